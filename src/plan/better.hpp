@@ -1,0 +1,8 @@
+#pragma once
+
+namespace bootsift {
+
+/// Which way a metric improves.
+enum class Better { higher, lower };
+
+}  // namespace bootsift

@@ -1,0 +1,37 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "stats/results.hpp"
+#include "system/clock.hpp"
+
+namespace bootsift {
+
+/// What a report is made from.
+struct ReportInput {
+  std::string name;
+  /// The run's number.
+  std::optional<int> run;
+  /// queued, running, paused, done, aborted or failed.
+  std::string state;
+  /// Why the run stopped early, if it did.
+  std::string reason;
+  /// The loader's name.
+  std::string method;
+  /// Every reboot of the run.
+  int boots = 0;
+  std::optional<Timestamp> started;
+  std::optional<Timestamp> ended;
+  Results results;
+  /// What the run itself noticed. The report adds what it can see in the results.
+  std::vector<std::string> warnings;
+  /// Changes within this many percent count as "same".
+  double margin_percent = 2;
+};
+
+std::string text_report(const ReportInput& input);
+std::string json_report(const ReportInput& input);
+
+}  // namespace bootsift

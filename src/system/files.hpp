@@ -1,0 +1,55 @@
+#pragma once
+
+#include <boost/filesystem/operations.hpp>
+#include <boost/filesystem/path.hpp>
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "system/descriptor.hpp"
+
+namespace bootsift {
+
+namespace fs = boost::filesystem;
+
+constexpr std::size_t mebibyte = std::size_t{1} << 20;
+
+Descriptor open_file(const fs::path& path, int flags, unsigned mode = 0644);
+void write_all(const Descriptor& file, std::string_view bytes, const fs::path& name);
+
+/// The whole file. One over `limit` bytes is an InputError.
+std::string read_file(const fs::path& path, std::size_t limit = 256 * mebibyte);
+
+/// At most `size` bytes, from `offset` on.
+std::string read_part(const fs::path& path, std::uint64_t offset, std::size_t size);
+
+/// For facts that a machine may not have: the trimmed text, or nothing if it cannot be read.
+std::optional<std::string> read_fact(const fs::path& path);
+
+/// Replaces the file so that a power cut leaves the old content or the new, and makes its directory if need
+/// be. An existing file keeps its mode.
+void write_file(const fs::path& path, std::string_view bytes, unsigned mode = 0644);
+
+/// Writes over the start of an existing file without moving it: for files that a boot loader finds by their
+/// disk blocks, and for /proc and /sys.
+void write_in_place(const fs::path& path, std::string_view bytes);
+
+/// Removes a file or a tree durably. What is not there is no error.
+void remove_path(const fs::path& path);
+
+/// Makes the directory and its parents, readable by all and writable by the owner alone.
+void make_directory(const fs::path& path);
+void make_symlink(const fs::path& target, const fs::path& link);
+
+/// The entries in name order; none if the directory cannot be read.
+std::vector<fs::path> list_directory(const fs::path& path);
+
+/// Like fs::exists, but false rather than an exception where the user may not look.
+bool is_present(const fs::path& path);
+
+/// Whether `path` is `directory` or lies below it, going by the names alone.
+bool is_within(const fs::path& path, const fs::path& directory);
+
+}  // namespace bootsift

@@ -1,0 +1,49 @@
+#pragma once
+
+#include <cstdint>
+#include <map>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace bootsift {
+
+using Strings = std::vector<std::string>;
+
+std::string trim(std::string_view text);
+std::string lower_case(std::string_view text);
+std::string replace_all(std::string text, std::string_view from, std::string_view to);
+bool contains(std::string_view text, std::string_view part);
+bool is_one_of(std::string_view text, const Strings& choices);
+bool matches_glob(const std::string& pattern, const std::string& text);
+
+/// The non-empty pieces between any of the separators.
+Strings split(std::string_view text, std::string_view separators = " \t\r\n");
+std::string join(const Strings& parts, std::string_view separator);
+std::string last_lines(std::string_view text, std::size_t count);
+
+/// Only if the whole text is one finite number in the C locale.
+std::optional<double> to_double(std::string_view text);
+std::optional<std::int64_t> to_integer(std::string_view text);
+
+/// "1 boot", "2 boots".
+std::string counted(std::size_t count, std::string_view noun);
+
+/// " Did you mean 'X'?" if one of the names is near the wrong one, and otherwise nothing.
+std::string suggestion(std::string_view wrong, const Strings& names);
+
+/// Valid UTF-8 that cannot steer a terminal: stray bytes and control characters, other than newline and
+/// tab, become U+FFFD.
+std::string printable(std::string_view text);
+
+/// One word that /bin/sh and GRUB script both read as exactly this text.
+std::string single_quoted(std::string_view text);
+
+/// Replaces each @NAME@ in one pass, so that a value is never itself taken for a placeholder.
+std::string fill_template(std::string_view text, const std::map<std::string, std::string>& values);
+
+/// A stable 64-bit hash in hexadecimal, for naming things by their content. Not for security.
+std::string digest(std::string_view bytes);
+
+}  // namespace bootsift

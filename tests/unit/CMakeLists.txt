@@ -1,0 +1,25 @@
+find_package(Catch2 QUIET)
+find_package(rapidcheck QUIET)
+if(NOT Catch2_FOUND OR NOT rapidcheck_FOUND)
+  message(STATUS "Catch2 or RapidCheck is missing: the unit tests will not be built")
+  return()
+endif()
+
+# Compiling the tests' macros with optimisation costs far more time than it saves.
+add_compile_options(-O0)
+
+add_library(test_main STATIC main.cpp)
+target_include_directories(test_main PUBLIC .)
+target_link_libraries(test_main PUBLIC Catch2::Catch2 rapidcheck)
+
+file(GLOB layers CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} */*_test.cpp)
+list(TRANSFORM layers REPLACE "/.*" "")
+list(REMOVE_DUPLICATES layers)
+foreach(layer IN LISTS layers)
+  file(GLOB sources CONFIGURE_DEPENDS ${layer}/*.cpp)
+  add_executable(${layer}_test ${sources})
+  set_target_properties(${layer}_test PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0)
+  target_link_libraries(${layer}_test PRIVATE test_main bootsift_${layer})
+  add_test(NAME ${layer} COMMAND ${layer}_test WORKING_DIRECTORY ${PROJECT_SOURCE_DIR})
+  set_tests_properties(${layer} PROPERTIES ENVIRONMENT "RC_PARAMS=seed=1")
+endforeach()
