@@ -1,0 +1,46 @@
+#include "report/analysis.hpp"
+
+#include <algorithm>
+
+#include "report/answer.hpp"
+#include "report/warnings.hpp"
+
+namespace bootsift {
+
+Analysis analyse(const ReportInput& input) {
+  const auto& configs = input.results.configs;
+  Pairing pairing = choose_pairs(input.results);
+  std::stable_partition(pairing.pairs.begin(), pairing.pairs.end(), [&](ConfigPair pair) {
+    return configs[pair.reference].kernel == configs[pair.config].kernel;
+  });
+  Analysis analysis{.look = {.margin_percent = input.margin_percent}};
+  analysis.pairs = compare_pairs(input.results, pairing.pairs, analysis.look);
+  analysis.answer = answer_lines(input, analysis.pairs);
+  analysis.warnings = collect_warnings(input, pairing);
+  return analysis;
+}
+
+std::string_view status_name(ConfigStatus status) {
+  switch (status) {
+    case ConfigStatus::measured:
+      return "measured";
+    case ConfigStatus::failed_to_boot:
+      return "failed-to-boot";
+    case ConfigStatus::mismatch:
+      return "mismatch";
+    case ConfigStatus::skipped:
+      return "skipped";
+    case ConfigStatus::pending:
+      break;
+  }
+  return "pending";
+}
+
+std::string metric_label(const Results& results, std::size_t metric) {
+  const Metric& own = results.metrics[metric];
+  const auto judged = std::ranges::count_if(
+      results.metrics, [&](const Metric& other) { return other.judged && other.benchmark == own.benchmark; });
+  return own.judged && judged == 1 ? own.benchmark : own.benchmark + "." + own.name;
+}
+
+}  // namespace bootsift

@@ -1,0 +1,147 @@
+#include <nlohmann/json.hpp>
+
+#include "report/analysis.hpp"
+#include "report/report.hpp"
+
+namespace bootsift {
+namespace {
+
+using ReportJson = nlohmann::ordered_json;
+
+constexpr int json_report_format = 1;
+
+template <typename Value>
+ReportJson value_or_null(const std::optional<Value>& value) {
+  return value ? ReportJson(*value) : ReportJson();
+}
+
+ReportJson text_or_null(const std::string& text) { return text.empty() ? ReportJson() : ReportJson(text); }
+
+ReportJson unix_time_or_null(const std::optional<Timestamp>& time) {
+  return time ? ReportJson(std::chrono::floor<std::chrono::seconds>(*time).time_since_epoch().count())
+              : ReportJson();
+}
+
+ReportJson metric_json(const Metric& metric) {
+  return {{"benchmark", metric.benchmark},
+          {"metric", metric.name},
+          {"unit", metric.unit},
+          {"better", metric.better == Better::higher ? "higher" : "lower"}};
+}
+
+ReportJson samples_json(const Results& results, std::size_t config) {
+  auto list = ReportJson::array();
+  for (const auto& [metric, boots] : results.configs[config].samples) {
+    ReportJson entry = metric_json(results.metrics.at(metric));
+    entry["judged"] = results.metrics[metric].judged;
+    entry["value"] = value_or_null(metric_value(results, config, metric).value);
+    entry["boots"] = ReportJson::array();
+    for (const auto& boot : boots) {
+      entry["boots"].push_back({{"boot", boot.boot}, {"values", boot.values}});
+    }
+    list.push_back(std::move(entry));
+  }
+  return list;
+}
+
+ReportJson config_json(const Results& results, std::size_t index) {
+  const ConfigResult& config = results.configs[index];
+  ReportJson entry = {{"name", config.name},
+                      {"kernel", config.kernel},
+                      {"flags", config.flags},
+                      {"status", status_name(config.status)},
+                      {"boots", config.boots},
+                      {"pti", value_or_null(config.pti)},
+                      {"axes", ReportJson::object()},
+                      {"problem", text_or_null(config.problem)},
+                      {"last_words", text_or_null(config.last_words)},
+                      {"failures", ReportJson::array()},
+                      {"vulnerabilities", config.facts.vulnerabilities}};
+  for (const auto& [axis, value] : config.axes) {
+    entry["axes"][axis] = value;
+  }
+  for (const auto& failure : config.failures) {
+    entry["failures"].push_back(
+        {{"benchmark", failure.benchmark}, {"reason", failure.reason}, {"boots", failure.boots}});
+  }
+  // emplace keeps what is there, so no fact can replace one of the config's own keys.
+  for (const auto& [name, value] : config.facts.system) {
+    entry.emplace(name, value);
+  }
+  entry.emplace("smt", "unknown");
+  entry["samples"] = samples_json(results, index);
+  return entry;
+}
+
+/// The unjudged metrics of one benchmark.
+ReportJson beside_json(const Results& results, const PairComparison& pair, const std::string& benchmark) {
+  auto list = ReportJson::array();
+  for (const auto& comparison : pair.metrics) {
+    const Metric& metric = results.metrics[comparison.metric];
+    if (!metric.judged && metric.benchmark == benchmark) {
+      list.push_back({{"metric", metric.name},
+                      {"unit", metric.unit},
+                      {"baseline_value", value_or_null(comparison.reference.value)},
+                      {"value", value_or_null(comparison.config.value)},
+                      {"change_percent", value_or_null(comparison.change_percent)}});
+    }
+  }
+  return list;
+}
+
+ReportJson comparison_json(const Results& results, const PairComparison& pair, const Comparison& comparison) {
+  const Metric& metric = results.metrics[comparison.metric];
+  const auto& interval = comparison.interval;
+  ReportJson entry = metric_json(metric);
+  entry.update({{"baseline", results.configs[pair.pair.reference].name},
+                {"config", results.configs[pair.pair.config].name},
+                {"baseline_value", value_or_null(comparison.reference.value)},
+                {"value", value_or_null(comparison.config.value)},
+                {"change_percent", value_or_null(comparison.change_percent)},
+                {"interval_percent", interval ? ReportJson{interval->low, interval->high} : ReportJson()},
+                {"p_value", value_or_null(comparison.p_value)},
+                {"verdict", verdict_name(*comparison.verdict)},
+                {"provisional", comparison.provisional},
+                {"baseline_boots", comparison.reference.boots},
+                {"boots", comparison.config.boots},
+                {"beside", beside_json(results, pair, metric.benchmark)}});
+  return entry;
+}
+
+}  // namespace
+
+std::string json_report(const ReportInput& input) {
+  const Results& results = input.results;
+  const Analysis analysis = analyse(input);
+  ReportJson report = {{"format", json_report_format},
+                       {"name", input.name},
+                       {"run", value_or_null(input.run)},
+                       {"state", input.state},
+                       {"reason", text_or_null(input.reason)},
+                       {"method", text_or_null(input.method)},
+                       {"boots", input.boots},
+                       {"started", unix_time_or_null(input.started)},
+                       {"ended", unix_time_or_null(input.ended)},
+                       {"margin_percent", input.margin_percent},
+                       {"configs", ReportJson::array()},
+                       {"comparisons", ReportJson::array()},
+                       {"summary", ReportJson::array()},
+                       {"warnings", analysis.warnings}};
+  for (std::size_t i = 0; i < results.configs.size(); ++i) {
+    report["configs"].push_back(config_json(results, i));
+  }
+  for (const auto& pair : analysis.pairs) {
+    for (const auto& comparison : pair.metrics) {
+      if (comparison.verdict) {
+        report["comparisons"].push_back(comparison_json(results, pair, comparison));
+      }
+    }
+    report["summary"].push_back({{"baseline", results.configs[pair.pair.reference].name},
+                                 {"config", results.configs[pair.pair.config].name},
+                                 {"geomean_ratio", value_or_null(pair.geomean_ratio)}});
+  }
+  // ASCII only, so that printing the file cannot steer a terminal either.
+  return report.dump(2, ' ', true, ReportJson::error_handler_t::replace) + "\n";
+}
+
+}  // namespace bootsift

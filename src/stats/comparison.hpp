@@ -1,0 +1,61 @@
+#pragma once
+
+#include <cstddef>
+#include <optional>
+#include <vector>
+
+#include "stats/pairs.hpp"
+#include "stats/results.hpp"
+#include "stats/verdict.hpp"
+
+namespace bootsift {
+
+/// With fewer boots than this on either side, a verdict is provisional.
+constexpr int boots_for_a_firm_verdict = 5;
+
+/// One metric under one config.
+struct MetricValue {
+  /// Boots that gave a sample of it.
+  int boots = 0;
+  /// The geometric mean of the boots' medians. An unjudged metric, for which zero is ordinary, falls back to
+  /// the median of the boots' medians.
+  std::optional<double> value;
+  /// Nothing without samples, or if one of them is zero or less.
+  std::optional<Level> level;
+};
+
+MetricValue metric_value(const Results& results, std::size_t config, std::size_t metric);
+
+struct PercentInterval {
+  double low = 0;
+  double high = 0;
+};
+
+/// One metric under two configs. What cannot be computed is left empty.
+struct Comparison {
+  std::size_t metric = 0;
+  MetricValue reference;
+  MetricValue config;
+  /// Of the raw value, whichever way is better.
+  std::optional<double> change_percent;
+  /// This and the p value are not corrected for the number of comparisons.
+  std::optional<PercentInterval> interval;
+  std::optional<double> p_value;
+  /// Empty for an unjudged metric.
+  std::optional<Verdict> verdict;
+  bool provisional = false;
+};
+
+struct PairComparison {
+  ConfigPair pair;
+  /// Every metric that either config has a sample of, in the order of Results::metrics.
+  std::vector<Comparison> metrics;
+  /// Over the judged metrics that have a change, each turned so that below 1 is worse.
+  std::optional<double> geomean_ratio;
+};
+
+/// Takes one look, with all the judged metrics of all the pairs as one family.
+std::vector<PairComparison> compare_pairs(const Results& results, const std::vector<ConfigPair>& pairs,
+                                          const Look& look);
+
+}  // namespace bootsift

@@ -1,0 +1,35 @@
+#pragma once
+
+#include <optional>
+#include <string_view>
+#include <vector>
+
+#include "plan/better.hpp"
+#include "stats/estimate.hpp"
+
+namespace bootsift {
+
+enum class Verdict { better, worse, same, inconclusive };
+
+std::string_view verdict_name(Verdict verdict);
+
+/// The rules of one look at the data.
+struct Look {
+  /// The chance of any false "better" or "worse" among all the comparisons.
+  double alpha = 0.05;
+  double margin_percent = 2;
+};
+
+struct Evidence {
+  /// Without a test the verdict is "inconclusive", and the others are not corrected for it.
+  std::optional<WelchTest> test;
+  Better better = Better::lower;
+};
+
+/// Which hypotheses Holm's procedure rejects, in the order given.
+std::vector<bool> holm_rejections(const std::vector<double>& p_values, double alpha);
+
+/// One verdict each, for a family of comparisons that share the chance of a false alarm.
+std::vector<Verdict> judge_family(const std::vector<Evidence>& family, const Look& look);
+
+}  // namespace bootsift
