@@ -1,0 +1,76 @@
+"""One QEMU process, from power on to power off."""
+
+import subprocess
+import time
+from collections.abc import Callable, Sequence
+from pathlib import Path
+
+from .console import PATIENCE, Console
+from .disk import Disk
+from .host import tool
+
+
+class Machine:
+    """Starts at once, and follows the guest's own reboots. Use it in a `with` block.
+
+    The console is appended to console.log beside the disk, so that a second machine on the same
+    disk continues the log of the first.
+    """
+
+    def __init__(
+        self,
+        disk: Disk,
+        *,
+        extra_args: Sequence[str] = (),
+        megabytes: int = 512,
+        kvm: bool = False,
+        on_line: Callable[[str], None] = lambda line: None,
+    ) -> None:
+        # Nehalem counts as affected by Meltdown, so PTI is on unless a flag turns it off.
+        processor = ["kvm", "-cpu", "host"] if kvm else ["tcg", "-cpu", "Nehalem"]
+        # Writes that the guest has issued outlive a killed QEMU without the host's fsync.
+        drive = f"file={option_value(disk.image)},format=raw,if=none,id=disk,cache=unsafe"
+        command = [
+            *(tool("setpriv"), "--pdeathsig", "KILL"),  # no guest outlives a killed test
+            *(tool("qemu-system-x86_64"), "-nodefaults", "-display", "none", "-serial", "stdio"),
+            *("-machine", "q35,sata=off", "-m", str(megabytes), "-accel", *processor),
+            *("-drive", drive, "-device", "nvme,drive=disk,serial=1,bootindex=1"),
+            *extra_args,
+        ]
+        self._on_line = on_line
+        self._log = open(disk.image.with_name("console.log"), "a", buffering=1, encoding="utf-8")
+        self._process = subprocess.Popen(
+            command, stdin=subprocess.DEVNULL, stdout=subprocess.PIPE, stderr=subprocess.STDOUT
+        )
+        assert self._process.stdout is not None
+        self._output = self._process.stdout
+        self.console = Console(self._output.fileno(), self._record)
+
+    def __enter__(self) -> "Machine":
+        return self
+
+    def __exit__(self, *exception: object) -> None:
+        self.cut_power()
+        self._output.close()
+        self._log.close()
+
+    def cut_power(self) -> None:
+        self._process.kill()
+        self._process.wait()
+
+    def wait_for_power_off(self, timeout: float = 3600, patience: float = PATIENCE) -> None:
+        """`timeout` bounds the whole wait, which ends a reboot loop; `patience`, a silence."""
+        deadline = time.monotonic() + timeout
+        while self.console.next_line(min(patience, deadline - time.monotonic())) is not None:
+            pass
+        if status := self._process.wait():
+            raise self.console.failure(f"QEMU exited with {status}")
+
+    def _record(self, line: str) -> None:
+        print(line, file=self._log)
+        self._on_line(line)
+
+
+def option_value(path: Path) -> str:
+    """A path as part of a QEMU option, where a comma would end it."""
+    return str(path).replace(",", ",,")

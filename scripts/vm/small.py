@@ -1,0 +1,57 @@
+"""The small machine: real GRUB and Debian's kernels under a busybox system."""
+
+import tempfile
+from collections.abc import Sequence
+from pathlib import Path
+
+from . import grub
+from .debian import Kernel, stock_kernels
+from .disk import Disk
+from .guest import BOOT_SCRIPT, EMULATION_FLAGS
+from .host import run, tool
+from .tree import GUEST_FILES, Directory, Link, Tree
+
+CMDLINE = f"root=/dev/nvme0n1p1 rootwait rw console=ttyS0,115200 quiet {EMULATION_FLAGS}"
+
+
+def system() -> Tree:
+    """Everything outside /boot. Its init runs /etc/rc2.d/S*, as sysvinit would."""
+    tree = Tree()
+    for directory in "dev proc sys run root var/lib var/log etc/init.d etc/rc2.d".split():
+        tree.add(f"/{directory}", Directory())
+    tree.add("/tmp", Directory(0o1777))
+    tree.add("/var/run", Link("/run"))
+
+    for applet in run("busybox", "--list-full").stdout.split():
+        tree.add(f"/{applet}", Link("/bin/busybox"))
+    tree.program("/bin/busybox", Path(tool("busybox")))
+    for name in ("grub-script-check", "grub-editenv"):
+        tree.program(f"/usr/bin/{name}", Path(tool(name)))
+
+    tree.write("/etc/passwd", "root:x:0:0::/root:/bin/sh\nnobody:x:65534:65534::/tmp:/bin/sh\n")
+    tree.write("/etc/group", "root:x:0:\nnogroup:x:65534:\n")
+    tree.write("/etc/hosts", "127.0.0.1 localhost small\n")
+    tree.write("/etc/os-release", 'PRETTY_NAME="bootsift small VM"\nID=busybox\n')
+    tree.copy("/etc/inittab", GUEST_FILES / "inittab")
+    tree.copy("/etc/init.d/rcS", GUEST_FILES / "rcS")
+    tree.add("/etc/rc2.d/S50guest", Link(BOOT_SCRIPT))
+    return tree
+
+
+def create(
+    image: Path,
+    files: Tree,
+    *,
+    kernels: Sequence[Kernel] | None = None,
+    cmdline: str = CMDLINE,
+    megabytes: int = 1024,
+) -> Disk:
+    """Makes a bootable disk. `files` go on top of the system, and the first kernel is home."""
+    tree = system()
+    tree.update(grub.boot_directory(kernels or stock_kernels(), cmdline))
+    tree.update(files)
+    with tempfile.TemporaryDirectory() as scratch:
+        tree.create(Path(scratch, "root"))
+        disk = Disk.format(image, megabytes, Path(scratch, "root"))
+    grub.install_for_bios(disk)
+    return disk
