@@ -1,5 +1,6 @@
 """A raw disk image with one ext4 partition, read and written without mounting it."""
 
+import os
 import re
 import stat
 import tempfile
@@ -83,7 +84,8 @@ class Disk:
                 )
                 if path in existing and kept:
                     continue
-                commands.append("cd " + quoted(f"{path.parent}/."))  # the dot follows a link
+                # With the dot, a parent that is a link is followed.
+                commands.append("cd " + quoted(os.path.join(path.parent, ".")))
                 if path in existing:
                     commands.append(f"rm {name}")
                 if isinstance(entry, Link):
