@@ -74,7 +74,8 @@ std::string why_no_answer(const ReportInput& input) {
   if (measured == input.results.configs.end()) {
     return more_to_come ? "No results yet." : "No results: nothing was measured.";
   }
-  return fmt::format("Nothing to compare{}: only {} has results.", more_to_come ? " yet" : "", measured->name);
+  return fmt::format("Nothing to compare{}: only {} has results.", more_to_come ? " yet" : "",
+                     measured->name);
 }
 
 }  // namespace

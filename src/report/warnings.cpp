@@ -72,9 +72,9 @@ void warn_of_idle_flags(const ConfigResult& reference, const ConfigResult& confi
   const Strings added = unproven_flags(config, reference);
   const Strings flags = added.empty() ? unproven_flags(reference, config) : added;
   if (!flags.empty()) {
-    warnings.push_back(
-        fmt::format("{} may have had no effect: the kernel lists the same vulnerabilities under {} as under {}.",
-                    join(flags, " "), config.name, reference.name));
+    warnings.push_back(fmt::format(
+        "{} may have had no effect: the kernel lists the same vulnerabilities under {} as under {}.",
+        join(flags, " "), config.name, reference.name));
   }
 }
 
@@ -101,7 +101,8 @@ Strings collect_warnings(const ReportInput& input, const Pairing& pairing) {
   }
   if (std::ranges::any_of(configs, ran_in_qemu)) {
     warnings.emplace_back(
-        "This machine is a QEMU guest: the figures may belong to the emulator, and not hold on real hardware.");
+        "This machine is a QEMU guest: the figures may belong to the emulator, and not hold on real "
+        "hardware.");
   }
   Strings distinct;
   for (const auto& warning : warnings) {
