@@ -1,6 +1,7 @@
 #include "report/analysis.hpp"
 
 #include <algorithm>
+#include <tuple>
 
 #include "report/answer.hpp"
 #include "report/warnings.hpp"
@@ -10,8 +11,9 @@ namespace bootsift {
 Analysis analyse(const ReportInput& input) {
   const auto& configs = input.results.configs;
   Pairing pairing = choose_pairs(input.results);
-  std::stable_partition(pairing.pairs.begin(), pairing.pairs.end(), [&](ConfigPair pair) {
-    return configs[pair.reference].kernel == configs[pair.config].kernel;
+  std::ranges::sort(pairing.pairs, {}, [&](ConfigPair pair) {
+    return std::tuple(configs[pair.reference].kernel != configs[pair.config].kernel, pair.config,
+                      pair.reference);
   });
   Analysis analysis{.look = {.margin_percent = input.margin_percent}};
   analysis.pairs = compare_pairs(input.results, pairing.pairs, analysis.look);

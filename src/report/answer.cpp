@@ -56,7 +56,7 @@ std::string answer_finding(const Results& results, const PairComparison& pair) {
   const bool changed = counts.contains(Verdict::worse) || counts.contains(Verdict::better);
   Strings parts;
   for (const auto verdict : {Verdict::worse, Verdict::better, Verdict::same, Verdict::inconclusive}) {
-    if (counts.contains(verdict) && !(changed && verdict == Verdict::same)) {
+    if (counts.contains(verdict) && (!changed || verdict != Verdict::same)) {
       parts.push_back(
           fmt::format("{}{} {}", counts[verdict], parts.empty() ? " of " + all : "", verdict_name(verdict)));
     }

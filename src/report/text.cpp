@@ -49,6 +49,21 @@ Strings comparison_row(const Results& results, const Comparison& comparison) {
               : ""};
 }
 
+/// If any line is too long, every finding goes below its subject, so that none breaks in mid-phrase.
+void write_answer(Page& page, const Analysis& analysis) {
+  const bool fits =
+      std::ranges::all_of(analysis.answer, [](const auto& line) { return line.size() <= Page::width; });
+  for (const std::string_view line : analysis.answer) {
+    const auto colon = line.rfind(": ");
+    if (fits || colon == std::string_view::npos) {
+      page.paragraph(line, "", 2);
+    } else {
+      page.paragraph(line.substr(0, colon + 1));
+      page.paragraph(line.substr(colon + 2), "  ", 2);
+    }
+  }
+}
+
 void write_caveats(Page& page, const ReportInput& input, const Analysis& analysis) {
   page.gap();
   if (input.state != "done" || !input.reason.empty()) {
@@ -172,9 +187,7 @@ std::vector<Strings> fact_rows(const Facts& facts) {
 std::string text_report(const ReportInput& input) {
   const Analysis analysis = analyse(input);
   Page page;
-  for (const auto& line : analysis.answer) {
-    page.paragraph(line, "", 2);
-  }
+  write_answer(page, analysis);
   write_caveats(page, input, analysis);
   if (analysis.pairs.empty()) {
     write_lone_values(page, input.results);

@@ -54,6 +54,9 @@ TEST_CASE("with several kernels the answer names both sides, flags first") {
   REQUIRE(answer.size() == 4);
   CHECK(answer[1] == "6.12.0 pti=on vs pti=off: 2 of 3 benchmarks worse, 8.6% slower overall");
   CHECK(answer[2] == "6.12.0 pti=off vs 6.1.0 pti=off: 3 of 3 benchmarks same");
+  CHECK(text_report(pti_run({"6.1.0-41-amd64", "6.12.0"}))
+            .starts_with(
+                "6.1.0-41-amd64 pti=on vs pti=off:\n  2 of 3 benchmarks worse, 8.6% slower overall\n"));
 }
 
 TEST_CASE("each fact is given once, for all that share it") {
