@@ -1,0 +1,177 @@
+#include "bench/session.hpp"
+
+#include <fcntl.h>
+
+#include <algorithm>
+
+#include "bench/shell.hpp"
+#include "system/error.hpp"
+#include "system/process_tree.hpp"
+#include "system/signals.hpp"
+
+namespace bootsift {
+namespace {
+
+/// The benchmark is at fault, as opposed to bootsift or the machine.
+class BenchmarkFault : public Error {
+ public:
+  using Error::Error;
+};
+
+class SessionRunner {
+ public:
+  SessionRunner(const Benchmark& benchmark, const Session& session) : benchmark_(benchmark), session_(session) {
+    variables_ = benchmark.env;
+    variables_.insert(session.variables.begin(), session.variables.end());
+    variables_["BOOTSIFT_BENCHMARK"] = benchmark.name;
+    variables_["BOOTSIFT_SCRATCH"] = session.scratch.string();
+    for (const auto& [param, value] : benchmark.params) {
+      std::string name = "BOOTSIFT_PARAM_" + param;
+      std::ranges::transform(name, name.begin(), [](unsigned char c) { return std::toupper(c); });
+      variables_[name] = value;
+    }
+    make_directory(session.scratch);
+    if (!benchmark.user.empty()) {
+      become_user();
+    }
+  }
+
+  void measure() {
+    if (session_.needs_init && !benchmark_.init.empty()) {
+      run_untimed("init", benchmark_.init);
+      session_.on_initialised();
+    }
+    run_untimed("setup", benchmark_.setup);
+    wait_until_ready();
+    take_samples();
+  }
+
+  /// Its failure is in the log, and takes nothing from samples that were already taken.
+  void tear_down() {
+    if (!benchmark_.teardown.empty()) {
+      Command command = command_for(benchmark_.teardown);
+      command.uninterruptible = stop_signal() != 0;
+      command.timeout = command.uninterruptible ? std::min<Duration>(benchmark_.timeout, 10s) : benchmark_.timeout;
+      execute("teardown", command);
+    }
+  }
+
+ private:
+  void become_user() {
+    const auto account = find_account(benchmark_.user);
+    if (!account) {
+      throw BenchmarkFault("there is no user '{}'", benchmark_.user);
+    }
+    variables_.insert({{"HOME", account->home}, {"USER", account->name}, {"LOGNAME", account->name}});
+    if (account->user != ::geteuid()) {
+      if (::lchown(session_.scratch.c_str(), account->user, account->group) != 0) {
+        throw BenchmarkFault("only root can run it as the user '{}'", benchmark_.user);
+      }
+      account_ = account;
+    }
+  }
+
+  [[nodiscard]] Command command_for(const std::string& script) const {
+    Command command = plan_command(session_.origin, script, variables_, benchmark_.timeout);
+    command.account = account_;
+    return command;
+  }
+
+  Outcome execute(const std::string& label, const Command& command) {
+    Outcome outcome = run(command);
+    for (const auto& [suffix, text] : {std::pair{".out", &outcome.output}, {".err", &outcome.errors}}) {
+      if (!text->empty()) {
+        make_directory(session_.logs);
+        const fs::path file = session_.logs / (label + suffix);
+        write_all(open_file(file, O_WRONLY | O_CREAT | O_TRUNC), *text, file);
+      }
+    }
+    return outcome;
+  }
+
+  void run_untimed(const std::string& label, const std::string& script) {
+    if (script.empty()) {
+      return;
+    }
+    Command command = command_for(script);
+    command.leave_background = true;
+    if (const Outcome outcome = execute(label, command); !outcome.succeeded()) {
+      throw BenchmarkFault("`{}` {}", label, outcome.describe());
+    }
+  }
+
+  void wait_until_ready() {
+    const Stopwatch stopwatch;
+    for (Duration pause = 20ms; !benchmark_.ready.empty(); pause = std::min<Duration>(2 * pause, 1s)) {
+      Command command = command_for(benchmark_.ready);
+      command.timeout = std::max<Duration>(benchmark_.ready_timeout - stopwatch.elapsed(), 1s);
+      const Outcome outcome = execute("ready", command);
+      if (outcome.succeeded()) {
+        return;
+      }
+      if (stopwatch.elapsed() >= benchmark_.ready_timeout) {
+        throw BenchmarkFault("was not ready after {}: `ready` {}", format_duration(benchmark_.ready_timeout),
+                             outcome.describe());
+      }
+      sleep_for(pause);
+    }
+  }
+
+  struct Execution {
+    std::vector<Reading> readings;
+    double seconds = 0;
+  };
+
+  Execution execute_once(const std::string& label) {
+    const ProcessScope processes;
+    run_untimed("prepare", benchmark_.prepare);
+    MetricReader reader(benchmark_);
+    Command command = command_for(benchmark_.command);
+    command.on_output = [&](Stream stream, std::string_view bytes) { reader.take(stream, bytes); };
+    const Outcome outcome = execute(label, command);
+    if (!outcome.succeeded()) {
+      throw BenchmarkFault("{}", outcome.describe());
+    }
+    try {
+      return {reader.finish(outcome), outcome.elapsed};
+    } catch (const Error& error) {
+      throw BenchmarkFault("{}", error.what());
+    }
+  }
+
+  void take_samples() {
+    const int samples = benchmark_.samples.value_or(3);
+    for (int i = 1; session_.samples_taken < samples && i <= benchmark_.warmup.value_or(1); ++i) {
+      execute_once(fmt::format("warmup-{}", i));
+    }
+    for (int i = session_.samples_taken + 1; i <= samples; ++i) {
+      session_.on_sample(execute_once(fmt::format("sample-{}", i)).readings);
+    }
+  }
+
+  const Benchmark& benchmark_;
+  const Session& session_;
+  Variables variables_;
+  std::optional<Account> account_;
+};
+
+}  // namespace
+
+std::optional<std::string> run_session(const Benchmark& benchmark, const Session& session) {
+  const ProcessScope processes;
+  try {
+    SessionRunner runner(benchmark, session);
+    try {
+      runner.measure();
+    } catch (...) {
+      runner.tear_down();
+      throw;
+    }
+    runner.tear_down();
+  } catch (const BenchmarkFault& fault) {
+    return fault.what();
+  }
+  return std::nullopt;
+}
+
+}  // namespace bootsift

@@ -1,0 +1,27 @@
+#pragma once
+
+#include "bench/metrics.hpp"
+
+namespace bootsift {
+
+/// One benchmark's turn in one boot.
+struct Session {
+  Origin origin;
+  /// What the commands are told of the run and the config.
+  Variables variables;
+  /// Raw output goes here, a file for each command that printed something.
+  fs::path logs;
+  /// The benchmark's own directory, BOOTSIFT_SCRATCH, which lasts for the run.
+  fs::path scratch;
+  bool needs_init = true;
+  /// Taken in this boot before bootsift was restarted.
+  int samples_taken = 0;
+  std::function<void()> on_initialised;
+  std::function<void(const std::vector<Reading>&)> on_sample;
+};
+
+/// Runs init, setup, ready, the warm-up and samples, and teardown, and leaves no process behind.
+/// Returns why the benchmark stopped short, if it did. What the callbacks throw passes through.
+std::optional<std::string> run_session(const Benchmark& benchmark, const Session& session);
+
+}  // namespace bootsift

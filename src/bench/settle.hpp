@@ -1,0 +1,12 @@
+#pragma once
+
+#include "system/clock.hpp"
+#include "system/machine.hpp"
+
+namespace bootsift {
+
+/// Waits until the CPUs are nearly idle, for `longest` at most, and says whether they were.
+/// A machine that does not tell counts as quiet.
+bool wait_for_quiet(const Machine& machine, Duration longest);
+
+}  // namespace bootsift

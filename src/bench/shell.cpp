@@ -1,0 +1,18 @@
+#include "bench/shell.hpp"
+
+#include "system/machine.hpp"
+
+namespace bootsift {
+
+Command plan_command(const Origin& origin, const std::string& script, const Variables& variables,
+                     Duration timeout) {
+  Environment environment = variables;
+  environment.insert(origin.env.begin(), origin.env.end());
+  environment.insert({{"LC_ALL", "C"}, {"BOOTSIFT", own_binary().string()}});
+  return {.arguments = {"/bin/sh", "-c", script},
+          .environment = environment,
+          .directory = origin.directory,
+          .timeout = timeout};
+}
+
+}  // namespace bootsift

@@ -1,0 +1,13 @@
+#pragma once
+
+#include "plan/plan.hpp"
+#include "system/process.hpp"
+
+namespace bootsift {
+
+/// One of the plan's commands, for /bin/sh in the plan's directory. Values reach it as `variables`, never
+/// by pasting, and its environment is the same before a reboot and after.
+Command plan_command(const Origin& origin, const std::string& script, const Variables& variables,
+                     Duration timeout);
+
+}  // namespace bootsift

@@ -1,0 +1,108 @@
+#pragma once
+
+#include "kernel/words.hpp"
+#include "plan/better.hpp"
+#include "system/clock.hpp"
+
+namespace bootsift {
+
+using Variables = std::map<std::string, std::string>;
+
+/// How to find one number in a benchmark's output.
+struct MetricRule {
+  std::string name;
+  std::string regex;
+  std::string unit;
+  Better better = Better::higher;
+};
+
+struct Benchmark {
+  std::string name;
+  std::string description;
+  std::string command;
+  /// With none, the command is timed.
+  std::vector<MetricRule> metrics;
+  std::string init;
+  std::string setup;
+  std::string ready;
+  std::string prepare;
+  std::string teardown;
+  /// For each of the commands above, except `ready`.
+  Duration timeout = 1h;
+  Duration ready_timeout = 1min;
+  std::optional<int> samples;
+  std::optional<int> warmup;
+  std::string user;
+  Variables env;
+  /// Each reaches the commands as BOOTSIFT_PARAM_NAME.
+  Variables params;
+};
+
+/// A kernel as the plan names it: a release, a glob, "running", "all" or a path.
+struct KernelPattern {
+  std::string text = "running";
+  /// "FILE:LINE", for errors that only show once the machine has been looked at.
+  std::string where;
+};
+
+struct Axis {
+  std::string name;
+  std::vector<Words> values;
+};
+
+struct Matrix {
+  std::vector<KernelPattern> kernels;
+  std::vector<Axis> axes;
+};
+
+struct ConfigRow {
+  std::string name;
+  KernelPattern kernel;
+  Words flags;
+  /// Replaces the kernel's own. An empty list boots without one.
+  std::optional<Strings> initrds;
+  std::string setup;
+};
+
+struct MeasureSettings {
+  /// For each config.
+  int boots = 5;
+  Duration settle = 2min;
+  std::optional<int> max_reboots;
+};
+
+struct BootSettings {
+  std::string method = "auto";
+  std::string arm;
+  std::string disarm;
+  std::string armed;
+  std::string reboot;
+  /// auto, systemd, init, or none where the owner's own start-up calls `bootsift resume`.
+  std::string service = "auto";
+  Duration grace = 30s;
+  /// Seconds from a panic to the reboot.
+  int panic = 10;
+  /// Replaces the built-in safety flags.
+  std::optional<Words> safety_flags;
+};
+
+/// What a plan's commands need from the moment of `start`, in order to work after a reboot.
+struct Origin {
+  std::string directory;
+  /// PATH and HOME, then the plan's `env`.
+  Variables env;
+};
+
+struct Plan {
+  std::string name;
+  Origin origin;
+  std::optional<Matrix> matrix;
+  /// Words to drop from the home command line.
+  Words remove;
+  std::vector<ConfigRow> rows;
+  MeasureSettings measure;
+  std::vector<Benchmark> benchmarks;
+  BootSettings boot;
+};
+
+}  // namespace bootsift

@@ -1,0 +1,154 @@
+#include "plan/read_plan.hpp"
+
+#include <set>
+
+#include "plan/read_benchmark.hpp"
+#include "plan/read_boot.hpp"
+#include "plan/section.hpp"
+
+namespace bootsift {
+namespace {
+
+std::vector<Value> some_items(const Value& list) {
+  auto items = list.items();
+  if (items.empty()) {
+    throw list.error(fmt::format("'{}' is empty. List at least one, or remove the line.", list.key()));
+  }
+  return items;
+}
+
+Axis read_axis(const Value& list) {
+  Axis axis{list.key()};
+  for (const auto& value : some_items(list)) {
+    axis.values.push_back(value.words());
+  }
+  return axis;
+}
+
+void read_matrix(const Value& table, Plan& plan) {
+  const Section section(table, "[matrix]", "kernels remove flags");
+  if (const auto remove = section.find("remove")) {
+    plan.remove = remove->words();
+  }
+  const auto kernels = section.find("kernels");
+  const auto flags = section.find("flags");
+  if (!kernels && !flags) {
+    return;
+  }
+  Matrix& matrix = plan.matrix.emplace();
+  for (const auto& kernel : kernels ? some_items(*kernels) : std::vector<Value>{}) {
+    matrix.kernels.push_back({kernel.name(), kernel.where()});
+  }
+  if (!kernels) {
+    matrix.kernels.push_back({.where = table.where()});
+  }
+  if (flags) {
+    for (const auto& axis : flags->node().is_table() ? flags->entries() : std::vector{*flags}) {
+      matrix.axes.push_back(read_axis(axis));
+    }
+  }
+}
+
+ConfigRow read_row(const Value& table, const fs::path& directory) {
+  const Section section(table, "[[config]]", "name kernel flags initrd setup");
+  ConfigRow row{.kernel = {.where = table.where()}};
+  if (const auto name = section.find("name")) {
+    row.name = name->name();
+  }
+  if (const auto kernel = section.find("kernel")) {
+    row.kernel = {kernel->name(), kernel->where()};
+  }
+  if (const auto flags = section.find("flags")) {
+    row.flags = flags->words();
+  }
+  if (const auto initrds = section.find("initrd")) {
+    row.initrds.emplace();
+    for (const auto& initrd : initrds->texts()) {
+      if (!initrd.empty()) {
+        row.initrds->push_back(fs::absolute(initrd, directory).string());
+      }
+    }
+  }
+  section.read("setup", row.setup);
+  return row;
+}
+
+std::vector<ConfigRow> read_rows(const Value& tables, const fs::path& directory) {
+  std::vector<ConfigRow> rows;
+  std::set<std::string> names;
+  for (const auto& table : tables.items()) {
+    const ConfigRow& row = rows.emplace_back(read_row(table, directory));
+    if (!row.name.empty() && !names.insert(row.name).second) {
+      throw table.error(fmt::format("two configs are named '{}'. Give each its own name.", row.name));
+    }
+  }
+  return rows;
+}
+
+void read_measure(const Value& table, MeasureSettings& measure, Benchmark& defaults) {
+  const Section section(table, "[measure]", "boots samples warmup settle max_reboots");
+  section.read("boots", measure.boots, 1, 10'000);
+  section.read("settle", measure.settle);
+  section.read("max_reboots", measure.max_reboots, 2, 1'000'000);
+  read_sampling(section, defaults);
+}
+
+Origin read_origin(const Section& top, const fs::path& file) {
+  Origin origin{fs::canonical(fs::absolute(file).parent_path()).string()};
+  if (const auto env = top.find("env")) {
+    origin.env = env->variables();
+  }
+  for (const auto& [name, fallback] : {std::pair{"PATH", "/usr/sbin:/usr/bin:/sbin:/bin"}, {"HOME", "/"}}) {
+    const char* const inherited = std::getenv(name);
+    origin.env.try_emplace(name, inherited != nullptr ? inherited : fallback);
+  }
+  return origin;
+}
+
+}  // namespace
+
+std::string read_plan_text(const fs::path& file) {
+  try {
+    return read_file(file, mebibyte);
+  } catch (const InputError&) {
+    throw;
+  } catch (const Error& error) {
+    throw InputError("{}. `bootsift init` writes a plan to start from.", error.what());
+  }
+}
+
+Plan parse_plan(std::string_view text, const fs::path& file) {
+  const toml::table document = parse_toml(text, file.string());
+  const Value whole(document, "plan");
+  const Section top(whole, "the plan", "name user env matrix config measure benchmark boot");
+
+  const auto name = top.find("name");
+  Plan plan{.name = name ? name->name() : file.stem().string(), .origin = read_origin(top, file)};
+  Benchmark defaults;
+  top.read("user", defaults.user);
+  if (const auto matrix = top.find("matrix")) {
+    read_matrix(*matrix, plan);
+  }
+  if (const auto rows = top.find("config")) {
+    plan.rows = read_rows(*rows, plan.origin.directory);
+  }
+  if (const auto measure = top.find("measure")) {
+    read_measure(*measure, plan.measure, defaults);
+  }
+  if (const auto benchmarks = top.find("benchmark")) {
+    plan.benchmarks = read_benchmarks(*benchmarks, defaults, plan.origin.directory);
+  }
+  if (const auto boot = top.find("boot")) {
+    plan.boot = read_boot(*boot);
+  }
+
+  if (plan.benchmarks.empty()) {
+    throw whole.error("the plan has nothing to measure. Add:\n  [[benchmark]]\n  use = \"syscall\"");
+  }
+  if (!plan.matrix && plan.rows.empty()) {
+    throw whole.error("the plan has nothing to vary. Add:\n  [matrix]\n  flags = [\"pti=off\", \"pti=on\"]");
+  }
+  return plan;
+}
+
+}  // namespace bootsift
