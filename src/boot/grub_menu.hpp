@@ -1,0 +1,34 @@
+#pragma once
+
+#include "plan/plan.hpp"
+
+namespace bootsift {
+
+/// A menu entry or a submenu.
+struct GrubItem {
+  std::string title;
+  std::string id;
+  /// Index of the submenu that holds it.
+  std::optional<std::size_t> parent;
+  bool is_submenu = false;
+  /// What choosing it would run, expanded.
+  std::vector<Strings> commands;
+};
+
+/// What a grub.cfg comes to on an ordinary boot.
+struct GrubMenu {
+  std::vector<GrubItem> items;
+  /// The commands outside any entry.
+  std::vector<Strings> commands;
+  /// As they stand at the end: `default`, `timeout` and the rest.
+  Variables variables;
+};
+
+/// Follows assignments and `if` tests from the variables of grubenv. Tests of files, and commands used as
+/// tests, count as true; functions and other files are not entered.
+GrubMenu evaluate_grub_menu(std::string_view script, const Variables& environment);
+
+/// The index of the entry that `default` selects, by number, id or title, through submenus with `>`.
+std::optional<std::size_t> default_grub_item(const GrubMenu& menu);
+
+}  // namespace bootsift

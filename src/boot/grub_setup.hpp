@@ -1,0 +1,23 @@
+#pragma once
+
+#include "boot/grub_menu.hpp"
+#include "boot/grub_text.hpp"
+#include "boot/loader.hpp"
+
+namespace bootsift {
+
+/// The machine's own GRUB set-up, as read from its files.
+struct GrubSetup {
+  GrubMenu menu;
+  /// Those of this installation: not another system's, which os-prober lists under like paths.
+  std::vector<MenuEntry> entries;
+  /// Nothing if no entry shows how to reach /boot.
+  std::optional<GrubStyle> style;
+};
+
+/// The directory that holds grub.cfg, as the machine names it.
+std::optional<fs::path> find_grub_directory(const Machine& machine);
+
+GrubSetup read_grub_setup(const Machine& machine, const fs::path& directory);
+
+}  // namespace bootsift

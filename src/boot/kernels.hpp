@@ -1,0 +1,31 @@
+#pragma once
+
+#include "boot/loader.hpp"
+#include "kernel/image.hpp"
+#include "plan/config.hpp"
+
+namespace bootsift {
+
+/// Says nothing of an image that cannot be read.
+ImageHeader read_image_header(const fs::path& image);
+
+/// Empty for an image that cannot be read.
+std::string fingerprint_of(const fs::path& image);
+
+/// The images in /boot and in the boot menu, in version order, with the initrds that their entries use.
+std::vector<Kernel> installed_kernels(const Machine& machine, const std::vector<MenuEntry>& entries);
+
+/// The loader's entries; none if there is no loader or this user may not read its files.
+std::vector<MenuEntry> readable_entries(const Machine& machine);
+
+/// Resolves a plan's patterns. "running" means `home_release`, and paths start from `directory`.
+KernelFinder kernel_finder(const Machine& machine, std::vector<Kernel> installed, std::string home_release,
+                           fs::path directory);
+
+/// Where a file that a plan names is: on the machine if it is there, and otherwise as named.
+std::string locate(const Machine& machine, const fs::path& file);
+
+/// Why the kernel's files could not boot, if they are missing or cut short.
+std::optional<std::string> broken_file(const Kernel& kernel);
+
+}  // namespace bootsift

@@ -1,0 +1,12 @@
+#pragma once
+
+#include "plan/plan.hpp"
+#include "system/machine.hpp"
+
+namespace bootsift {
+
+/// Asks for a reboot through the firmware and the boot loader, and may return before it happens.
+/// Under `--root`, only the plan's own `reboot` command is ever run.
+void request_reboot(const Machine& machine, const BootSettings& settings, const Origin& origin);
+
+}  // namespace bootsift

@@ -1,0 +1,136 @@
+#include "run/codec.hpp"
+
+#include <algorithm>
+#include <array>
+#include <nlohmann/json.hpp>
+
+template <typename Value>
+struct nlohmann::adl_serializer<std::optional<Value>> {
+  static void to_json(json& to, const std::optional<Value>& from) { to = from ? json(*from) : json(); }
+  static void from_json(const json& from, std::optional<Value>& to) {
+    to = from.is_null() ? std::nullopt : std::optional(from.get<Value>());
+  }
+};
+
+template <>
+struct nlohmann::adl_serializer<bootsift::Duration> {
+  static void to_json(json& to, bootsift::Duration from) { to = from.count(); }
+  static void from_json(const json& from, bootsift::Duration& to) { to = bootsift::Duration(from.get<std::int64_t>()); }
+};
+
+#define STORED NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT
+
+namespace bootsift {
+
+NLOHMANN_JSON_SERIALIZE_ENUM(Better, {{Better::higher, "higher"}, {Better::lower, "lower"}})
+NLOHMANN_JSON_SERIALIZE_ENUM(Phase, {{Phase::failed, "failed"}, {Phase::done, "done"}, {Phase::aborted, "aborted"}})
+NLOHMANN_JSON_SERIALIZE_ENUM(ConfigStatus, {{ConfigStatus::skipped, "skipped"},
+                                            {ConfigStatus::failed_to_boot, "failed-to-boot"},
+                                            {ConfigStatus::mismatch, "mismatch"}})
+
+STORED(MetricRule, name, regex, unit, better)
+STORED(Benchmark, name, command, metrics, init, setup, ready, prepare, teardown, timeout, ready_timeout, samples,
+       warmup, user, env, params)
+STORED(ConfigRow, setup)
+STORED(MeasureSettings, boots, settle)
+STORED(BootSettings, method, arm, disarm, armed, reboot, service, grace)
+STORED(Origin, directory, env)
+STORED(Plan, origin, rows, benchmarks, boot)
+
+STORED(Kernel, release, image, initrds, fingerprint)
+STORED(Config, name, kernel, flags, axes)
+STORED(Home, release, line)
+STORED(LineRecipe, inherited, safety, varied)
+STORED(RunSpec, name, method, home, recipe, configs, benchmarks, measure, max_reboots, token, warnings)
+STORED(Facts, system, vulnerabilities)
+STORED(Metric, benchmark, name, unit, better, judged)
+STORED(Trial, config, benchmarks)
+
+namespace event {
+STORED(Queued, spec)
+STORED(Arrived, boot_id, release, line, still_armed)
+STORED(Verified, facts, pti, mismatch)
+STORED(Readied, failure)
+STORED(BenchmarkBegan, benchmark)
+STORED(MetricSeen, metric)
+STORED(Sampled, values)
+STORED(BenchmarkEnded, failure)
+STORED(Arming, trial, marker)
+STORED(Withdrawn, config, status, reason)
+STORED(Warned, text)
+STORED(Concluded, phase, reason, go_home)
+}  // namespace event
+
+namespace {
+
+struct EventKind {
+  std::string_view name;
+  Event blank;
+};
+
+const std::vector<EventKind>& event_kinds() {
+  static const std::vector<EventKind> kinds{
+      {"sampled", event::Sampled{}},
+      {"queued", event::Queued{}},
+      {"arrived", event::Arrived{}},
+      {"verified", event::Verified{}},
+      {"readied", event::Readied{}},
+      {"benchmark-began", event::BenchmarkBegan{}},
+      {"initialised", event::Initialised{}},
+      {"metric-seen", event::MetricSeen{}},
+      {"benchmark-ended", event::BenchmarkEnded{}},
+      {"stopped", event::Stopped{}},
+      {"arming", event::Arming{}},
+      {"armed", event::Armed{}},
+      {"withdrawn", event::Withdrawn{}},
+      {"reboot-requested", event::RebootRequested{}},
+      {"warned", event::Warned{}},
+      {"concluded", event::Concluded{}},
+      {"closed", event::Closed{}},
+  };
+  return kinds;
+}
+
+std::string stored_text(const nlohmann::json& value) {
+  return value.dump(-1, ' ', false, nlohmann::json::error_handler_t::replace);
+}
+
+}  // namespace
+
+std::string_view event_name(const Event& event) {
+  const auto same_type = [&](const EventKind& kind) { return kind.blank.index() == event.index(); };
+  return event_kinds().at(std::ranges::find_if(event_kinds(), same_type) - event_kinds().begin()).name;
+}
+
+std::string encode_event(const Event& event) {
+  return std::visit(
+      []<typename Kind>(const Kind& fields) -> std::string {
+        if constexpr (std::is_empty_v<Kind>) {
+          return "{}";
+        } else {
+          return stored_text(fields);
+        }
+      },
+      event);
+}
+
+Event decode_event(std::string_view name, std::string_view text) {
+  const auto kind = std::ranges::find(event_kinds(), name, &EventKind::name);
+  if (kind == event_kinds().end()) {
+    throw std::invalid_argument("unknown event '" + std::string(name) + "'");
+  }
+  Event event = kind->blank;
+  std::visit(
+      [&]<typename Kind>(Kind& fields) {
+        if constexpr (!std::is_empty_v<Kind>) {
+          nlohmann::json::parse(text).get_to(fields);
+        }
+      },
+      event);
+  return event;
+}
+
+std::string encode_plan(const Plan& plan) { return stored_text(plan); }
+Plan decode_plan(std::string_view text) { return nlohmann::json::parse(text).get<Plan>(); }
+
+}  // namespace bootsift

@@ -1,0 +1,17 @@
+#pragma once
+
+#include "run/events.hpp"
+
+namespace bootsift {
+
+/// Events and plans as they are stored: JSON, in which a field that is absent takes its default.
+/// The decoders throw std::exception on damaged text.
+
+std::string_view event_name(const Event& event);
+std::string encode_event(const Event& event);
+Event decode_event(std::string_view name, std::string_view text);
+
+std::string encode_plan(const Plan& plan);
+Plan decode_plan(std::string_view text);
+
+}  // namespace bootsift

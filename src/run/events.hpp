@@ -1,0 +1,122 @@
+#pragma once
+
+#include <variant>
+
+#include "kernel/trial_line.hpp"
+#include "search/evidence.hpp"
+
+namespace bootsift {
+
+/// The boot that `start` ran under.
+struct Home {
+  std::string release;
+  Words line;
+};
+
+/// What was fixed at `start`. It holds none of the plan's commands, since anyone may read it.
+struct RunSpec {
+  std::string name;
+  std::string method;
+  Home home;
+  LineRecipe recipe;
+  std::vector<Config> configs;
+  Strings benchmarks;
+  MeasureSettings measure;
+  int max_reboots = 0;
+  /// Random, so that no marker matches one from a state directory that has since been removed.
+  std::string token;
+  Strings warnings;
+};
+
+enum class Phase { queued, running, paused, done, aborted, failed };
+
+/// These are the stored format: names and fields may be added, and never changed.
+namespace event {
+
+struct Queued {
+  RunSpec spec;
+};
+
+struct Arrived {
+  std::string boot_id;
+  std::string release;
+  Words line;
+  /// The loader still holds a request.
+  bool still_armed = false;
+};
+
+struct Verified {
+  Facts facts;
+  std::optional<bool> pti;
+  /// How the boot differs from what was armed. Empty if it does not.
+  std::string mismatch;
+};
+
+/// The config's `setup` has run and the machine has settled.
+struct Readied {
+  std::string failure;
+};
+
+struct BenchmarkBegan {
+  std::size_t benchmark = 0;
+};
+
+/// The open benchmark's `init` has run.
+struct Initialised {};
+
+/// Gives a metric the next index.
+struct MetricSeen {
+  Metric metric;
+};
+
+/// One execution of the open benchmark: each metric's index and value.
+struct Sampled {
+  std::vector<std::pair<std::size_t, double>> values;
+};
+
+struct BenchmarkEnded {
+  std::string failure;
+};
+
+/// A signal stopped bootsift, so whatever was open is not to blame.
+struct Stopped {};
+
+struct Arming {
+  Trial trial;
+  std::string marker;
+};
+
+struct Armed {};
+
+/// The config's files went missing or changed, and it was not armed.
+struct Withdrawn {
+  std::size_t config = 0;
+  ConfigStatus status = ConfigStatus::skipped;
+  std::string reason;
+};
+
+struct RebootRequested {};
+
+struct Warned {
+  std::string text;
+};
+
+/// No more trials.
+struct Concluded {
+  Phase phase = Phase::done;
+  std::string reason;
+  /// Whether to reboot out of a trial before closing.
+  bool go_home = true;
+};
+
+/// Tidied up: the next run may begin.
+struct Closed {};
+
+}  // namespace event
+
+using Event = std::variant<event::Queued, event::Arrived, event::Verified, event::Readied, event::BenchmarkBegan,
+                           event::Initialised, event::MetricSeen, event::Sampled, event::BenchmarkEnded,
+                           event::Stopped, event::Arming, event::Armed, event::Withdrawn, event::RebootRequested,
+                           event::Warned, event::Concluded, event::Closed>;
+
+}  // namespace bootsift

@@ -1,0 +1,138 @@
+#include "run/loop.hpp"
+
+#include <algorithm>
+
+#include "system/error.hpp"
+
+namespace bootsift {
+namespace {
+
+class Loop : public Recorder {
+ public:
+  Loop(State& state, Journal& journal, Host& host, Observer& observer)
+      : state_(state), journal_(journal), host_(host), observer_(observer) {}
+
+  LoopEnd run() {
+    while (!end_) {
+      try {
+        std::visit([this](const auto& step) { take(step); }, next_step(state_, host_.look()));
+      } catch (const Interrupted&) {
+        record(event::Stopped{});
+        throw;
+      } catch (const std::exception& error) {
+        if (state_.conclusion && !state_.conclusion->go_home) {
+          throw;
+        }
+        // If it was going home that failed, the machine stays where it is.
+        record(event::Concluded{Phase::failed, error.what(), !state_.conclusion});
+      }
+    }
+    return *end_;
+  }
+
+  void record(const Event& event) override {
+    const Timestamp time = host_.look().time;
+    journal_.append(state_.id, event, time);
+    apply(state_, event, time);
+    observer_.recorded(state_, event);
+  }
+
+  void record_sample(const std::vector<Reading>& readings) override {
+    const auto& metrics = state_.evidence.results.metrics;
+    event::Sampled sampled;
+    for (const auto& [metric, value] : readings) {
+      const auto index = static_cast<std::size_t>(std::ranges::find(metrics, metric) - metrics.begin());
+      if (index == metrics.size()) {
+        record(event::MetricSeen{metric});
+      }
+      sampled.values.emplace_back(index, value);
+    }
+    record(sampled);
+  }
+
+ private:
+  void take(const step::Arrive& /*step*/) {
+    const Now now = host_.look();
+    const bool could_be_ignored = state_.pending && !last_value(now.line, marker_name);
+    record(event::Arrived{now.boot_id, now.release, now.line, could_be_ignored && host_.loader().is_armed()});
+  }
+
+  void take(const step::Verify& /*step*/) {
+    event::Verified verified = host_.inspect(state_);
+    verified.mismatch = trial_mismatch(state_);
+    record(verified);
+  }
+
+  void take(const step::Ready& /*step*/) { record(host_.ready(state_, *this)); }
+
+  void take(const step::Measure& step) {
+    record(event::BenchmarkBegan{step.benchmark});
+    record(host_.measure(state_, *this));
+  }
+
+  void take(const step::Arm& step) {
+    const std::size_t config = step.arming.trial.config;
+    if (const auto withdrawn = host_.check_files(state_, config)) {
+      record(*withdrawn);
+      return;
+    }
+    record(step.arming);
+    host_.loader().arm({state_.evidence.configs.at(config).kernel, armed_line(state_, step.arming)});
+    record(event::Armed{});
+  }
+
+  void take(const step::Reboot& /*step*/) { reboot(); }
+
+  void take(const step::GoHome& /*step*/) {
+    if (!disarm() && host_.loader().is_armed()) {
+      throw Error("the trial cannot be disarmed, so a reboot would not go home. Disarm it by hand, then reboot.");
+    }
+    observer_.save_reports(state_);
+    reboot();
+  }
+
+  void take(const step::Close& /*step*/) {
+    disarm();
+    // Saved first, so that whoever sees the run closed finds its final report.
+    State closed = state_;
+    apply(closed, event::Closed{}, host_.look().time);
+    observer_.save_reports(closed);
+    record(event::Closed{});
+  }
+
+  void take(const step::Record& step) { record(step.event); }
+
+  void take(const step::Rest& /*step*/) { end_ = LoopEnd::resting; }
+
+  bool disarm() {
+    try {
+      host_.loader().disarm();
+      return true;
+    } catch (const Error& error) {
+      record(event::Warned{fmt::format("the boot set-up was not tidied: {}. Mend that and run `bootsift abort`",
+                                       error.what())});
+      return false;
+    }
+  }
+
+  void reboot() {
+    host_.before_reboot(state_, *this);
+    record(event::RebootRequested{});
+    host_.reboot();
+    end_ = LoopEnd::rebooting;
+  }
+
+  State& state_;
+  Journal& journal_;
+  Host& host_;
+  Observer& observer_;
+  std::optional<LoopEnd> end_;
+};
+
+}  // namespace
+
+LoopEnd drive(State& state, Journal& journal, Host& host, Observer& observer) {
+  return Loop(state, journal, host, observer).run();
+}
+
+}  // namespace bootsift

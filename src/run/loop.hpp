@@ -1,0 +1,55 @@
+#pragma once
+
+#include "bench/metrics.hpp"
+#include "boot/loader.hpp"
+#include "run/step.hpp"
+
+namespace bootsift {
+
+/// Where events go. Once append() returns, the event survives a power cut.
+class Journal {
+ public:
+  virtual ~Journal() = default;
+  virtual void append(int run, const Event& event, Timestamp time) = 0;
+};
+
+/// Lets a long action record what it learns as it goes.
+class Recorder {
+ public:
+  virtual ~Recorder() = default;
+  virtual void record(const Event& event) = 0;
+  virtual void record_sample(const std::vector<Reading>& readings) = 0;
+};
+
+/// All that the loop does to the machine. Failures are Errors.
+class Host {
+ public:
+  virtual ~Host() = default;
+  virtual Now look() = 0;
+  virtual Loader& loader() = 0;
+  /// Why the config can no longer be booted as it was at `start`.
+  virtual std::optional<event::Withdrawn> check_files(const State& state, std::size_t config) = 0;
+  virtual event::Verified inspect(const State& state) = 0;
+  virtual event::Readied ready(const State& state, Recorder& recorder) = 0;
+  virtual event::BenchmarkEnded measure(const State& state, Recorder& recorder) = 0;
+  virtual void before_reboot(const State& state, Recorder& recorder) = 0;
+  virtual void reboot() = 0;
+};
+
+/// How the caller follows a run.
+class Observer {
+ public:
+  virtual ~Observer() = default;
+  virtual void recorded(const State& state, const Event& event) = 0;
+  /// Must not throw: nothing may keep the machine from going home.
+  virtual void save_reports(const State& state) = 0;
+  virtual void say(const std::string& message) = 0;
+};
+
+enum class LoopEnd { rebooting, resting };
+
+/// Records each intent, acts, and records the result, until a reboot has been requested or there is nothing
+/// to do. An Error from the host fails the run, which still goes home; one from the journal passes through.
+LoopEnd drive(State& state, Journal& journal, Host& host, Observer& observer);
+
+}  // namespace bootsift

@@ -1,0 +1,134 @@
+#include "run/proposal.hpp"
+
+#include <algorithm>
+#include <random>
+
+#include "boot/kernels.hpp"
+#include "boot/safety.hpp"
+#include "boot/service.hpp"
+#include "run/store.hpp"
+#include "system/account.hpp"
+#include "system/error.hpp"
+#include "system/mounts.hpp"
+
+namespace bootsift {
+namespace {
+
+void require_lasting(const Machine& machine, const fs::path& path, std::string_view what, Findings& findings) {
+  const auto mount = mount_of(machine, path);
+  if (machine.is_real() && (is_within(path, "/tmp") || (mount && is_one_of(mount->type, {"tmpfs", "ramfs"})))) {
+    add_once(findings.refusals, fmt::format("{} is in {}, which a reboot would wipe. Move it to a directory that "
+                                            "lasts, such as your home.", what, path.string()));
+  }
+}
+
+void inspect_plan(const Machine& machine, const Plan& plan, Findings& findings) {
+  require_lasting(machine, plan.origin.directory, "the plan", findings);
+  require_lasting(machine, own_binary().parent_path(), "bootsift", findings);
+  require_lasting(machine, machine.state_directory(), "the state", findings);
+  for (const auto& benchmark : plan.benchmarks) {
+    if (!benchmark.user.empty() && !find_account(benchmark.user)) {
+      findings.refusals.push_back(fmt::format("the benchmark '{}' is to run as '{}', and there is no such user. Add "
+                                              "the user, or change the plan.", benchmark.name, benchmark.user));
+    }
+  }
+}
+
+void inspect_configs(const Machine& machine, const RunSpec& spec, const Loader* loader, Findings& findings) {
+  const std::string longest_marker = "9999-99999-" + spec.token;
+  Strings seen;
+  for (const auto& config : spec.configs) {
+    if (loader != nullptr) {
+      loader->inspect({config.kernel, trial_line(spec.recipe, config.flags, longest_marker)}, findings);
+    }
+    if (const std::string files = config.kernel.image + join(config.kernel.initrds, " "); !is_one_of(files, seen)) {
+      seen.push_back(files);
+      if (const auto fault = broken_file(config.kernel)) {
+        findings.refusals.push_back(*fault + ". Install that kernel again, or take it out of the plan.");
+      }
+      require_lasting(machine, config.kernel.image, "a kernel", findings);
+    }
+  }
+}
+
+LineRecipe recipe_for(const Plan& plan, const RunSpec& spec, Findings& findings) {
+  Words varied;
+  for (const auto& config : spec.configs) {
+    varied.insert(varied.end(), config.flags.begin(), config.flags.end());
+  }
+  LineRecipe recipe = make_recipe(spec.home.line, plan.remove, varied, safety_flags(plan.boot));
+  for (const auto& word : spec.home.line) {
+    if (!is_one_of(word, recipe.inherited) && !is_removed(word, plan.remove)) {
+      add_once(findings.notes, fmt::format("'{}' on the home line fights a flag under test, and is dropped from "
+                                           "every config.", word));
+    }
+  }
+  return recipe;
+}
+
+}  // namespace
+
+Home find_home(const Machine& machine) {
+  const Words line = parse_words(machine.command_line());
+  const auto marker = last_value(line, marker_name);
+  if (!marker) {
+    return {machine.release(), owners_words(line)};
+  }
+  const auto store = Store::open(machine);
+  const int run = run_of_marker(*marker).value_or(0);
+  if (store && std::ranges::count(store->runs(), run) > 0) {
+    if (const RunSpec spec = store->load(run).spec; marker->ends_with(spec.token)) {
+      return spec.home;
+    }
+  }
+  throw Error("this boot is a trial of a run that is no longer stored, so the machine's own flags are not known. "
+              "Reboot to go home first.");
+}
+
+Proposal propose(const Machine& machine, const Plan& plan) {
+  Proposal proposal{.spec = {.name = plan.name,
+                             .home = find_home(machine),
+                             .measure = plan.measure,
+                             .token = fmt::format("{:08x}", std::random_device()())}};
+  RunSpec& spec = proposal.spec;
+  Findings& findings = proposal.findings;
+
+  std::unique_ptr<Loader> loader;
+  try {
+    loader = make_loader(machine, plan.boot, plan.origin);
+    spec.method = loader->name();
+    loader->inspect(findings);
+  } catch (const Error& error) {
+    findings.refusals.emplace_back(error.what());
+    loader.reset();
+  }
+  Service(machine, plan.boot).inspect(findings);
+  findings.files.push_back(machine.name_of(machine.state_directory()).string() + "/");
+
+  spec.configs = expand_configs(plan, kernel_finder(machine, installed_kernels(machine, readable_entries(machine)),
+                                                    spec.home.release, plan.origin.directory));
+  for (auto& config : spec.configs) {
+    for (auto& initrd : config.kernel.initrds) {
+      initrd = locate(machine, initrd);
+    }
+  }
+  if (spec.configs.size() == 1) {
+    findings.warnings.emplace_back("the plan has one config, so there is nothing to compare it with");
+  }
+  for (const auto& benchmark : plan.benchmarks) {
+    spec.benchmarks.push_back(benchmark.name);
+  }
+  spec.recipe = recipe_for(plan, spec, findings);
+  inspect_plan(machine, plan, findings);
+  inspect_configs(machine, spec, loader.get(), findings);
+
+  const auto configs = static_cast<std::int64_t>(spec.configs.size());
+  proposal.boots = static_cast<int>(configs * plan.measure.boots + 1);
+  // Room for every trial to be tried twice, and for every benchmark to crash every config twice.
+  const auto roomy = 2 * proposal.boots + 4 * configs * static_cast<std::int64_t>(spec.benchmarks.size()) + 20;
+  spec.max_reboots = plan.measure.max_reboots.value_or(static_cast<int>(std::min<std::int64_t>(roomy, 1'000'000)));
+  spec.warnings = findings.warnings;
+  return proposal;
+}
+
+}  // namespace bootsift

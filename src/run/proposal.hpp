@@ -1,0 +1,23 @@
+#pragma once
+
+#include "boot/findings.hpp"
+#include "run/events.hpp"
+#include "system/machine.hpp"
+
+namespace bootsift {
+
+/// What starting a plan on this machine would mean.
+struct Proposal {
+  RunSpec spec;
+  Findings findings;
+  /// Reboots, if nothing goes wrong.
+  int boots = 0;
+};
+
+/// Changes nothing. A plan that names what the machine does not have is an InputError.
+Proposal propose(const Machine& machine, const Plan& plan);
+
+/// The boot that this is or, in a trial, the one that its run began under.
+Home find_home(const Machine& machine);
+
+}  // namespace bootsift

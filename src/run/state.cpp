@@ -1,0 +1,163 @@
+#include "run/state.hpp"
+
+#include <fmt/core.h>
+
+#include <array>
+
+#include "boot/findings.hpp"
+#include "kernel/pti.hpp"
+#include "run/arrival.hpp"
+#include "run/bookkeeping.hpp"
+
+namespace bootsift {
+namespace {
+
+template <typename Part>
+Part& expected(std::optional<Part>& part) {
+  if (!part) {
+    throw std::logic_error("an event is out of place");
+  }
+  return *part;
+}
+
+struct Fold {
+  State& state;
+
+  [[nodiscard]] std::size_t config() const { return expected(state.boot.trial).trial.config; }
+  [[nodiscard]] std::size_t benchmark() const { return expected(state.boot.open_benchmark); }
+  [[nodiscard]] ConfigResult& result() const { return state.evidence.results.configs.at(config()); }
+  [[nodiscard]] Attempts& attempts() const { return state.evidence.progress.at(config()).benchmarks.at(benchmark()); }
+
+  void abandon_trial(ConfigStatus status, const std::string& reason) const {
+    retire_config(state, config(), status, reason);
+    state.boot.trial.reset();
+  }
+
+  void operator()(const event::Queued& queued) const {
+    state.spec = queued.spec;
+    state.warnings = queued.spec.warnings;
+    for (const auto& each : queued.spec.configs) {
+      add_config(state, each);
+    }
+  }
+
+  void operator()(const event::Arrived& arrival) const {
+    state.started = state.started.value_or(state.latest);
+    apply_arrival(state, arrival);
+  }
+
+  void operator()(const event::Verified& verified) const {
+    state.boot.verified = true;
+    if (!verified.mismatch.empty()) {
+      abandon_trial(ConfigStatus::mismatch, verified.mismatch);
+      return;
+    }
+    result().facts = verified.facts;
+    result().pti = verified.pti;
+    result().kernel = state.boot.release;
+    if (const auto requested = pti_requested(state.boot.line); requested && verified.pti && requested != verified.pti) {
+      add_once(state.warnings, fmt::format("{}: its flags ask for PTI {}, but PTI was really {}", result().name,
+                                           *requested ? "on" : "off", *verified.pti ? "on" : "off"));
+    }
+  }
+
+  void operator()(const event::Readied& readied) const {
+    state.boot.readied = true;
+    if (!readied.failure.empty()) {
+      abandon_trial(ConfigStatus::skipped, readied.failure);
+    }
+  }
+
+  void operator()(const event::BenchmarkBegan& began) const {
+    state.boot.restarts = state.boot.open_benchmark ? state.boot.restarts + 1 : 0;
+    state.boot.open_benchmark = began.benchmark;
+    state.setbacks.at(config()).died_idle = 0;
+  }
+
+  void operator()(const event::Initialised& /*event*/) const { state.initialised_benchmarks.insert(benchmark()); }
+
+  void operator()(const event::MetricSeen& seen) const { state.evidence.results.metrics.push_back(seen.metric); }
+
+  void operator()(const event::Sampled& sampled) const {
+    if (state.boot.samples.empty()) {
+      result().status = ConfigStatus::measured;
+      ++result().boots;
+    }
+    if (++state.boot.samples[benchmark()] == 1) {
+      ++attempts().boots;
+      ++attempts().fruitful;
+    }
+    for (const auto& [metric, value] : sampled.values) {
+      if (metric >= state.evidence.results.metrics.size()) {
+        throw std::logic_error("a sample has no metric");
+      }
+      auto& boots = result().samples[metric];
+      if (boots.empty() || boots.back().boot != state.reboots) {
+        boots.push_back({state.reboots});
+      }
+      boots.back().values.push_back(value);
+    }
+  }
+
+  void operator()(const event::BenchmarkEnded& ended) const {
+    attempts().crashes = 0;
+    attempts().boots += state.boot.samples.contains(benchmark()) ? 0 : 1;
+    if (!ended.failure.empty()) {
+      note_benchmark_failure(state, config(), benchmark(), ended.failure);
+    }
+    state.boot.ended_benchmarks.insert(benchmark());
+    state.boot.open_benchmark.reset();
+  }
+
+  void operator()(const event::Stopped& /*event*/) const { state.boot.open_benchmark.reset(); }
+
+  void operator()(const event::Arming& arming) const {
+    ++state.armings;
+    state.boot.trial.reset();
+    state.pending = {arming};
+  }
+
+  void operator()(const event::Armed& /*event*/) const { expected(state.pending).is_armed = true; }
+
+  void operator()(const event::Withdrawn& withdrawn) const {
+    retire_config(state, withdrawn.config, withdrawn.status, withdrawn.reason);
+  }
+
+  void operator()(const event::RebootRequested& /*event*/) const { ++state.boot.reboot_requests; }
+
+  void operator()(const event::Warned& warned) const { add_once(state.warnings, warned.text); }
+
+  void operator()(const event::Concluded& conclusion) const { conclude(state, conclusion); }
+
+  void operator()(const event::Closed& /*event*/) const {
+    state.closed = true;
+    state.phase = expected(state.conclusion).phase;
+  }
+};
+
+}  // namespace
+
+void apply(State& state, const Event& event, Timestamp time) {
+  state.latest = time;
+  std::visit(Fold{state}, event);
+}
+
+Words armed_line(const State& state, const event::Arming& arming) {
+  return trial_line(state.spec.recipe, state.evidence.configs.at(arming.trial.config).flags, arming.marker);
+}
+
+std::string next_marker(const State& state) {
+  return fmt::format("{}-{}-{}", state.id, state.armings + 1, state.spec.token);
+}
+
+std::optional<int> run_of_marker(std::string_view marker) {
+  const auto number = to_integer(marker.substr(0, marker.find('-')));
+  return number ? std::optional(static_cast<int>(*number)) : std::nullopt;
+}
+
+std::string_view phase_name(Phase phase) {
+  constexpr std::array names{"queued", "running", "paused", "done", "aborted", "failed"};
+  return names.at(static_cast<std::size_t>(phase));
+}
+
+}  // namespace bootsift

@@ -1,0 +1,96 @@
+#include "run/step.hpp"
+
+#include <fmt/core.h>
+
+#include "search/matrix.hpp"
+
+namespace bootsift {
+namespace {
+
+Step reboot_or_give_up(const State& state, const Step& reboot) {
+  constexpr int repeats = 3;
+  if (state.boot.reboot_requests <= repeats) {
+    return reboot;
+  }
+  return step::Record{event::Concluded{
+      .phase = Phase::failed,
+      .reason = fmt::format("the machine did not reboot, though asked {} times. Try the reboot command by hand.",
+                            state.boot.reboot_requests),
+      .go_home = false}};
+}
+
+std::optional<Step> measuring_step(const CurrentBoot& boot) {
+  constexpr int most_restarts = 3;
+  if (!boot.trial) {
+    return std::nullopt;
+  }
+  if (!boot.verified) {
+    return step::Verify{};
+  }
+  if (!boot.readied) {
+    return step::Ready{};
+  }
+  if (boot.open_benchmark && boot.restarts >= most_restarts) {
+    return step::Record{event::BenchmarkEnded{"bootsift was killed each time that it ran; was memory short?"}};
+  }
+  for (const std::size_t benchmark : boot.trial->trial.benchmarks) {
+    if (!boot.ended_benchmarks.contains(benchmark)) {
+      return step::Measure{benchmark};
+    }
+  }
+  return std::nullopt;
+}
+
+Step search_step(const State& state) {
+  const Choice choice = choose_in_matrix(state.evidence, state.spec.measure.boots);
+  const auto* const trial = std::get_if<Trial>(&choice);
+  if (trial == nullptr) {
+    return step::Record{event::Concluded{}};
+  }
+  // One for the trial, and one to come home.
+  if (state.reboots + 2 > state.spec.max_reboots) {
+    return step::Record{event::Concluded{
+        Phase::failed, fmt::format("it reached its cap of {} reboots. Raise [measure] max_reboots if the plan "
+                                   "needs more.", state.spec.max_reboots)}};
+  }
+  return step::Arm{{*trial, next_marker(state)}};
+}
+
+}  // namespace
+
+Step next_step(const State& state, const Now& now) {
+  if (state.closed) {
+    return step::Rest{};
+  }
+  if (state.conclusion && !state.conclusion->go_home) {
+    return step::Close{};
+  }
+  if (state.is_starting || now.boot_id != state.boot.id) {
+    return step::Arrive{};
+  }
+  if (state.conclusion) {
+    return state.boot.is_marked() ? reboot_or_give_up(state, step::GoHome{}) : step::Close{};
+  }
+  if (state.pending && state.pending->is_armed) {
+    return reboot_or_give_up(state, step::Reboot{});
+  }
+  if (auto step = measuring_step(state.boot)) {
+    return *step;
+  }
+  return search_step(state);
+}
+
+std::string trial_mismatch(const State& state) {
+  const event::Arming& arming = state.boot.trial.value();
+  const std::string& release = state.evidence.configs.at(arming.trial.config).kernel.release;
+  if (!release.empty() && release != state.boot.release) {
+    return fmt::format("kernel {} booted instead of {}", state.boot.release, release);
+  }
+  return line_difference(armed_line(state, arming), state.boot.line, state.spec.recipe.varied).value_or("");
+}
+
+int trials_left(const State& state) {
+  return state.conclusion ? 0 : matrix_trials_left(state.evidence, state.spec.measure.boots);
+}
+
+}  // namespace bootsift

@@ -1,0 +1,51 @@
+#pragma once
+
+#include "run/state.hpp"
+
+namespace bootsift {
+
+/// The machine at this moment.
+struct Now {
+  std::string boot_id;
+  std::string release;
+  Words line;
+  Timestamp time;
+};
+
+namespace step {
+
+struct Arrive {};
+struct Verify {};
+struct Ready {};
+struct Measure {
+  std::size_t benchmark = 0;
+};
+struct Arm {
+  event::Arming arming;
+};
+/// Into the armed trial.
+struct Reboot {};
+/// Disarm, save the reports, and reboot.
+struct GoHome {};
+struct Close {};
+/// A decision that needs no action.
+struct Record {
+  Event event;
+};
+struct Rest {};
+
+}  // namespace step
+
+using Step = std::variant<step::Arrive, step::Verify, step::Ready, step::Measure, step::Arm, step::Reboot,
+                          step::GoHome, step::Close, step::Record, step::Rest>;
+
+/// Every step is safe to repeat, so a power cut anywhere is only another boot.
+Step next_step(const State& state, const Now& now);
+
+/// How this boot differs from the trial that was armed; empty if it does not.
+std::string trial_mismatch(const State& state);
+
+/// The trials still needed if nothing goes wrong.
+int trials_left(const State& state);
+
+}  // namespace bootsift

@@ -1,0 +1,125 @@
+#include "run/store.hpp"
+
+#include <fcntl.h>
+#include <sys/stat.h>
+
+#include "run/codec.hpp"
+#include "system/error.hpp"
+
+namespace bootsift {
+namespace {
+
+constexpr int stored_format = 1;
+
+fs::path state_file(const fs::path& top) { return top / "state.db"; }
+
+}  // namespace
+
+Store::Store(const fs::path& top) : top_(top), database_(state_file(top)) {
+  if (const auto format = database_.integer("PRAGMA user_version"); format > stored_format) {
+    throw Error("{} is in format {}, from a newer bootsift; this one reads format {}. Upgrade bootsift.",
+                state_file(top).string(), format, stored_format);
+  }
+}
+
+std::optional<Store> Store::open(const Machine& machine) {
+  if (!fs::exists(state_file(machine.state_directory()))) {
+    return std::nullopt;
+  }
+  Store store(machine.state_directory());
+  return store.database_.integer("PRAGMA user_version") == 0 ? std::nullopt : std::optional(store);
+}
+
+Store Store::create(const Machine& machine) {
+  const fs::path top = machine.state_directory();
+  make_directory(top);
+  if (!is_present(state_file(top))) {
+    // Readable by all whatever the umask, since `status` and `report` need no root.
+    ::fchmod(open_file(state_file(top), O_WRONLY | O_CREAT).get(), 0644);
+  }
+  Store store(top);
+  const Database& database = store.database_;
+  database.transaction([&] {
+    if (database.integer("PRAGMA user_version") == 0) {
+      database.execute("CREATE TABLE runs (id INTEGER PRIMARY KEY AUTOINCREMENT)");
+      database.execute(
+          "CREATE TABLE events (run INTEGER NOT NULL, number INTEGER NOT NULL, time INTEGER NOT NULL, "
+          "name TEXT NOT NULL, body TEXT NOT NULL, PRIMARY KEY (run, number)) WITHOUT ROWID");
+      database.execute(fmt::format("PRAGMA user_version = {}", stored_format).c_str());
+    }
+  });
+  return store;
+}
+
+int Store::add(const RunSpec& spec, const Plan& plan, std::string_view plan_text) {
+  int run = 0;
+  database_.transaction([&] {
+    // A directory can outlive its events, if a damaged state file was moved away.
+    do {
+      database_.execute("DELETE FROM runs WHERE id = ?", {run});
+      database_.execute("INSERT INTO runs DEFAULT VALUES");
+      run = static_cast<int>(database_.integer("SELECT last_insert_rowid()"));
+    } while (is_present(directory(run)));
+    // A plan can hold passwords and tokens.
+    write_file(directory(run) / "plan.toml", plan_text, 0600);
+    write_file(directory(run) / "plan.json", encode_plan(plan), 0600);
+    append(run, event::Queued{spec}, wall_clock());
+  });
+  return run;
+}
+
+void Store::append(int run, const Event& event, Timestamp time) {
+  const std::string body = encode_event(event);
+  database_.execute(
+      "INSERT INTO events VALUES (?1, (SELECT coalesce(max(number), 0) + 1 FROM events WHERE run = ?1), ?2, ?3, ?4)",
+      {run, time.time_since_epoch().count(), event_name(event), body});
+}
+
+std::vector<int> Store::select_runs(const char* sql) const {
+  std::vector<int> found;
+  database_.execute(sql, {}, [&](const Database::Row& row) { found.push_back(static_cast<int>(row.integer(0))); });
+  return found;
+}
+
+std::vector<int> Store::runs() const { return select_runs("SELECT id FROM runs ORDER BY id"); }
+
+std::vector<int> Store::queue() const {
+  return select_runs(
+      "SELECT id FROM runs WHERE (SELECT name FROM events WHERE run = id ORDER BY number DESC LIMIT 1) != 'closed' "
+      "ORDER BY id");
+}
+
+State Store::load(int run) const {
+  State state{.id = run};
+  std::int64_t count = 0;
+  database_.execute(
+      "SELECT number, time, name, body FROM events WHERE run = ? ORDER BY number", {run}, [&](const Database::Row& row) {
+        try {
+          if (row.integer(0) != ++count) {
+            throw std::logic_error("it is missing");
+          }
+          apply(state, decode_event(row.text(2), row.text(3)), Timestamp(Duration(row.integer(1))));
+        } catch (const std::exception& error) {
+          throw Error("the state file {} is damaged at event {} of run {}: {}. Run `bootsift abort` to disarm.",
+                      state_file(top_).string(), count, run, error.what());
+        }
+      });
+  if (count == 0) {
+    throw InputError("there is no run {}. `bootsift runs` lists them.", run);
+  }
+  return state;
+}
+
+Plan Store::load_plan(int run) const {
+  const fs::path file = directory(run) / "plan.json";
+  const std::string text = read_file(file);
+  try {
+    return decode_plan(text);
+  } catch (const std::exception& error) {
+    throw Error("{} is damaged: {}. Run `bootsift abort`, and start the plan again.", file.string(), error.what());
+  }
+}
+
+fs::path Store::directory(int run) const { return top_ / "runs" / std::to_string(run); }
+
+}  // namespace bootsift

@@ -1,0 +1,37 @@
+#pragma once
+
+#include "run/database.hpp"
+#include "run/loop.hpp"
+
+namespace bootsift {
+
+/// Every run's events, in one SQLite file, and a directory of plain files for each run.
+class Store : public Journal {
+ public:
+  /// Nothing if no run was ever started here. A newer format is an Error, and is left untouched.
+  static std::optional<Store> open(const Machine& machine);
+  static Store create(const Machine& machine);
+
+  /// Puts a run at the end of the queue, and returns its number.
+  int add(const RunSpec& spec, const Plan& plan, std::string_view plan_text);
+  void append(int run, const Event& event, Timestamp time) override;
+
+  /// Oldest first.
+  [[nodiscard]] std::vector<int> runs() const;
+  /// The runs that are not closed, in the order in which they go.
+  [[nodiscard]] std::vector<int> queue() const;
+
+  [[nodiscard]] State load(int run) const;
+  /// The plan's commands and settings, as they were at `start`. Only root may read them.
+  [[nodiscard]] Plan load_plan(int run) const;
+  [[nodiscard]] fs::path directory(int run) const;
+
+ private:
+  explicit Store(const fs::path& top);
+  [[nodiscard]] std::vector<int> select_runs(const char* sql) const;
+
+  fs::path top_;
+  Database database_;
+};
+
+}  // namespace bootsift

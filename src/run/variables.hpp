@@ -1,0 +1,10 @@
+#pragma once
+
+#include "run/state.hpp"
+
+namespace bootsift {
+
+/// What the plan's commands are told of the run and, in a trial, of its config.
+Variables run_variables(const State& state);
+
+}  // namespace bootsift
