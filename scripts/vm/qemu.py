@@ -27,7 +27,8 @@ class Machine:
         on_line: Callable[[str], None] = lambda line: None,
     ) -> None:
         # Nehalem counts as affected by Meltdown, so PTI is on unless a flag turns it off.
-        processor = ["kvm", "-cpu", "host"] if kvm else ["tcg", "-cpu", "Nehalem"]
+        # Without rdrand the guest spins for seconds to gather entropy.
+        processor = ["kvm", "-cpu", "host"] if kvm else ["tcg", "-cpu", "Nehalem,+rdrand"]
         # Writes that the guest has issued outlive a killed QEMU without the host's fsync.
         drive = f"file={option_value(disk.image)},format=raw,if=none,id=disk,cache=unsafe"
         command = [
