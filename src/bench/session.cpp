@@ -20,7 +20,8 @@ class BenchmarkFault : public Error {
 
 class SessionRunner {
  public:
-  SessionRunner(const Benchmark& benchmark, const Session& session) : benchmark_(benchmark), session_(session) {
+  SessionRunner(const Benchmark& benchmark, const Session& session)
+      : benchmark_(benchmark), session_(session) {
     variables_ = benchmark.env;
     variables_.insert(session.variables.begin(), session.variables.end());
     variables_["BOOTSIFT_BENCHMARK"] = benchmark.name;
@@ -51,7 +52,8 @@ class SessionRunner {
     if (!benchmark_.teardown.empty()) {
       Command command = command_for(benchmark_.teardown);
       command.uninterruptible = stop_signal() != 0;
-      command.timeout = command.uninterruptible ? std::min<Duration>(benchmark_.timeout, 10s) : benchmark_.timeout;
+      command.timeout =
+          command.uninterruptible ? std::min<Duration>(benchmark_.timeout, 10s) : benchmark_.timeout;
       execute("teardown", command);
     }
   }

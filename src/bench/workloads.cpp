@@ -61,7 +61,8 @@ double switch_rate(double seconds) {
   }
   if (partner == 0) {
     out.writer.close();
-    while (::read(out.reader.get(), token.data(), 1) == 1 && ::write(back.writer.get(), token.data(), 1) == 1) {
+    while (::read(out.reader.get(), token.data(), 1) == 1 &&
+           ::write(back.writer.get(), token.data(), 1) == 1) {
     }
     ::_exit(0);
   }

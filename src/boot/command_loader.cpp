@@ -8,13 +8,15 @@ namespace {
 
 class CommandLoader : public Loader {
  public:
-  CommandLoader(BootSettings settings, Origin origin) : settings_(std::move(settings)), origin_(std::move(origin)) {}
+  CommandLoader(BootSettings settings, Origin origin)
+      : settings_(std::move(settings)), origin_(std::move(origin)) {}
 
   [[nodiscard]] std::string name() const override { return "command"; }
   [[nodiscard]] std::vector<MenuEntry> entries() const override { return {}; }
 
   void inspect(Findings& findings) const override {
-    findings.notes.emplace_back("The machine comes home only if the plan's `arm` command lasts for one boot.");
+    findings.notes.emplace_back(
+        "The machine comes home only if the plan's `arm` command lasts for one boot.");
   }
 
   void inspect(const BootRequest& request, Findings& findings) const override {
@@ -23,14 +25,16 @@ class CommandLoader : public Loader {
 
   void arm(const BootRequest& request) override {
     const Kernel& kernel = request.kernel;
-    run_checked(command_for(settings_.arm, {{"BOOTSIFT_KERNEL", kernel.image},
-                                            {"BOOTSIFT_INITRD", kernel.initrds.empty() ? "" : kernel.initrds.back()},
-                                            {"BOOTSIFT_INITRDS", join(kernel.initrds, "\n")},
-                                            {"BOOTSIFT_RELEASE", kernel.release},
-                                            {"BOOTSIFT_CMDLINE", format_words(request.line)}}),
-                "the plan's `arm` command");
+    run_checked(
+        command_for(settings_.arm, {{"BOOTSIFT_KERNEL", kernel.image},
+                                    {"BOOTSIFT_INITRD", kernel.initrds.empty() ? "" : kernel.initrds.back()},
+                                    {"BOOTSIFT_INITRDS", join(kernel.initrds, "\n")},
+                                    {"BOOTSIFT_RELEASE", kernel.release},
+                                    {"BOOTSIFT_CMDLINE", format_words(request.line)}}),
+        "the plan's `arm` command");
     if (!settings_.armed.empty() && !is_armed()) {
-      throw Error("the plan's `arm` command succeeded, but `armed` says that nothing is armed. Try both by hand.");
+      throw Error(
+          "the plan's `arm` command succeeded, but `armed` says that nothing is armed. Try both by hand.");
     }
   }
 

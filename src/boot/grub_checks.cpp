@@ -33,12 +33,16 @@ void inspect_grub_env(const Machine& machine, const fs::path& file, Findings& fi
   const fs::path found = machine.path(file);
   if (const auto mount = mount_of(machine, found)) {
     if (is_one_of("ro", mount->options)) {
-      findings.refusals.push_back(fmt::format("{0} is mounted read-only. Run `mount -o remount,rw {0}`, and make "
-                                              "it so in /etc/fstab.", mount->directory.string()));
+      findings.refusals.push_back(
+          fmt::format("{0} is mounted read-only. Run `mount -o remount,rw {0}`, and make "
+                      "it so in /etc/fstab.",
+                      mount->directory.string()));
     }
     if (const auto cause = unwritable_by_grub(machine, *mount)) {
-      findings.refusals.push_back(fmt::format("{} is on {}, where GRUB cannot clear a one-shot. Use [boot] "
-                                              "method = \"command\".", file.string(), *cause));
+      findings.refusals.push_back(
+          fmt::format("{} is on {}, where GRUB cannot clear a one-shot. Use [boot] "
+                      "method = \"command\".",
+                      file.string(), *cause));
     }
   }
   if (!is_present(found)) {
@@ -46,28 +50,36 @@ void inspect_grub_env(const Machine& machine, const fs::path& file, Findings& fi
   }
   auto variables = parse_grub_env(read_file(found));
   if (!variables) {
-    findings.refusals.push_back(fmt::format("{0} is damaged. Note its variables, and make it anew with "
-                                            "`grub-editenv {0} create`.", file.string()));
+    findings.refusals.push_back(
+        fmt::format("{0} is damaged. Note its variables, and make it anew with "
+                    "`grub-editenv {0} create`.",
+                    file.string()));
   } else if (const std::string pending = (*variables)["next_entry"]; !pending.empty()) {
-    findings.warnings.push_back(fmt::format("a grub-reboot to '{}' is pending. The first trial will use it up.", pending));
+    findings.warnings.push_back(
+        fmt::format("a grub-reboot to '{}' is pending. The first trial will use it up.", pending));
   }
 }
 
 }  // namespace
 
-void inspect_grub(const Machine& machine, const fs::path& directory, const GrubSetup& setup, Findings& findings) {
+void inspect_grub(const Machine& machine, const fs::path& directory, const GrubSetup& setup,
+                  Findings& findings) {
   const std::string config = (directory / "grub.cfg").string();
   const auto reads_custom = [](const Strings& words) {
     return words.size() > 1 && is_one_of(words[0], {"source", "."}) && words[1].ends_with("/custom.cfg");
   };
   if (std::ranges::none_of(setup.menu.commands, reads_custom)) {
-    findings.refusals.push_back(fmt::format("{} does not read custom.cfg, so a trial would never boot. Restore "
-                                            "/etc/grub.d/41_custom and run grub-mkconfig, or add the line "
-                                            "`source $prefix/custom.cfg` at its end.", config));
+    findings.refusals.push_back(
+        fmt::format("{} does not read custom.cfg, so a trial would never boot. Restore "
+                    "/etc/grub.d/41_custom and run grub-mkconfig, or add the line "
+                    "`source $prefix/custom.cfg` at its end.",
+                    config));
   }
   if (!setup.style) {
-    findings.refusals.push_back(fmt::format("no entry in {} boots a kernel from /boot, so there is none to model a "
-                                            "trial on. Mount /boot, or run grub-mkconfig.", config));
+    findings.refusals.push_back(
+        fmt::format("no entry in {} boots a kernel from /boot, so there is none to model a "
+                    "trial on. Mount /boot, or run grub-mkconfig.",
+                    config));
   }
   inspect_grub_env(machine, directory / "grubenv", findings);
   if (const fs::path custom = machine.path(directory / "custom.cfg"); read_fact(custom) > "") {
@@ -83,7 +95,8 @@ std::optional<std::string> grub_syntax_error(const fs::path& file) {
       // It fails a file that holds only comments, and that alone, without naming a line.
       const Outcome outcome = run(tool({name, file.string()}));
       if (!outcome.succeeded() && contains(lower_case(outcome.errors), "syntax")) {
-        return fmt::format("GRUB cannot read {}: {} {} Mend that file.", file.string(), name, outcome.describe());
+        return fmt::format("GRUB cannot read {}: {} {} Mend that file.", file.string(), name,
+                           outcome.describe());
       }
       break;
     }

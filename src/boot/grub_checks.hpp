@@ -5,7 +5,8 @@
 namespace bootsift {
 
 /// Finds whatever would keep a one-shot from working, or the boot after it from going ahead by itself.
-void inspect_grub(const Machine& machine, const fs::path& directory, const GrubSetup& setup, Findings& findings);
+void inspect_grub(const Machine& machine, const fs::path& directory, const GrubSetup& setup,
+                  Findings& findings);
 
 /// What GRUB's own checker says against a file. Nothing if it is sound, or if there is no checker.
 std::optional<std::string> grub_syntax_error(const fs::path& file);

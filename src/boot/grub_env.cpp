@@ -65,7 +65,8 @@ std::string with_grub_variable(std::string_view block, const std::string& name,
   }
   changed += setting;
   if (changed.size() > block.size()) {
-    throw Error("grubenv is full. Remove a variable that is no longer needed with `grub-editenv - unset NAME`.");
+    throw Error(
+        "grubenv is full. Remove a variable that is no longer needed with `grub-editenv - unset NAME`.");
   }
   changed.resize(block.size(), '#');
   return changed;

@@ -50,14 +50,16 @@ class GrubLoader : public Loader {
   void inspect(const BootRequest& request, Findings& findings) const override {
     for (const auto& word : request.line) {
       if (!passes_through_grub(word)) {
-        add_once(findings.refusals,
-                 fmt::format("GRUB cannot pass `{}` to the kernel intact: it alters quotes and backslashes inside "
-                             "a flag. Write it without them or, if it is inherited, list it in [matrix] remove.",
-                             word));
+        add_once(
+            findings.refusals,
+            fmt::format("GRUB cannot pass `{}` to the kernel intact: it alters quotes and backslashes inside "
+                        "a flag. Write it without them or, if it is inherited, list it in [matrix] remove.",
+                        word));
       }
     }
     const std::string boot_path = setup().style.value_or(GrubStyle{}).boot_path;
-    inspect_length(request, ("BOOT_IMAGE=" + boot_path + staging_.paths(request.kernel).image + " ").size(), findings);
+    inspect_length(request, ("BOOT_IMAGE=" + boot_path + staging_.paths(request.kernel).image + " ").size(),
+                   findings);
     staging_.inspect(request.kernel, findings);
   }
 
@@ -143,8 +145,9 @@ class GrubLoader : public Loader {
 std::unique_ptr<Loader> make_grub_loader(const Machine& machine) {
   const auto directory = find_grub_directory(machine);
   if (!directory) {
-    throw Error("found no boot loader to use: there is no grub.cfg in /boot/grub or /boot/grub2. "
-                "Set [boot] method = \"command\" and say how to arm this machine.");
+    throw Error(
+        "found no boot loader to use: there is no grub.cfg in /boot/grub or /boot/grub2. "
+        "Set [boot] method = \"command\" and say how to arm this machine.");
   }
   return std::make_unique<GrubLoader>(machine, *directory);
 }

@@ -78,7 +78,9 @@ class MenuEvaluator {
   };
 
   Scope& scope() { return scopes_.back(); }
-  bool is_running() { return scope().runs && (scope().branches.empty() || scope().branches.back() == Branch::running); }
+  bool is_running() {
+    return scope().runs && (scope().branches.empty() || scope().branches.back() == Branch::running);
+  }
 
   void open_block(const Strings& words) {
     constexpr std::size_t deepest = 16;

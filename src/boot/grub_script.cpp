@@ -123,7 +123,8 @@ Strings expand_grub_words(const GrubStatement& statement, const Variables& varia
 std::string format_grub_command(const Strings& words) {
   Strings parts;
   for (const auto& word : words) {
-    const bool plain = std::ranges::all_of(word, [](char c) { return is_name_character(c) || is_among(c, "-+=./,:"); });
+    const bool plain =
+        std::ranges::all_of(word, [](char c) { return is_name_character(c) || is_among(c, "-+=./,:"); });
     parts.push_back(plain && !word.empty() ? word : single_quoted(word));
   }
   return join(parts, " ");

@@ -38,7 +38,8 @@ GrubStyle style_of(const GrubItem& item, const std::string& boot_path) {
                   .boot_path = boot_path};
   for (const auto& words : item.commands) {
     const bool sets_root = words.size() > 1 && words[0] == "set" && word_name(words[1]) == "root";
-    if (sets_root || words[0].starts_with("search") || is_one_of(words[0], {"insmod", "cryptomount", "load_video"})) {
+    if (sets_root || words[0].starts_with("search") ||
+        is_one_of(words[0], {"insmod", "cryptomount", "load_video"})) {
       style.prelude.push_back(words);
     }
   }
@@ -70,7 +71,9 @@ std::optional<MenuEntry> menu_entry(const Machine& machine, const GrubItem& item
   if (kernel == nullptr) {
     return std::nullopt;
   }
-  MenuEntry entry{.title = item.title, .image = on_machine((*kernel)[1]), .options = {kernel->begin() + 2, kernel->end()}};
+  MenuEntry entry{.title = item.title,
+                  .image = on_machine((*kernel)[1]),
+                  .options = {kernel->begin() + 2, kernel->end()}};
   if (const Strings* const initrds = command_among(item, {"initrd", "initrd16", "initrdefi"})) {
     std::transform(initrds->begin() + 1, initrds->end(), std::back_inserter(entry.initrds), on_machine);
   }
@@ -90,7 +93,8 @@ std::optional<fs::path> find_grub_directory(const Machine& machine) {
 
 GrubSetup read_grub_setup(const Machine& machine, const fs::path& directory) {
   const auto environment = parse_grub_env(machine.fact(directory / "grubenv").value_or(""));
-  GrubSetup setup{evaluate_grub_menu(read_file(machine.path(directory / "grub.cfg")), environment.value_or(Variables{}))};
+  GrubSetup setup{
+      evaluate_grub_menu(read_file(machine.path(directory / "grub.cfg")), environment.value_or(Variables{}))};
   setup.style = find_style(machine, setup.menu);
   const auto chosen = default_grub_item(setup.menu);
   for (std::size_t index = 0; setup.style && index < setup.menu.items.size(); ++index) {

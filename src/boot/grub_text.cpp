@@ -5,7 +5,8 @@
 
 namespace bootsift {
 
-// The block follows a newline of its own exactly when the file existed, which is all that removal needs to know.
+// The block follows a newline of its own exactly when the file existed, which is all that removal needs to
+// know.
 std::string with_bootsift_block(const std::optional<std::string>& custom, std::string_view block) {
   const auto owners = without_bootsift_block(custom);
   return (owners ? *owners + "\n" : "").append(block);
@@ -40,12 +41,15 @@ std::string grub_trial_entry(const GrubStyle& style, const std::string& image, c
     return format_grub_command(words);
   };
   // `true` is in a module that Secure Boot may not load; a test is always there.
-  return fill_template(embedded_files().at("grub/bootsift.cfg"),
-                       {{"PRELUDE", prelude},
-                        {"LINUX", command({style.linux_command, image}, line)},
-                        {"INITRD", initrds.empty() ? "[ -n no-initrd ]" : command({style.initrd_command}, initrds)}});
+  return fill_template(
+      embedded_files().at("grub/bootsift.cfg"),
+      {{"PRELUDE", prelude},
+       {"LINUX", command({style.linux_command, image}, line)},
+       {"INITRD", initrds.empty() ? "[ -n no-initrd ]" : command({style.initrd_command}, initrds)}});
 }
 
-bool passes_through_grub(std::string_view word) { return word.find_first_of("\\'\"\t") == std::string_view::npos; }
+bool passes_through_grub(std::string_view word) {
+  return word.find_first_of("\\'\"\t") == std::string_view::npos;
+}
 
 }  // namespace bootsift

@@ -7,7 +7,9 @@
 namespace bootsift {
 namespace {
 
-bool is_readable(const fs::path& file) { return ::access(file.c_str(), R_OK) == 0 && fs::is_regular_file(file); }
+bool is_readable(const fs::path& file) {
+  return ::access(file.c_str(), R_OK) == 0 && fs::is_regular_file(file);
+}
 
 std::string release_in_name(const std::string& name) {
   for (const std::string_view prefix : {"vmlinuz-", "vmlinux-", "kernel-", "Image-"}) {
@@ -20,7 +22,8 @@ std::string release_in_name(const std::string& name) {
 
 Strings initrd_beside(const fs::path& image) {
   const std::string suffix = release_in_name(image.filename().string());
-  for (const char* const form : {"initrd.img-@", "initramfs-@.img", "initrd-@", "initrd-@.img", "initramfs-@"}) {
+  for (const char* const form :
+       {"initrd.img-@", "initramfs-@.img", "initrd-@", "initrd-@.img", "initramfs-@"}) {
     if (const fs::path initrd = image.parent_path() / replace_all(form, "@", suffix); is_present(initrd)) {
       return {initrd.string()};
     }
@@ -37,7 +40,9 @@ Kernel kernel_at(const fs::path& image, const Strings& initrds = {}) {
 }
 
 /// Copies that are kept for emergencies have the release of a real kernel, and must not pass for it.
-bool is_spare(const std::string& image) { return contains(image, "-0-rescue") || contains(image, "0_rescue") || image.ends_with(".old"); }
+bool is_spare(const std::string& image) {
+  return contains(image, "-0-rescue") || contains(image, "0_rescue") || image.ends_with(".old");
+}
 
 }  // namespace
 
@@ -47,8 +52,9 @@ ImageHeader read_image_header(const fs::path& image) {
 
 std::string fingerprint_of(const fs::path& image) {
   // The head holds the build's number and date, and the start of the compressed kernel.
-  return is_readable(image) ? fmt::format("{}-{}", fs::file_size(image), digest(read_part(image, 0, image_header_size)))
-                            : "";
+  return is_readable(image)
+             ? fmt::format("{}-{}", fs::file_size(image), digest(read_part(image, 0, image_header_size)))
+             : "";
 }
 
 std::vector<Kernel> installed_kernels(const Machine& machine, const std::vector<MenuEntry>& entries) {
@@ -101,8 +107,10 @@ KernelFinder kernel_finder(const Machine& machine, std::vector<Kernel> installed
       found.push_back(known != installed.end() ? *known : kernel_at(image));
     }
     if (found.empty()) {
-      throw InputError("{}: no kernel matches '{}'. Write a release, a glob such as \"6.1.*\", or the path of an "
-                       "image. Installed: {}.", pattern.where, wanted, releases.empty() ? "none" : join(releases, ", "));
+      throw InputError(
+          "{}: no kernel matches '{}'. Write a release, a glob such as \"6.1.*\", or the path of an "
+          "image. Installed: {}.",
+          pattern.where, wanted, releases.empty() ? "none" : join(releases, ", "));
     }
     return found;
   };

@@ -45,7 +45,8 @@ class Loader {
 };
 
 /// The loader that the settings name or, for "auto", the one that boots this machine.
-std::unique_ptr<Loader> make_loader(const Machine& machine, const BootSettings& settings, const Origin& origin);
+std::unique_ptr<Loader> make_loader(const Machine& machine, const BootSettings& settings,
+                                    const Origin& origin);
 
 /// Refuses a line that the kernel would cut short. `added` counts the bytes that the loader puts in front.
 void inspect_length(const BootRequest& request, std::size_t added, Findings& findings);

@@ -22,8 +22,8 @@ void request_reboot(const Machine& machine, const BootSettings& settings, const 
   // The shutdown that it starts may kill it.
   if (const Outcome outcome = run(command);
       !outcome.succeeded() && outcome.end != Outcome::End::signalled && stop_signal() == 0) {
-    throw Error("cannot reboot: `{}` {}", settings.reboot.empty() ? join(command.arguments, " ") : settings.reboot,
-                outcome.describe());
+    throw Error("cannot reboot: `{}` {}",
+                settings.reboot.empty() ? join(command.arguments, " ") : settings.reboot, outcome.describe());
   }
 }
 

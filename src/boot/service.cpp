@@ -58,7 +58,8 @@ std::vector<Service::File> Service::files(const Machine& machine, Kind kind) {
   } else if (kind == Kind::init) {
     all.push_back({init_script, text("bootsift.init")});
     for (const auto& link : start_links(machine)) {
-      all.push_back({link, fs::path(init_script).lexically_relative(fs::path(link).parent_path()).string(), true});
+      all.push_back(
+          {link, fs::path(init_script).lexically_relative(fs::path(link).parent_path()).string(), true});
     }
   }
   return all;
@@ -75,8 +76,10 @@ void Service::inspect(Findings& findings) const {
   }
   if (const std::string binary = own_binary().string();
       kind_ != Kind::none && binary.find_first_of("\"'\\$%`\n") != std::string::npos) {
-    findings.refusals.push_back(fmt::format("the boot service cannot name {}. Move bootsift to a path without "
-                                            "quotes, backslashes, $ or %.", binary));
+    findings.refusals.push_back(
+        fmt::format("the boot service cannot name {}. Move bootsift to a path without "
+                    "quotes, backslashes, $ or %.",
+                    binary));
   }
 }
 
@@ -93,7 +96,9 @@ void Service::enable() const {
   }
 }
 
-bool Service::can_launch() const { return machine_.is_real() && (kind_ == Kind::systemd || kind_ == Kind::init); }
+bool Service::can_launch() const {
+  return machine_.is_real() && (kind_ == Kind::systemd || kind_ == Kind::init);
+}
 
 void Service::launch() const {
   // The unit's ordering is for boots. Here it could make bootsift wait for whoever called bootsift.
@@ -112,9 +117,10 @@ void Service::prove() const {
   launch();
   for (const Stopwatch stopwatch; !machine_.has(arrival_sign); sleep_for(20ms)) {
     if (stopwatch.elapsed() > 45s) {
-      throw Error("the boot service cannot run {}, so the run would stop after its first reboot. See {}. Installing "
-                  "bootsift with `cmake --install` puts it where services may run it.", own_binary().string(),
-                  kind_ == Kind::systemd ? "`journalctl -u bootsift`" : "the console");
+      throw Error(
+          "the boot service cannot run {}, so the run would stop after its first reboot. See {}. Installing "
+          "bootsift with `cmake --install` puts it where services may run it.",
+          own_binary().string(), kind_ == Kind::systemd ? "`journalctl -u bootsift`" : "the console");
     }
   }
 }

@@ -8,7 +8,9 @@ namespace bootsift {
 Staging::Staging(const Machine& machine, const fs::path& top) : machine_(machine), top_(machine.path(top)) {}
 
 std::vector<Staging::Placement> Staging::placements(const Kernel& kernel) const {
-  const auto mount_point = [&](const fs::path& file) { return mount_of(machine_, file).value_or(Mount{}).directory; };
+  const auto mount_point = [&](const fs::path& file) {
+    return mount_of(machine_, file).value_or(Mount{}).directory;
+  };
   std::vector<Placement> all;
   const auto place = [&](const std::string& file, const std::string& copy_name) {
     const bool in_reach = is_within(file, top_) && mount_point(file) == mount_point(top_);
@@ -39,9 +41,10 @@ void Staging::inspect(const Kernel& kernel, Findings& findings) const {
   }
   if (needed > 0 && needed > free_space(top_)) {
     add_once(findings.refusals,
-             fmt::format("{} has {} MiB free, and a copy of {} with its initrd needs {} MiB. Remove an old kernel.",
-                         machine_.name_of(top_).string(), free_space(top_) / mebibyte, kernel.image,
-                         needed / mebibyte + 1));
+             fmt::format(
+                 "{} has {} MiB free, and a copy of {} with its initrd needs {} MiB. Remove an old kernel.",
+                 machine_.name_of(top_).string(), free_space(top_) / mebibyte, kernel.image,
+                 needed / mebibyte + 1));
   }
 }
 

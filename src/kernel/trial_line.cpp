@@ -35,7 +35,8 @@ LineRecipe make_recipe(const Words& home, const Words& remove, Words varied, Wor
   varied.erase(std::unique(varied.begin(), varied.end()), varied.end());
   Words inherited = home;
   // Also after `--`: some kernels read `pti=` there.
-  std::erase_if(inherited, [&](const auto& word) { return is_removed(word, remove) || fights_any(word, varied); });
+  std::erase_if(inherited,
+                [&](const auto& word) { return is_removed(word, remove) || fights_any(word, varied); });
   return {std::move(inherited), std::move(safety), std::move(varied)};
 }
 
@@ -67,13 +68,15 @@ std::optional<std::string> line_difference(const Words& armed, const Words& boot
   }
   // A kernel's built-in line can repeat armed words, which changes nothing unless it has the last say.
   const auto last_say = [](const Words& line, const std::string& word) {
-    const auto at = std::find_if(line.rbegin(), line.rend(), [&](const auto& other) { return fights(word, other); });
+    const auto at =
+        std::find_if(line.rbegin(), line.rend(), [&](const auto& other) { return fights(word, other); });
     return at == line.rend() ? "" : *at;
   };
   for (const auto& word : extra) {
     const bool harmless = is_one_of(word, wanted) && last_say(found, word) == last_say(wanted, word);
     if (!harmless && fights_any(word, varied)) {
-      return fmt::format("'{}' is on the command line, was not asked for, and fights a flag under test", word);
+      return fmt::format("'{}' is on the command line, was not asked for, and fights a flag under test",
+                         word);
     }
   }
   return std::nullopt;

@@ -57,7 +57,8 @@ Words parse_words(std::string_view line) {
   Words words;
   for (auto at = line.find_first_not_of(kernel_spaces); at != std::string_view::npos;) {
     const auto start = at;
-    for (bool quoted = false; at < line.size() && (quoted || !contains(kernel_spaces, line.substr(at, 1))); ++at) {
+    for (bool quoted = false; at < line.size() && (quoted || !contains(kernel_spaces, line.substr(at, 1)));
+         ++at) {
       quoted = quoted != (line[at] == '"');
     }
     words.push_back(without_quotes(std::string(line.substr(start, at - start))));
@@ -78,7 +79,8 @@ std::string word_name(std::string_view word) {
 
 std::optional<std::string> word_value(std::string_view word) {
   const auto equals = word.find('=');
-  return equals == std::string_view::npos ? std::nullopt : std::optional<std::string>(word.substr(equals + 1));
+  return equals == std::string_view::npos ? std::nullopt
+                                          : std::optional<std::string>(word.substr(equals + 1));
 }
 
 Words kernel_words(const Words& words) { return {words.begin(), std::ranges::find(words, "--")}; }

@@ -27,7 +27,8 @@ std::vector<Config> matrix_configs(const Matrix& matrix, const KernelFinder& fin
   std::vector<Config> configs;
   for (const auto& pattern : matrix.kernels) {
     for (const auto& kernel : find(pattern)) {
-      if (std::ranges::none_of(configs, [&](const Config& seen) { return seen.kernel.image == kernel.image; })) {
+      if (std::ranges::none_of(configs,
+                               [&](const Config& seen) { return seen.kernel.image == kernel.image; })) {
         configs.push_back({.kernel = kernel});
       }
     }

@@ -32,7 +32,8 @@ std::vector<MetricRule> read_metrics(const Value& tables) {
   for (const auto& table : tables.items()) {
     rules.push_back(read_metric(table));
     if (std::ranges::count(rules, rules.back().name, &MetricRule::name) > 1) {
-      throw table.error(fmt::format("two metrics are named '{}'. Give each its own name.", rules.back().name));
+      throw table.error(
+          fmt::format("two metrics are named '{}'. Give each its own name.", rules.back().name));
     }
   }
   return rules;
@@ -81,8 +82,8 @@ void apply_preset(const Value& use, const fs::path& directory, Benchmark& benchm
   const bool is_file = name.ends_with(".toml");
   const std::string file = is_file ? fs::absolute(name, directory).string() : "presets/" + name + ".toml";
   if (is_file ? !is_present(file) : !embedded_files().contains(file)) {
-    throw use.error(fmt::format("there is no benchmark '{}'.{} Use a preset file's path, or one of: {}.", name,
-                                suggestion(name, preset_names()), join(preset_names(), ", ")));
+    throw use.error(fmt::format("there is no benchmark '{}'.{} Use a preset file's path, or one of: {}.",
+                                name, suggestion(name, preset_names()), join(preset_names(), ", ")));
   }
   const toml::table preset =
       parse_toml(is_file ? read_file(file, mebibyte) : std::string(embedded_files().at(file)), file);
@@ -95,7 +96,8 @@ void check_params(const Value& params, const Benchmark& preset) {
   for (const auto& [name, value] : preset.params) {
     known.push_back(name);
   }
-  [[maybe_unused]] const Section checked(params, fmt::format("the params of '{}'", preset.name), join(known, " "));
+  [[maybe_unused]] const Section checked(params, fmt::format("the params of '{}'", preset.name),
+                                         join(known, " "));
 }
 
 Benchmark read_one_benchmark(const Value& table, Benchmark benchmark, const fs::path& directory) {
@@ -123,12 +125,15 @@ void read_sampling(const Section& section, Benchmark& benchmark) {
   section.read("warmup", benchmark.warmup, 0, 100'000);
 }
 
-std::vector<Benchmark> read_benchmarks(const Value& tables, const Benchmark& defaults, const fs::path& directory) {
+std::vector<Benchmark> read_benchmarks(const Value& tables, const Benchmark& defaults,
+                                       const fs::path& directory) {
   std::vector<Benchmark> benchmarks;
   for (const auto& table : tables.items()) {
     benchmarks.push_back(read_one_benchmark(table, defaults, directory));
-    if (const auto& name = benchmarks.back().name; std::ranges::count(benchmarks, name, &Benchmark::name) > 1) {
-      throw table.error(fmt::format("two benchmarks are named '{}'. Give this one its own: name = \"...\"", name));
+    if (const auto& name = benchmarks.back().name;
+        std::ranges::count(benchmarks, name, &Benchmark::name) > 1) {
+      throw table.error(
+          fmt::format("two benchmarks are named '{}'. Give this one its own: name = \"...\"", name));
     }
   }
   return benchmarks;

@@ -9,6 +9,7 @@ namespace bootsift {
 void read_sampling(const Section& section, Benchmark& benchmark);
 
 /// Reads [[benchmark]] tables. Each starts from `defaults`, then takes its preset's keys, then its own.
-std::vector<Benchmark> read_benchmarks(const Value& tables, const Benchmark& defaults, const fs::path& directory);
+std::vector<Benchmark> read_benchmarks(const Value& tables, const Benchmark& defaults,
+                                       const fs::path& directory);
 
 }  // namespace bootsift

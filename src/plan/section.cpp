@@ -6,8 +6,8 @@ namespace bootsift {
 
 toml::table parse_toml(std::string_view text, const std::string& file) {
   if (text.find('\0') != std::string_view::npos) {
-    throw InputError("{}:1: this is not UTF-8 text. If it was saved as UTF-16 (\"Unicode\"), save it as UTF-8.",
-                     file);
+    throw InputError(
+        "{}:1: this is not UTF-8 text. If it was saved as UTF-16 (\"Unicode\"), save it as UTF-8.", file);
   }
   try {
     // A carriage return would otherwise reach the shell from inside a multi-line command.
@@ -84,7 +84,8 @@ double Value::number(double least, double most) const {
 Duration Value::duration(Duration least) const {
   const auto value = parse_duration(node_->value_or(std::string()));
   if (!value) {
-    throw error(fmt::format(R"('{}' must be a length of time with its unit, such as "30s", "5m" or "1h30m".)", key_));
+    throw error(
+        fmt::format(R"('{}' must be a length of time with its unit, such as "30s", "5m" or "1h30m".)", key_));
   }
   if (*value < least) {
     throw error(fmt::format("'{}' must be at least \"{}\".", key_, format_duration(least)));
@@ -108,7 +109,8 @@ Words Value::words() const {
   Words words = parse_words(line);
   for (const auto& word : words) {
     if (word.empty() || word == "--" || word_name(word).starts_with("bootsift.")) {
-      throw error(fmt::format("'{}' cannot be a flag: bootsift could not tell its trials apart. Remove it.", word));
+      throw error(
+          fmt::format("'{}' cannot be a flag: bootsift could not tell its trials apart. Remove it.", word));
     }
     if (printable(word) != word || contains(word, "\n")) {
       throw error(fmt::format("the flag '{}' holds a control character. Remove it.", word));
@@ -151,8 +153,10 @@ std::vector<Value> Value::items() const {
 
 std::vector<Value> Value::entries() const {
   if (!node_->is_table()) {
-    throw error(fmt::format("'{0}' must be a table: write [{0}] once, with its keys on the lines below, or "
-                            "{0} = {{ key = \"value\" }}.", key_));
+    throw error(
+        fmt::format("'{0}' must be a table: write [{0}] once, with its keys on the lines below, or "
+                    "{0} = {{ key = \"value\" }}.",
+                    key_));
   }
   std::vector<Value> entries;
   for (const auto& [key, node] : *node_->as_table()) {

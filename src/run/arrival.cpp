@@ -16,17 +16,19 @@ constexpr int idle_tries = 4;
 void one_shot_is_stuck(State& state, const std::string& marker) {
   const bool tried_for_home = std::exchange(state.one_shot_stuck, true);
   conclude(state, {.phase = Phase::failed,
-                   .reason = fmt::format("the one-shot is stuck: the machine booted trial {} again. {}Check that the "
-                                         "boot loader can clear its one-shot, and what its default entry is.",
-                                         marker, tried_for_home ? "Disarming did not help, so it is not home. " : ""),
+                   .reason = fmt::format(
+                       "the one-shot is stuck: the machine booted trial {} again. {}Check that the "
+                       "boot loader can clear its one-shot, and what its default entry is.",
+                       marker, tried_for_home ? "Disarming did not help, so it is not home. " : ""),
                    .go_home = !tried_for_home});
 }
 
 void benchmark_died(State& state, std::size_t config, std::size_t benchmark) {
   Attempts& attempts = state.evidence.progress.at(config).benchmarks.at(benchmark);
   if (++attempts.crashes < tries) {
-    add_once(state.warnings, fmt::format("the machine went down while {} ran under {}: a crash or a power cut",
-                                         state.spec.benchmarks.at(benchmark), state.evidence.configs.at(config).name));
+    add_once(state.warnings,
+             fmt::format("the machine went down while {} ran under {}: a crash or a power cut",
+                         state.spec.benchmarks.at(benchmark), state.evidence.configs.at(config).name));
     return;
   }
   attempts.given_up = true;
@@ -38,8 +40,9 @@ void trial_ended_early(State& state, const CurrentBoot& lost) {
   if (lost.open_benchmark) {
     benchmark_died(state, config, *lost.open_benchmark);
   } else if (lost.ended_benchmarks.empty() && ++state.setbacks.at(config).died_idle >= idle_tries) {
-    retire_config(state, config, ConfigStatus::failed_to_boot,
-                  fmt::format("it booted, but went down before any benchmark, {} times in a row", idle_tries));
+    retire_config(
+        state, config, ConfigStatus::failed_to_boot,
+        fmt::format("it booted, but went down before any benchmark, {} times in a row", idle_tries));
   }
 }
 
@@ -55,10 +58,12 @@ void trial_never_arrived(State& state, std::size_t config) {
 
 void notice_changed_home(State& state) {
   const Home& home = state.spec.home;
-  if (const Words line = owners_words(state.boot.line); state.boot.release != home.release || line != home.line) {
-    add_once(state.warnings, fmt::format("the machine's default is now {} with '{}'; the run began under {} with '{}'. "
-                                         "Trials kept to the line that it began with", state.boot.release,
-                                         format_words(line), home.release, format_words(home.line)));
+  if (const Words line = owners_words(state.boot.line);
+      state.boot.release != home.release || line != home.line) {
+    add_once(state.warnings,
+             fmt::format("the machine's default is now {} with '{}'; the run began under {} with '{}'. "
+                         "Trials kept to the line that it began with",
+                         state.boot.release, format_words(line), home.release, format_words(home.line)));
   }
 }
 
@@ -91,10 +96,13 @@ void apply_arrival(State& state, const event::Arrived& arrival) {
   if (previous.trial) {
     trial_ended_early(state, previous);
   } else if (pending && pending->is_armed && arrival.still_armed) {
-    conclude(state, {Phase::failed,
-                     fmt::format("the boot loader ignored the one-shot: it is still armed, and the machine booted its "
-                                 "default. Check that '{}' is what boots this machine, that it can write to its disk, "
-                                 "and that a reboot does not use kexec.", state.spec.method)});
+    conclude(
+        state,
+        {Phase::failed,
+         fmt::format("the boot loader ignored the one-shot: it is still armed, and the machine booted its "
+                     "default. Check that '{}' is what boots this machine, that it can write to its disk, "
+                     "and that a reboot does not use kexec.",
+                     state.spec.method)});
   } else if (pending && pending->is_armed) {
     trial_never_arrived(state, pending->arming.trial.config);
   }

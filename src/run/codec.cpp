@@ -15,7 +15,9 @@ struct nlohmann::adl_serializer<std::optional<Value>> {
 template <>
 struct nlohmann::adl_serializer<bootsift::Duration> {
   static void to_json(json& to, bootsift::Duration from) { to = from.count(); }
-  static void from_json(const json& from, bootsift::Duration& to) { to = bootsift::Duration(from.get<std::int64_t>()); }
+  static void from_json(const json& from, bootsift::Duration& to) {
+    to = bootsift::Duration(from.get<std::int64_t>());
+  }
 };
 
 #define STORED NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT
@@ -23,14 +25,15 @@ struct nlohmann::adl_serializer<bootsift::Duration> {
 namespace bootsift {
 
 NLOHMANN_JSON_SERIALIZE_ENUM(Better, {{Better::higher, "higher"}, {Better::lower, "lower"}})
-NLOHMANN_JSON_SERIALIZE_ENUM(Phase, {{Phase::failed, "failed"}, {Phase::done, "done"}, {Phase::aborted, "aborted"}})
+NLOHMANN_JSON_SERIALIZE_ENUM(Phase,
+                             {{Phase::failed, "failed"}, {Phase::done, "done"}, {Phase::aborted, "aborted"}})
 NLOHMANN_JSON_SERIALIZE_ENUM(ConfigStatus, {{ConfigStatus::skipped, "skipped"},
                                             {ConfigStatus::failed_to_boot, "failed-to-boot"},
                                             {ConfigStatus::mismatch, "mismatch"}})
 
 STORED(MetricRule, name, regex, unit, better)
-STORED(Benchmark, name, command, metrics, init, setup, ready, prepare, teardown, timeout, ready_timeout, samples,
-       warmup, user, env, params)
+STORED(Benchmark, name, command, metrics, init, setup, ready, prepare, teardown, timeout, ready_timeout,
+       samples, warmup, user, env, params)
 STORED(ConfigRow, setup)
 STORED(MeasureSettings, boots, settle)
 STORED(BootSettings, method, arm, disarm, armed, reboot, service, grace)

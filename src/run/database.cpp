@@ -38,7 +38,8 @@ void Database::check(int result) const {
   } else if (result == SQLITE_READONLY || result == SQLITE_CANTOPEN) {
     advice = " Check that the disk is writable, and that this is run as root.";
   }
-  throw Error("cannot use the state file {}: {}.{}", file_.string(), sqlite3_errmsg(connection_.get()), advice);
+  throw Error("cannot use the state file {}: {}.{}", file_.string(), sqlite3_errmsg(connection_.get()),
+              advice);
 }
 
 void Database::execute(const char* sql, const std::vector<Parameter>& parameters,

@@ -114,9 +114,10 @@ struct Closed {};
 
 }  // namespace event
 
-using Event = std::variant<event::Queued, event::Arrived, event::Verified, event::Readied, event::BenchmarkBegan,
-                           event::Initialised, event::MetricSeen, event::Sampled, event::BenchmarkEnded,
-                           event::Stopped, event::Arming, event::Armed, event::Withdrawn, event::RebootRequested,
-                           event::Warned, event::Concluded, event::Closed>;
+using Event =
+    std::variant<event::Queued, event::Arrived, event::Verified, event::Readied, event::BenchmarkBegan,
+                 event::Initialised, event::MetricSeen, event::Sampled, event::BenchmarkEnded, event::Stopped,
+                 event::Arming, event::Armed, event::Withdrawn, event::RebootRequested, event::Warned,
+                 event::Concluded, event::Closed>;
 
 }  // namespace bootsift

@@ -33,8 +33,12 @@ class Loop : public Recorder {
   void record(const Event& event) override {
     const Timestamp time = host_.look().time;
     journal_.append(state_.id, event, time);
+    const std::size_t known_failures = state_.failures.size();
     apply(state_, event, time);
     observer_.recorded(state_, event);
+    for (std::size_t i = known_failures; i < state_.failures.size(); ++i) {
+      observer_.say("failed: " + state_.failures[i]);
+    }
   }
 
   void record_sample(const std::vector<Reading>& readings) override {
@@ -85,7 +89,8 @@ class Loop : public Recorder {
 
   void take(const step::GoHome& /*step*/) {
     if (!disarm() && host_.loader().is_armed()) {
-      throw Error("the trial cannot be disarmed, so a reboot would not go home. Disarm it by hand, then reboot.");
+      throw Error(
+          "the trial cannot be disarmed, so a reboot would not go home. Disarm it by hand, then reboot.");
     }
     observer_.save_reports(state_);
     reboot();
@@ -109,8 +114,8 @@ class Loop : public Recorder {
       host_.loader().disarm();
       return true;
     } catch (const Error& error) {
-      record(event::Warned{fmt::format("the boot set-up was not tidied: {}. Mend that and run `bootsift abort`",
-                                       error.what())});
+      record(event::Warned{fmt::format(
+          "the boot set-up was not tidied: {}. Mend that and run `bootsift abort`", error.what())});
       return false;
     }
   }

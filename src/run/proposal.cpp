@@ -14,11 +14,15 @@
 namespace bootsift {
 namespace {
 
-void require_lasting(const Machine& machine, const fs::path& path, std::string_view what, Findings& findings) {
+void require_lasting(const Machine& machine, const fs::path& path, std::string_view what,
+                     Findings& findings) {
   const auto mount = mount_of(machine, path);
-  if (machine.is_real() && (is_within(path, "/tmp") || (mount && is_one_of(mount->type, {"tmpfs", "ramfs"})))) {
-    add_once(findings.refusals, fmt::format("{} is in {}, which a reboot would wipe. Move it to a directory that "
-                                            "lasts, such as your home.", what, path.string()));
+  if (machine.is_real() &&
+      (is_within(path, "/tmp") || (mount && is_one_of(mount->type, {"tmpfs", "ramfs"})))) {
+    add_once(findings.refusals,
+             fmt::format("{} is in {}, which a reboot would wipe. Move it to a directory that "
+                         "lasts, such as your home.",
+                         what, path.string()));
   }
 }
 
@@ -28,8 +32,10 @@ void inspect_plan(const Machine& machine, const Plan& plan, Findings& findings) 
   require_lasting(machine, machine.state_directory(), "the state", findings);
   for (const auto& benchmark : plan.benchmarks) {
     if (!benchmark.user.empty() && !find_account(benchmark.user)) {
-      findings.refusals.push_back(fmt::format("the benchmark '{}' is to run as '{}', and there is no such user. Add "
-                                              "the user, or change the plan.", benchmark.name, benchmark.user));
+      findings.refusals.push_back(
+          fmt::format("the benchmark '{}' is to run as '{}', and there is no such user. Add "
+                      "the user, or change the plan.",
+                      benchmark.name, benchmark.user));
     }
   }
 }
@@ -41,7 +47,8 @@ void inspect_configs(const Machine& machine, const RunSpec& spec, const Loader* 
     if (loader != nullptr) {
       loader->inspect({config.kernel, trial_line(spec.recipe, config.flags, longest_marker)}, findings);
     }
-    if (const std::string files = config.kernel.image + join(config.kernel.initrds, " "); !is_one_of(files, seen)) {
+    if (const std::string files = config.kernel.image + join(config.kernel.initrds, " ");
+        !is_one_of(files, seen)) {
       seen.push_back(files);
       if (const auto fault = broken_file(config.kernel)) {
         findings.refusals.push_back(*fault + ". Install that kernel again, or take it out of the plan.");
@@ -59,8 +66,10 @@ LineRecipe recipe_for(const Plan& plan, const RunSpec& spec, Findings& findings)
   LineRecipe recipe = make_recipe(spec.home.line, plan.remove, varied, safety_flags(plan.boot));
   for (const auto& word : spec.home.line) {
     if (!is_one_of(word, recipe.inherited) && !is_removed(word, plan.remove)) {
-      add_once(findings.notes, fmt::format("'{}' on the home line fights a flag under test, and is dropped from "
-                                           "every config.", word));
+      add_once(findings.notes,
+               fmt::format("'{}' on the home line fights a flag under test, and is dropped from "
+                           "every config.",
+                           word));
     }
   }
   return recipe;
@@ -81,8 +90,9 @@ Home find_home(const Machine& machine) {
       return spec.home;
     }
   }
-  throw Error("this boot is a trial of a run that is no longer stored, so the machine's own flags are not known. "
-              "Reboot to go home first.");
+  throw Error(
+      "this boot is a trial of a run that is no longer stored, so the machine's own flags are not known. "
+      "Reboot to go home first.");
 }
 
 Proposal propose(const Machine& machine, const Plan& plan) {
@@ -105,8 +115,9 @@ Proposal propose(const Machine& machine, const Plan& plan) {
   Service(machine, plan.boot).inspect(findings);
   findings.files.push_back(machine.name_of(machine.state_directory()).string() + "/");
 
-  spec.configs = expand_configs(plan, kernel_finder(machine, installed_kernels(machine, readable_entries(machine)),
-                                                    spec.home.release, plan.origin.directory));
+  spec.configs =
+      expand_configs(plan, kernel_finder(machine, installed_kernels(machine, readable_entries(machine)),
+                                         spec.home.release, plan.origin.directory));
   for (auto& config : spec.configs) {
     for (auto& initrd : config.kernel.initrds) {
       initrd = locate(machine, initrd);
@@ -125,8 +136,10 @@ Proposal propose(const Machine& machine, const Plan& plan) {
   const auto configs = static_cast<std::int64_t>(spec.configs.size());
   proposal.boots = static_cast<int>(configs * plan.measure.boots + 1);
   // Room for every trial to be tried twice, and for every benchmark to crash every config twice.
-  const auto roomy = 2 * proposal.boots + 4 * configs * static_cast<std::int64_t>(spec.benchmarks.size()) + 20;
-  spec.max_reboots = plan.measure.max_reboots.value_or(static_cast<int>(std::min<std::int64_t>(roomy, 1'000'000)));
+  const auto roomy =
+      2 * proposal.boots + 4 * configs * static_cast<std::int64_t>(spec.benchmarks.size()) + 20;
+  spec.max_reboots =
+      plan.measure.max_reboots.value_or(static_cast<int>(std::min<std::int64_t>(roomy, 1'000'000)));
   spec.warnings = findings.warnings;
   return proposal;
 }

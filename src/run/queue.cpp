@@ -32,7 +32,8 @@ Queue::Started Queue::start(const RunSpec& spec, const Plan& plan, std::string_v
   const int run = store.add(spec, stored, plan_text);
   std::optional<Lock> lock;
   // Whoever holds the lock either finds this run in the queue, or is about to let go.
-  while (store.queue().front() == run && store.load(run).phase == Phase::queued && !(lock = Lock::try_take(lock_file()))) {
+  while (store.queue().front() == run && store.load(run).phase == Phase::queued &&
+         !(lock = Lock::try_take(lock_file()))) {
     sleep_for(20ms);
   }
   if (!lock) {

@@ -50,8 +50,9 @@ std::optional<event::Withdrawn> RealHost::check_files(const State& state, std::s
     return event::Withdrawn{config, ConfigStatus::failed_to_boot, "it cannot boot: " + *fault};
   }
   if (fingerprint_of(kernel.image) != kernel.fingerprint) {
-    return event::Withdrawn{config, ConfigStatus::mismatch,
-                            fmt::format("{} was replaced during the run, and is no longer the same kernel", kernel.image)};
+    return event::Withdrawn{
+        config, ConfigStatus::mismatch,
+        fmt::format("{} was replaced during the run, and is no longer the same kernel", kernel.image)};
   }
   return std::nullopt;
 }
@@ -72,8 +73,9 @@ event::Readied RealHost::ready(const State& state, Recorder& recorder) {
     }
   }
   if (!wait_for_quiet(machine_, state.spec.measure.settle)) {
-    recorder.record(event::Warned{"in some boots the machine was still busy when `settle` ran out. Find what runs "
-                                  "after a boot, or raise [measure] settle"});
+    recorder.record(
+        event::Warned{"in some boots the machine was still busy when `settle` ran out. Find what runs "
+                      "after a boot, or raise [measure] settle"});
   }
   return {};
 }

@@ -26,7 +26,9 @@ struct Fold {
   [[nodiscard]] std::size_t config() const { return expected(state.boot.trial).trial.config; }
   [[nodiscard]] std::size_t benchmark() const { return expected(state.boot.open_benchmark); }
   [[nodiscard]] ConfigResult& result() const { return state.evidence.results.configs.at(config()); }
-  [[nodiscard]] Attempts& attempts() const { return state.evidence.progress.at(config()).benchmarks.at(benchmark()); }
+  [[nodiscard]] Attempts& attempts() const {
+    return state.evidence.progress.at(config()).benchmarks.at(benchmark());
+  }
 
   void abandon_trial(ConfigStatus status, const std::string& reason) const {
     retire_config(state, config(), status, reason);
@@ -55,9 +57,11 @@ struct Fold {
     result().facts = verified.facts;
     result().pti = verified.pti;
     result().kernel = state.boot.release;
-    if (const auto requested = pti_requested(state.boot.line); requested && verified.pti && requested != verified.pti) {
-      add_once(state.warnings, fmt::format("{}: its flags ask for PTI {}, but PTI was really {}", result().name,
-                                           *requested ? "on" : "off", *verified.pti ? "on" : "off"));
+    if (const auto requested = pti_requested(state.boot.line);
+        requested && verified.pti && requested != verified.pti) {
+      add_once(state.warnings,
+               fmt::format("{}: its flags ask for PTI {}, but PTI was really {}", result().name,
+                           *requested ? "on" : "off", *verified.pti ? "on" : "off"));
     }
   }
 
@@ -74,9 +78,13 @@ struct Fold {
     state.setbacks.at(config()).died_idle = 0;
   }
 
-  void operator()(const event::Initialised& /*event*/) const { state.initialised_benchmarks.insert(benchmark()); }
+  void operator()(const event::Initialised& /*event*/) const {
+    state.initialised_benchmarks.insert(benchmark());
+  }
 
-  void operator()(const event::MetricSeen& seen) const { state.evidence.results.metrics.push_back(seen.metric); }
+  void operator()(const event::MetricSeen& seen) const {
+    state.evidence.results.metrics.push_back(seen.metric);
+  }
 
   void operator()(const event::Sampled& sampled) const {
     if (state.boot.samples.empty()) {

@@ -2,6 +2,8 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
+
 #include "search/matrix.hpp"
 
 namespace bootsift {
@@ -14,8 +16,9 @@ Step reboot_or_give_up(const State& state, const Step& reboot) {
   }
   return step::Record{event::Concluded{
       .phase = Phase::failed,
-      .reason = fmt::format("the machine did not reboot, though asked {} times. Try the reboot command by hand.",
-                            state.boot.reboot_requests),
+      .reason =
+          fmt::format("the machine did not reboot, though asked {} times. Try the reboot command by hand.",
+                      state.boot.reboot_requests),
       .go_home = false}};
 }
 
@@ -31,7 +34,8 @@ std::optional<Step> measuring_step(const CurrentBoot& boot) {
     return step::Ready{};
   }
   if (boot.open_benchmark && boot.restarts >= most_restarts) {
-    return step::Record{event::BenchmarkEnded{"bootsift was killed each time that it ran; was memory short?"}};
+    return step::Record{
+        event::BenchmarkEnded{"bootsift was killed each time that it ran; was memory short?"}};
   }
   for (const std::size_t benchmark : boot.trial->trial.benchmarks) {
     if (!boot.ended_benchmarks.contains(benchmark)) {
@@ -50,8 +54,10 @@ Step search_step(const State& state) {
   // One for the trial, and one to come home.
   if (state.reboots + 2 > state.spec.max_reboots) {
     return step::Record{event::Concluded{
-        Phase::failed, fmt::format("it reached its cap of {} reboots. Raise [measure] max_reboots if the plan "
-                                   "needs more.", state.spec.max_reboots)}};
+        Phase::failed,
+        fmt::format("it reached its cap of {} reboots. Raise [measure] max_reboots if the plan "
+                    "needs more.",
+                    state.spec.max_reboots)}};
   }
   return step::Arm{{*trial, next_marker(state)}};
 }
@@ -90,7 +96,15 @@ std::string trial_mismatch(const State& state) {
 }
 
 int trials_left(const State& state) {
-  return state.conclusion ? 0 : matrix_trials_left(state.evidence, state.spec.measure.boots);
+  if (state.conclusion) {
+    return 0;
+  }
+  const CurrentBoot& boot = state.boot;
+  const auto is_counted = [&](std::size_t benchmark) {
+    return boot.samples.contains(benchmark) || boot.ended_benchmarks.contains(benchmark);
+  };
+  const bool under_way = boot.trial && !std::ranges::all_of(boot.trial->trial.benchmarks, is_counted);
+  return std::max(0, matrix_trials_left(state.evidence, state.spec.measure.boots) - (under_way ? 1 : 0));
 }
 
 }  // namespace bootsift

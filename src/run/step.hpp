@@ -45,7 +45,7 @@ Step next_step(const State& state, const Now& now);
 /// How this boot differs from the trial that was armed; empty if it does not.
 std::string trial_mismatch(const State& state);
 
-/// The trials still needed if nothing goes wrong.
+/// The trials still to be booted, if nothing goes wrong.
 int trials_left(const State& state);
 
 }  // namespace bootsift

@@ -11,33 +11,36 @@ namespace {
 
 constexpr int stored_format = 1;
 
-fs::path state_file(const fs::path& top) { return top / "state.db"; }
+fs::path state_file(const Machine& machine) { return machine.state_directory() / "state.db"; }
 
 }  // namespace
 
-Store::Store(const fs::path& top) : top_(top), database_(state_file(top)) {
+fs::path run_directory(const Machine& machine, int run) {
+  return machine.state_directory() / "runs" / std::to_string(run);
+}
+
+Store::Store(const Machine& machine) : machine_(machine), database_(state_file(machine)) {
   if (const auto format = database_.integer("PRAGMA user_version"); format > stored_format) {
     throw Error("{} is in format {}, from a newer bootsift; this one reads format {}. Upgrade bootsift.",
-                state_file(top).string(), format, stored_format);
+                state_file(machine).string(), format, stored_format);
   }
 }
 
 std::optional<Store> Store::open(const Machine& machine) {
-  if (!fs::exists(state_file(machine.state_directory()))) {
+  if (!fs::exists(state_file(machine))) {
     return std::nullopt;
   }
-  Store store(machine.state_directory());
+  Store store(machine);
   return store.database_.integer("PRAGMA user_version") == 0 ? std::nullopt : std::optional(store);
 }
 
 Store Store::create(const Machine& machine) {
-  const fs::path top = machine.state_directory();
-  make_directory(top);
-  if (!is_present(state_file(top))) {
+  make_directory(machine.state_directory());
+  if (!is_present(state_file(machine))) {
     // Readable by all whatever the umask, since `status` and `report` need no root.
-    ::fchmod(open_file(state_file(top), O_WRONLY | O_CREAT).get(), 0644);
+    ::fchmod(open_file(state_file(machine), O_WRONLY | O_CREAT).get(), 0644);
   }
-  Store store(top);
+  Store store(machine);
   const Database& database = store.database_;
   database.transaction([&] {
     if (database.integer("PRAGMA user_version") == 0) {
@@ -71,13 +74,15 @@ int Store::add(const RunSpec& spec, const Plan& plan, std::string_view plan_text
 void Store::append(int run, const Event& event, Timestamp time) {
   const std::string body = encode_event(event);
   database_.execute(
-      "INSERT INTO events VALUES (?1, (SELECT coalesce(max(number), 0) + 1 FROM events WHERE run = ?1), ?2, ?3, ?4)",
+      "INSERT INTO events VALUES (?1, (SELECT coalesce(max(number), 0) + 1 FROM events WHERE run = ?1), ?2, "
+      "?3, ?4)",
       {run, time.time_since_epoch().count(), event_name(event), body});
 }
 
 std::vector<int> Store::select_runs(const char* sql) const {
   std::vector<int> found;
-  database_.execute(sql, {}, [&](const Database::Row& row) { found.push_back(static_cast<int>(row.integer(0))); });
+  database_.execute(sql, {},
+                    [&](const Database::Row& row) { found.push_back(static_cast<int>(row.integer(0))); });
   return found;
 }
 
@@ -85,7 +90,8 @@ std::vector<int> Store::runs() const { return select_runs("SELECT id FROM runs O
 
 std::vector<int> Store::queue() const {
   return select_runs(
-      "SELECT id FROM runs WHERE (SELECT name FROM events WHERE run = id ORDER BY number DESC LIMIT 1) != 'closed' "
+      "SELECT id FROM runs WHERE (SELECT name FROM events WHERE run = id ORDER BY number DESC LIMIT 1) != "
+      "'closed' "
       "ORDER BY id");
 }
 
@@ -93,15 +99,17 @@ State Store::load(int run) const {
   State state{.id = run};
   std::int64_t count = 0;
   database_.execute(
-      "SELECT number, time, name, body FROM events WHERE run = ? ORDER BY number", {run}, [&](const Database::Row& row) {
+      "SELECT number, time, name, body FROM events WHERE run = ? ORDER BY number", {run},
+      [&](const Database::Row& row) {
         try {
           if (row.integer(0) != ++count) {
             throw std::logic_error("it is missing");
           }
           apply(state, decode_event(row.text(2), row.text(3)), Timestamp(Duration(row.integer(1))));
         } catch (const std::exception& error) {
-          throw Error("the state file {} is damaged at event {} of run {}: {}. Run `bootsift abort` to disarm.",
-                      state_file(top_).string(), count, run, error.what());
+          throw Error(
+              "the state file {} is damaged at event {} of run {}: {}. Run `bootsift abort` to disarm.",
+              state_file(machine_).string(), count, run, error.what());
         }
       });
   if (count == 0) {
@@ -116,10 +124,9 @@ Plan Store::load_plan(int run) const {
   try {
     return decode_plan(text);
   } catch (const std::exception& error) {
-    throw Error("{} is damaged: {}. Run `bootsift abort`, and start the plan again.", file.string(), error.what());
+    throw Error("{} is damaged: {}. Run `bootsift abort`, and start the plan again.", file.string(),
+                error.what());
   }
 }
-
-fs::path Store::directory(int run) const { return top_ / "runs" / std::to_string(run); }
 
 }  // namespace bootsift

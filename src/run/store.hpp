@@ -5,6 +5,9 @@
 
 namespace bootsift {
 
+/// Where a run keeps its plan, raw output and reports.
+fs::path run_directory(const Machine& machine, int run);
+
 /// Every run's events, in one SQLite file, and a directory of plain files for each run.
 class Store : public Journal {
  public:
@@ -24,13 +27,13 @@ class Store : public Journal {
   [[nodiscard]] State load(int run) const;
   /// The plan's commands and settings, as they were at `start`. Only root may read them.
   [[nodiscard]] Plan load_plan(int run) const;
-  [[nodiscard]] fs::path directory(int run) const;
+  [[nodiscard]] fs::path directory(int run) const { return run_directory(machine_, run); }
 
  private:
-  explicit Store(const fs::path& top);
+  explicit Store(const Machine& machine);
   [[nodiscard]] std::vector<int> select_runs(const char* sql) const;
 
-  fs::path top_;
+  Machine machine_;
   Database database_;
 };
 

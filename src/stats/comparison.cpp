@@ -59,7 +59,7 @@ std::optional<double> geomean_of(const Results& results, const std::vector<Compa
 
 void give_verdicts(const Results& results, const Look& look, std::vector<PairComparison>& pairs) {
   std::vector<Comparison*> judged;
-  std::vector<Evidence> family;
+  std::vector<Measured> family;
   for (auto& pair : pairs) {
     for (auto& comparison : pair.metrics) {
       if (const Metric& metric = results.metrics[comparison.metric]; metric.judged) {

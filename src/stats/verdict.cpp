@@ -35,7 +35,7 @@ std::vector<bool> holm_rejections(const std::vector<double>& p_values, double al
   return rejected;
 }
 
-std::vector<Verdict> judge_family(const std::vector<Evidence>& family, const Look& look) {
+std::vector<Verdict> judge_family(const std::vector<Measured>& family, const Look& look) {
   const double margin = std::log1p(look.margin_percent / 100);
   std::vector<Verdict> verdicts(family.size(), Verdict::inconclusive);
   std::vector<std::size_t> tested;

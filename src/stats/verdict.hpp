@@ -20,7 +20,7 @@ struct Look {
   double margin_percent = 2;
 };
 
-struct Evidence {
+struct Measured {
   /// Without a test the verdict is "inconclusive", and the others are not corrected for it.
   std::optional<WelchTest> test;
   Better better = Better::lower;
@@ -30,6 +30,6 @@ struct Evidence {
 std::vector<bool> holm_rejections(const std::vector<double>& p_values, double alpha);
 
 /// One verdict each, for a family of comparisons that share the chance of a false alarm.
-std::vector<Verdict> judge_family(const std::vector<Evidence>& family, const Look& look);
+std::vector<Verdict> judge_family(const std::vector<Measured>& family, const Look& look);
 
 }  // namespace bootsift

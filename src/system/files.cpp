@@ -75,7 +75,7 @@ std::string read_part(const fs::path& path, std::uint64_t offset, std::size_t si
 }
 
 std::string read_file(const fs::path& path, std::size_t limit) {
-  struct stat status {};
+  struct stat status{};
   if (::stat(path.c_str(), &status) != 0 || std::cmp_less_equal(status.st_size, limit)) {
     // A pipe has no size to ask for, so what was read is checked too.
     std::string bytes = read_part(path, 0, limit + 1);
@@ -102,7 +102,7 @@ void write_file(const fs::path& path, std::string_view bytes, unsigned mode) {
   make_directory(fs::absolute(path).parent_path());
   // The leading dot hides it from every program that scans a boot or configuration directory.
   const fs::path temporary = path.parent_path() / ("." + path.filename().string() + ".bootsift-new");
-  struct stat old {};
+  struct stat old{};
   if (::stat(path.c_str(), &old) == 0) {
     mode = old.st_mode & 07777U;
   }

@@ -23,7 +23,8 @@ std::optional<Mount> mount_of(const Machine& machine, const fs::path& file) {
   const fs::path name = machine.name_of(file);
   std::optional<Mount> nearest;
   for (auto& mount : read_mounts(machine)) {
-    if (is_within(name, mount.directory) && (!nearest || mount.directory.size() >= nearest->directory.size())) {
+    if (is_within(name, mount.directory) &&
+        (!nearest || mount.directory.size() >= nearest->directory.size())) {
       nearest = std::move(mount);
     }
   }

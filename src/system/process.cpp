@@ -119,8 +119,8 @@ struct Child {
 
 Child spawn(const Command& command, const std::array<int, 3>& streams) {
   const auto search_path = command.environment.find("PATH");
-  const auto program =
-      find_program(command.arguments.at(0), search_path == command.environment.end() ? "" : search_path->second);
+  const auto program = find_program(command.arguments.at(0),
+                                    search_path == command.environment.end() ? "" : search_path->second);
   if (!program) {
     throw Error("cannot run {}: it is not installed, or not on the PATH.", command.arguments[0]);
   }
@@ -131,11 +131,12 @@ Child spawn(const Command& command, const std::array<int, 3>& streams) {
   const Strings arguments(command.arguments.begin() + 1, command.arguments.end());
   Child child{.started = Steady::now()};
   const auto launch = [&](auto... options) {
-    bp::child process(bp::exe = program->string(), bp::args = arguments, environment, options...,
-                      bp::extend::on_exec_setup = [&](auto& /*executor*/) {
-                        enter_child(command, streams);
-                        child.started = Steady::now();
-                      });
+    bp::child process(
+        bp::exe = program->string(), bp::args = arguments, environment, options...,
+        bp::extend::on_exec_setup = [&](auto& /*executor*/) {
+          enter_child(command, streams);
+          child.started = Steady::now();
+        });
     process.detach();
     return process.id();
   };

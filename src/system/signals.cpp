@@ -33,7 +33,7 @@ void ask_for_stop(int signal) {
 
 void handle(int signal, void (*handler)(int)) {
   signal_pipe();
-  struct sigaction action {};
+  struct sigaction action{};
   action.sa_handler = handler;
   action.sa_flags = SA_RESTART;
   ::sigaction(signal, &action, nullptr);

@@ -1,0 +1,22 @@
+#include "cli/command.hpp"
+#include "cli/console.hpp"
+#include "cli/proposal_text.hpp"
+#include "plan/read_plan.hpp"
+
+namespace bootsift {
+namespace {
+
+Exit check_plan(const Invocation& call) {
+  const Plan plan = parse_plan(read_plan_text(call.operands[0]), call.operands[0]);
+  const Proposal proposal = propose(call.machine, plan);
+  print(describe_proposal(proposal, plan));
+  return report_findings(proposal.findings) ? Exit::done : Exit::failed;
+}
+
+}  // namespace
+
+CommandSpec check_command() {
+  return {"check", "PLAN", "show what a plan would do, and change nothing", {}, check_plan};
+}
+
+}  // namespace bootsift

@@ -1,0 +1,74 @@
+#include <algorithm>
+
+#include "cli/arguments.hpp"
+#include "cli/console.hpp"
+#include "system/error.hpp"
+
+namespace bootsift {
+namespace {
+
+std::vector<CommandSpec> all_commands() {
+  return {init_command(),  kernels_command(), check_command(),   try_command(),
+          start_command(), status_command(),  abort_command(),   report_command(),
+          runs_command(),  resume_command(),  workload_command()};
+}
+
+std::string overview(const std::vector<CommandSpec>& commands) {
+  std::string text =
+      "Measures and bisects Linux kernels and boot flags, over unattended reboots.\n\n"
+      "Usage: bootsift [--root DIR] COMMAND [--help]\n\n";
+  for (const auto& command : commands) {
+    if (!command.summary.empty()) {
+      text += fmt::format("  {:<17} {}\n", command.name + " " + command.operands, command.summary);
+    }
+  }
+  return text +
+         "\n  --root DIR        treat DIR as the machine: nothing outside it is changed\n"
+         "  --version         print the version\n";
+}
+
+Exit dispatch(Strings arguments) {
+  const auto commands = all_commands();
+  const Machine machine = take_root(arguments);
+  const std::string name = arguments.empty() ? "" : arguments.front();
+  if (is_one_of(name, {"--help", "-h", "help", "--version"})) {
+    print(name == "--version" ? "bootsift " BOOTSIFT_VERSION "\n" : overview(commands));
+    return Exit::done;
+  }
+  if (arguments.empty()) {
+    tell(overview(commands));
+    return Exit::bad_input;
+  }
+  const auto command = std::ranges::find(commands, name, &CommandSpec::name);
+  if (command == commands.end()) {
+    Strings names(commands.size());
+    std::ranges::transform(commands, names.begin(), &CommandSpec::name);
+    throw InputError("there is no command '{}'.{} `bootsift --help` lists them.", name,
+                     suggestion(name, names));
+  }
+  const Invocation call = parse_arguments(*command, machine, arguments);
+  if (call.has("help")) {
+    print(command_help(*command));
+    return Exit::done;
+  }
+  return command->run(call);
+}
+
+Exit guarded(const Strings& arguments) {
+  try {
+    return dispatch(arguments);
+  } catch (const InputError& error) {
+    complain(error.what());
+    return Exit::bad_input;
+  } catch (const std::exception& error) {
+    complain(error.what());
+  } catch (const Interrupted&) {
+    say("stopped");
+  }
+  return Exit::failed;
+}
+
+}  // namespace
+}  // namespace bootsift
+
+int main(int argc, char** argv) { return static_cast<int>(bootsift::guarded({argv + 1, argv + argc})); }

@@ -1,0 +1,13 @@
+#pragma once
+
+#include "run/proposal.hpp"
+
+namespace bootsift {
+
+/// The configs with their command lines, the loader, the files, the boots and the time.
+std::string describe_proposal(const Proposal& proposal, const Plan& plan);
+
+/// Prints the warnings and refusals, and says whether the plan may start.
+bool report_findings(const Findings& findings);
+
+}  // namespace bootsift

@@ -1,0 +1,39 @@
+#include "cli/console.hpp"
+#include "cli/run_access.hpp"
+#include "system/error.hpp"
+#include "system/signals.hpp"
+
+namespace bootsift {
+namespace {
+
+Exit resume_queue(const Invocation& call) {
+  constexpr Duration longest_shutdown = 10min;
+  require_root(call.machine);
+  catch_stop_signals();
+  Narrator narrator(call.machine);
+  Queue queue(call.machine, narrator);
+  try {
+    Queue::End end = queue.resume();
+    for (; end == Queue::End::rebooting && call.has("service"); end = queue.resume()) {
+      sleep_for(longest_shutdown);
+    }
+    if (end == Queue::End::busy && !call.has("service")) {
+      say("another bootsift is already at work. See `bootsift status`.");
+    }
+    return exit_for(end);
+  } catch (const Interrupted&) {
+    return Exit::done;
+  }
+}
+
+}  // namespace
+
+CommandSpec resume_command() {
+  return {"resume",
+          "",
+          "carry on after a boot; the boot service calls this",
+          {{"service", "", "stay until the reboot happens, and ask again if it does not"}},
+          resume_queue};
+}
+
+}  // namespace bootsift

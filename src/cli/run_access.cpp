@@ -1,0 +1,63 @@
+#include "cli/run_access.hpp"
+
+#include "cli/console.hpp"
+#include "report/from_run.hpp"
+#include "report/status.hpp"
+#include "system/error.hpp"
+
+namespace bootsift {
+
+void require_root(const Machine& machine) {
+  if (machine.is_real() && ::geteuid() != 0) {
+    throw Error("this changes how the machine boots, and needs root. Run it with sudo.");
+  }
+}
+
+std::optional<int> run_operand(const Invocation& call) {
+  if (call.operands.empty()) {
+    return std::nullopt;
+  }
+  const std::string& given = call.operands[0];
+  if (const auto number = to_integer(given); number && std::in_range<int>(*number)) {
+    return static_cast<int>(*number);
+  }
+  const Store store = existing_store(call.machine);
+  const auto runs = store.runs();
+  for (auto run = runs.rbegin(); run != runs.rend(); ++run) {
+    if (store.load(*run).spec.name == given) {
+      return *run;
+    }
+  }
+  throw InputError("there is no run '{}'. Give a number or a name from `bootsift runs`.", given);
+}
+
+Store existing_store(const Machine& machine) {
+  auto store = Store::open(machine);
+  if (!store || store->runs().empty()) {
+    throw Error("there are no runs yet. `bootsift init` writes a plan, and `bootsift start` runs it.");
+  }
+  return *store;
+}
+
+Exit exit_for(Queue::End end) { return end == Queue::End::failed ? Exit::failed : Exit::done; }
+
+void Narrator::recorded(const State& state, const Event& event) {
+  if (const auto line = narration(state, event)) {
+    say(*line);
+  }
+}
+
+void Narrator::save_reports(const State& state) {
+  try {
+    const ReportInput input = report_input(state);
+    const fs::path directory = run_directory(machine_, state.id);
+    write_file(directory / "report.json", json_report(input));
+    write_file(directory / "report.txt", text_report(input));
+  } catch (const std::exception& error) {
+    warn(fmt::format("{}. The results are kept: `bootsift report {}` prints them.", error.what(), state.id));
+  }
+}
+
+void Narrator::say(const std::string& message) { bootsift::say(message); }
+
+}  // namespace bootsift

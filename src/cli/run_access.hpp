@@ -1,0 +1,32 @@
+#pragma once
+
+#include "cli/command.hpp"
+#include "run/queue.hpp"
+
+namespace bootsift {
+
+/// For commands that change the machine. Under `--root`, anyone may.
+void require_root(const Machine& machine);
+
+/// The RUN operand, if it was given.
+std::optional<int> run_operand(const Invocation& call);
+
+/// The store, or an Error that says there are no runs yet.
+Store existing_store(const Machine& machine);
+
+Exit exit_for(Queue::End end);
+
+/// Narrates a run on standard error, and saves its reports.
+class Narrator : public Observer {
+ public:
+  explicit Narrator(Machine machine) : machine_(std::move(machine)) {}
+
+  void recorded(const State& state, const Event& event) override;
+  void save_reports(const State& state) override;
+  void say(const std::string& message) override;
+
+ private:
+  Machine machine_;
+};
+
+}  // namespace bootsift

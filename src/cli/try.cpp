@@ -1,0 +1,40 @@
+#include "cli/command.hpp"
+#include "cli/console.hpp"
+#include "plan/read_plan.hpp"
+#include "run/rehearsal.hpp"
+#include "system/error.hpp"
+#include "system/signals.hpp"
+
+namespace bootsift {
+namespace {
+
+Exit try_plan(const Invocation& call) {
+  const Plan plan = parse_plan(read_plan_text(call.operands[0]), call.operands[0]);
+  catch_stop_signals();
+  Exit exit = Exit::done;
+  for (const auto& benchmark : plan.benchmarks) {
+    const Rehearsal rehearsal = rehearse(call.machine, plan, benchmark);
+    std::vector<Strings> rows;
+    for (const auto& [metric, values] : rehearsal.samples) {
+      Strings& row = rows.emplace_back(Strings{metric.name});
+      for (const double value : values) {
+        row.push_back(fmt::format("{:.10g}", value));
+      }
+      row.push_back(metric.unit);
+    }
+    print(fmt::format("{} ({})\n{}", benchmark.name, format_duration(rehearsal.took), columns(rows, "  ")));
+    if (rehearsal.failure) {
+      complain(fmt::format("{} {}\n{}", benchmark.name, *rehearsal.failure, rehearsal.last_output));
+      exit = Exit::failed;
+    }
+  }
+  return exit;
+}
+
+}  // namespace
+
+CommandSpec try_command() {
+  return {"try", "PLAN", "run a plan's benchmarks now, with no reboot", {}, try_plan};
+}
+
+}  // namespace bootsift

@@ -1,0 +1,36 @@
+#include "report/from_run.hpp"
+
+#include <fmt/core.h>
+
+#include "search/matrix.hpp"
+
+namespace bootsift {
+
+ReportInput report_input(const State& state) {
+  ReportInput input{.name = state.spec.name,
+                    .run = state.id,
+                    .state = std::string(phase_name(state.phase)),
+                    .reason = state.conclusion ? state.conclusion->reason : "",
+                    .method = state.spec.method,
+                    .boots = state.reboots,
+                    .started = state.started,
+                    .ended = state.closed ? std::optional(state.latest) : std::nullopt,
+                    .results = state.evidence.results,
+                    .warnings = state.warnings};
+  for (std::size_t benchmark = 0; benchmark < state.spec.benchmarks.size(); ++benchmark) {
+    if (is_dropped(state.evidence, benchmark)) {
+      input.warnings.push_back(
+          fmt::format("{} failed under every config, and was dropped", state.spec.benchmarks[benchmark]));
+    }
+  }
+  for (auto& config : input.results.configs) {
+    if (state.conclusion && config.status == ConfigStatus::pending) {
+      config.status = ConfigStatus::skipped;
+      config.problem =
+          config.failures.empty() ? "the run ended before its turn" : "no benchmark gave a sample";
+    }
+  }
+  return input;
+}
+
+}  // namespace bootsift

@@ -1,0 +1,30 @@
+#pragma once
+
+#include "run/state.hpp"
+
+namespace bootsift {
+
+/// What `status` shows of a run.
+struct RunStatus {
+  int run = 0;
+  std::string name;
+  std::string state;
+  std::string activity;
+  int boots = 0;
+  /// Reboots made and still needed, if nothing goes wrong.
+  int boots_expected = 0;
+  std::optional<Duration> time_left;
+  /// The runs that wait behind it.
+  std::vector<int> waiting;
+  Strings failures;
+};
+
+RunStatus run_status(const State& state, std::vector<int> waiting);
+std::string status_text(const RunStatus& status);
+/// With no run, `state` is null.
+std::string status_json(const std::optional<RunStatus>& status);
+
+/// A line of progress for the console, if the event deserves one.
+std::optional<std::string> narration(const State& state, const Event& event);
+
+}  // namespace bootsift

@@ -1,0 +1,67 @@
+#include "run/rehearsal.hpp"
+
+#include <sys/stat.h>
+
+#include <algorithm>
+
+#include "bench/session.hpp"
+#include "run/variables.hpp"
+#include "system/error.hpp"
+
+namespace bootsift {
+namespace {
+
+class TemporaryDirectory {
+ public:
+  explicit TemporaryDirectory(const fs::path& parent) {
+    std::string name = (parent / "bootsift-try-XXXXXX").string();
+    if (::mkdtemp(name.data()) == nullptr) {
+      throw system_failure("make a directory in", parent.string());
+    }
+    // A benchmark's `user` must be able to reach its scratch directory.
+    ::chmod(name.c_str(), 0711);
+    path = name;
+  }
+  TemporaryDirectory(const TemporaryDirectory&) = delete;
+  TemporaryDirectory& operator=(const TemporaryDirectory&) = delete;
+  ~TemporaryDirectory() {
+    boost::system::error_code ignored;
+    fs::remove_all(path, ignored);
+  }
+
+  fs::path path;
+};
+
+}  // namespace
+
+Rehearsal rehearse(const Machine& machine, const Plan& plan, const Benchmark& benchmark) {
+  // /var/tmp is on a disk, as a run's scratch directory is; /tmp may be in memory.
+  const TemporaryDirectory directory(machine.path(machine.has("/var/tmp") ? "/var/tmp" : "/"));
+  Rehearsal rehearsal;
+  const auto keep = [&](const std::vector<Reading>& readings) {
+    for (const auto& reading : readings) {
+      auto& samples = rehearsal.samples;
+      const auto known =
+          std::ranges::find_if(samples, [&](const auto& row) { return row.first == reading.metric; });
+      (known == samples.end() ? samples.emplace_back(reading.metric, 0) : *known)
+          .second.push_back(reading.value);
+    }
+  };
+  const State no_run{.spec = {.name = plan.name}, .boot = {.release = machine.release()}};
+  const Stopwatch stopwatch;
+  rehearsal.failure = run_session(benchmark, {.origin = plan.origin,
+                                              .variables = run_variables(no_run),
+                                              .logs = directory.path / "output",
+                                              .scratch = directory.path / "scratch",
+                                              .on_initialised = [] {},
+                                              .on_sample = keep});
+  rehearsal.took = stopwatch.elapsed();
+  for (const auto& log :
+       rehearsal.failure ? list_directory(directory.path / "output") : std::vector<fs::path>{}) {
+    rehearsal.last_output +=
+        fmt::format("--- {}\n{}\n", log.filename().string(), last_lines(read_file(log), 10));
+  }
+  return rehearsal;
+}
+
+}  // namespace bootsift
