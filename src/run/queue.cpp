@@ -8,6 +8,25 @@
 #include "system/signals.hpp"
 
 namespace bootsift {
+namespace {
+
+/// Nothing if the run waits behind another, or another process has taken it up.
+std::optional<Lock> lock_if_first(Store& store, int run, const fs::path& lock_file) {
+  const auto is_next = [&] {
+    const auto waiting = store.queue();
+    return !waiting.empty() && waiting.front() == run && store.load(run).phase == Phase::queued;
+  };
+  // Whoever holds the lock either finds this run in the queue, or is about to let go.
+  while (is_next()) {
+    if (auto lock = Lock::try_take(lock_file)) {
+      return lock;
+    }
+    sleep_for(20ms);
+  }
+  return std::nullopt;
+}
+
+}  // namespace
 
 Queue::End Queue::work(Store& store) {
   End end = End::finished;
@@ -30,12 +49,7 @@ Queue::Started Queue::start(const RunSpec& spec, const Plan& plan, std::string_v
   Plan stored = plan;
   stored.boot.method = spec.method;
   const int run = store.add(spec, stored, plan_text);
-  std::optional<Lock> lock;
-  // Whoever holds the lock either finds this run in the queue, or is about to let go.
-  while (store.queue().front() == run && store.load(run).phase == Phase::queued &&
-         !(lock = Lock::try_take(lock_file()))) {
-    sleep_for(20ms);
-  }
+  const auto lock = lock_if_first(store, run, lock_file());
   if (!lock) {
     return {run, End::busy};
   }
