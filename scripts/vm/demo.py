@@ -16,7 +16,7 @@ from .tree import Tree
 DAY = 24 * 3600.0
 
 # What GRUB, the kernel and init say in every boot. console.log keeps it.
-ROUTINE = ("Booting `", "The system is going down", "Sent SIG", "Requesting system", "] reboot: ")
+ROUTINE = ("Booting `", "umount: dev", "system is going down", "Sent SIG", "Requesting system", "] reboot: ")
 
 
 class Progress:
