@@ -13,17 +13,13 @@
 #include <cstring>
 
 #if __has_include(<boost/process/v1/child.hpp>)
-#include <boost/process/v1/args.hpp>
 #include <boost/process/v1/child.hpp>
-#include <boost/process/v1/env.hpp>
 #include <boost/process/v1/exe.hpp>
 #include <boost/process/v1/extend.hpp>
 #include <boost/process/v1/posix.hpp>
 namespace bp = boost::process::v1;
 #else
-#include <boost/process/args.hpp>
 #include <boost/process/child.hpp>
-#include <boost/process/env.hpp>
 #include <boost/process/exe.hpp>
 #include <boost/process/extend.hpp>
 #include <boost/process/posix.hpp>
@@ -112,6 +108,12 @@ void enter_child(const Command& command, const std::array<int, 3>& streams) {
   require(::chdir(command.directory.c_str()) == 0, "cannot enter the working directory\n");
 }
 
+std::vector<char*> pointers_to(Strings& strings) {
+  std::vector<char*> pointers(strings.size() + 1);
+  std::ranges::transform(strings, pointers.begin(), [](std::string& text) { return text.data(); });
+  return pointers;
+}
+
 struct Child {
   pid_t id = 0;
   Steady::time_point started;
@@ -124,16 +126,20 @@ Child spawn(const Command& command, const std::array<int, 3>& streams) {
   if (!program) {
     throw Error("cannot run {}: it is not installed, or not on the PATH.", command.arguments[0]);
   }
-  bp::environment environment;
+  Strings variables;
   for (const auto& [name, value] : command.environment) {
-    environment.set(name, value);
+    variables.push_back(name + "=" + value);
   }
-  const Strings arguments(command.arguments.begin() + 1, command.arguments.end());
+  Strings arguments = command.arguments;
+  // Boost.Process's own lists strip the quotes from an argument that begins and ends with one.
+  auto argument_pointers = pointers_to(arguments);
+  auto variable_pointers = pointers_to(variables);
   Child child{.started = Steady::now()};
   const auto launch = [&](auto... options) {
     bp::child process(
-        bp::exe = program->string(), bp::args = arguments, environment, options...,
-        bp::extend::on_exec_setup = [&](auto& /*executor*/) {
+        bp::exe = program->string(), options..., bp::extend::on_exec_setup = [&](auto& executor) {
+          executor.cmd_line = argument_pointers.data();
+          executor.env = variable_pointers.data();
           enter_child(command, streams);
           child.started = Steady::now();
         });
