@@ -31,11 +31,13 @@ class Machine:
         processor = ["kvm", "-cpu", "host"] if kvm else ["tcg", "-cpu", "Nehalem,+rdrand"]
         # Writes that the guest has issued outlive a killed QEMU without the host's fsync.
         drive = f"file={option_value(disk.image)},format=raw,if=none,id=disk,cache=unsafe"
+        self._zeros = disk.image.with_suffix(".zeros")
         command = [
             *(tool("setpriv"), "--pdeathsig", "KILL"),  # no guest outlives a killed test
             *(tool("qemu-system-x86_64"), "-nodefaults", "-display", "none", "-serial", "stdio"),
             *("-machine", "q35,sata=off", "-m", str(megabytes), "-accel", *processor),
             *("-drive", drive, "-device", "nvme,drive=disk,serial=1,bootindex=1"),
+            *([] if kvm else clear_memory_on_reset(self._zeros, megabytes)),
             *extra_args,
         ]
         self._on_line = on_line
@@ -54,6 +56,7 @@ class Machine:
         self.cut_power()
         self._output.close()
         self._log.close()
+        self._zeros.unlink(missing_ok=True)
 
     def cut_power(self) -> None:
         self._process.kill()
@@ -70,6 +73,17 @@ class Machine:
     def _record(self, line: str) -> None:
         print(line, file=self._log)
         self._on_line(line)
+
+
+def clear_memory_on_reset(zeros: Path, megabytes: int) -> list[str]:
+    """Arguments that make every reset wipe the memory between 1 MiB and at most 1 GiB.
+
+    QEMU keeps the code that it translated in the last boot, and checks every write to those pages
+    against it, which can triple the time of a boot. One big write discards it all.
+    """
+    with open(zeros, "wb") as file:
+        file.truncate((min(megabytes, 1024) - 1) * 2**20)
+    return ["-device", f"loader,file={option_value(zeros)},addr={2**20},force-raw=on"]
 
 
 def option_value(path: Path) -> str:
