@@ -8,6 +8,7 @@ import shutil
 import subprocess
 import time
 import uuid
+from contextlib import contextmanager
 from pathlib import Path
 from textwrap import dedent
 
@@ -19,6 +20,8 @@ HOME_LINE = "root=UUID=1234 ro quiet"
 
 PTI_MATRIX = '[matrix]\nflags = ["pti=off", "pti=on"]\n'
 METRIC = """metric = [{ name = "score", regex = 'score ([0-9.]+)', unit = "ops", better = "higher" }]\n"""
+# A command that waits in the middle for `Machine.held`, and otherwise goes straight on.
+HOLD = "if [ -e hold ]; then touch holding; while [ -e hold ]; do sleep 0.02; done; fi"
 
 
 def benchmark(command=None, name="work", metric=METRIC, **keys):
@@ -71,15 +74,11 @@ class Machine:
         file.parent.mkdir(parents=True, exist_ok=True)
         file.write_bytes(text if isinstance(text, bytes) else text.encode())
 
-    def plan(self, body=None, *, file="plan.toml", name="test", boot=None, **measure):
+    def plan(self, body=None, *, file="plan.toml", name="test", boot=None, env=None, **measure):
         """Writes a plan: `body`, then quick [measure] and [boot] tables. A key set to None is left out."""
         body = PTI_MATRIX + benchmark() if body is None else dedent(body)
-        env = f"env = {{ ROOT = {json.dumps(str(self.root))} }}\n"
-        body = "".join(
-            table.replace("\n", "\n" + env, 1)
-            if table.startswith("[[benchmark]]") and not re.search(r"^env\b", table, re.M) else table
-            for table in re.split(r"^(?=\[)", body, flags=re.M)
-        )
+        variables = toml_keys({"ROOT": str(self.root)} | (env or {})).splitlines()
+        top = toml_keys({"name": name}) + f"env = {{ {', '.join(variables)} }}\n"
         loader = {"grace": "0s", "reboot": "echo >> reboot-requests"}
         if self.method == "command":
             loader |= {
@@ -91,7 +90,7 @@ class Machine:
         measure = {"boots": 1, "samples": 1, "warmup": 0, "settle": "0s"} | measure
         path = self.work / file
         path.write_text(
-            f"{toml_keys({'name': name})}{body}\n[measure]\n{toml_keys(measure)}"
+            f"{top}{body}\n[measure]\n{toml_keys(measure)}"
             f"\n[boot]\n{toml_keys(loader | (boot or {}))}"
         )
         return path
@@ -114,6 +113,23 @@ class Machine:
                 process.kill()
         assert status is None or process.returncode == status, stdout + stderr
         return subprocess.CompletedProcess(arguments, process.returncode, stdout, stderr)
+
+    @contextmanager
+    def held(self, *arguments):
+        """Gives a bootsift that is in the middle of a HOLD command. Afterwards it is killed."""
+        (self.work / "hold").touch()
+        with self.spawn(*arguments) as process:
+            try:
+                wait_for((self.work / "holding").exists)
+                yield process
+            finally:
+                process.kill()
+                (self.work / "hold").unlink()
+        (self.work / "holding").unlink()
+
+    def crash_in(self, *arguments):
+        with self.held(*arguments):
+            pass
 
     def start(self, body=None, **plan):
         return self.run("start", self.plan(body, **plan), "--yes")

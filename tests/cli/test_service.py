@@ -1,0 +1,45 @@
+"""The boot service is enabled for as long as the queue holds a run."""
+
+import os
+
+import pytest
+from machine import BOOTSIFT, snapshot
+
+
+@pytest.mark.parametrize(
+    "directories, link, call",
+    [
+        pytest.param(
+            ["run/systemd/system", "etc/systemd/system/multi-user.target.wants", "etc/rc2.d"],
+            "etc/systemd/system/multi-user.target.wants/bootsift.service", "ExecStart=", id="systemd",
+        ),
+        pytest.param(["etc/init.d", "etc/rc2.d"], "etc/rc2.d/S99bootsift", "#!/bin/sh", id="init"),
+    ],
+)
+@pytest.mark.parametrize("ending", ["done", "aborted", "failed"])
+def test_the_service_that_fits_comes_and_goes(machine, directories, link, call, ending):
+    for directory in directories:
+        (machine.root / directory).mkdir(parents=True)
+    before = snapshot(machine.root / "etc")
+    machine.start()
+    service = (machine.root / link).resolve()
+    assert service.is_relative_to(machine.root.resolve())
+    assert all(text in service.read_text() for text in (call, str(BOOTSIFT), "resume"))
+    assert os.access(service, os.X_OK) == (call == "#!/bin/sh")
+    assert len(snapshot(machine.root / "etc")) == len(before) + 2
+
+    if ending == "aborted":
+        machine.run("abort")
+    else:
+        machine.run_to_end("ignored" if ending == "failed" else "boots", status=int(ending == "failed"))
+    assert machine.status()["state"] == ending
+    assert snapshot(machine.root / "etc") == before
+
+
+def test_the_service_stays_for_a_waiting_run(machine):
+    (machine.root / "etc/rc2.d").mkdir(parents=True)
+    machine.start()
+    machine.start()
+    machine.step("ignored", status=None)
+    assert machine.report(1)["state"] == "failed"
+    assert (machine.root / "etc/rc2.d/S99bootsift").exists() and machine.armed()
