@@ -30,16 +30,7 @@ class Loop : public Recorder {
     return *end_;
   }
 
-  void record(const Event& event) override {
-    const Timestamp time = host_.look().time;
-    journal_.append(state_.id, event, time);
-    const std::size_t known_failures = state_.failures.size();
-    apply(state_, event, time);
-    observer_.recorded(state_, event);
-    for (std::size_t i = known_failures; i < state_.failures.size(); ++i) {
-      observer_.say("failed: " + state_.failures[i]);
-    }
-  }
+  void record(const Event& event) override { record_at(event, host_.look().time); }
 
   void record_sample(const std::vector<Reading>& readings) override {
     const auto& metrics = state_.evidence.results.metrics;
@@ -55,6 +46,16 @@ class Loop : public Recorder {
   }
 
  private:
+  void record_at(const Event& event, Timestamp time) {
+    journal_.append(state_.id, event, time);
+    const std::size_t known_failures = state_.failures.size();
+    apply(state_, event, time);
+    observer_.recorded(state_, event);
+    for (std::size_t i = known_failures; i < state_.failures.size(); ++i) {
+      observer_.say("failed: " + state_.failures[i]);
+    }
+  }
+
   void take(const step::Arrive& /*step*/) {
     const Now now = host_.look();
     const bool could_be_ignored = state_.pending && !last_value(now.line, marker_name);
@@ -100,9 +101,10 @@ class Loop : public Recorder {
     disarm();
     // Saved first, so that whoever sees the run closed finds its final report.
     State closed = state_;
-    apply(closed, event::Closed{}, host_.look().time);
+    const Timestamp time = host_.look().time;
+    apply(closed, event::Closed{}, time);
     observer_.save_reports(closed);
-    record(event::Closed{});
+    record_at(event::Closed{}, time);
   }
 
   void take(const step::Record& step) { record(step.event); }
