@@ -10,6 +10,11 @@ struct Findings {
   Strings refusals;
   Strings warnings;
   Strings notes;
+  /// What would stop every boot until someone came. A refusal, unless the plan says that someone will.
+  Strings waits_for_person;
+  /// Failures that the machine would come home from by itself, and those that it would not.
+  Strings survived;
+  Strings not_survived;
   /// What a run would write, as the machine names it.
   Strings files;
 };

@@ -81,6 +81,18 @@ void inspect_grub(const Machine& machine, const fs::path& directory, const GrubS
                     "trial on. Mount /boot, or run grub-mkconfig.",
                     config));
   }
+  Variables variables = setup.menu.variables;
+  if (to_integer(variables["timeout"]).value_or(-1) < 0) {
+    findings.waits_for_person.push_back(fmt::format(
+        "the menu of {} has no timeout, and waits for a key. Set GRUB_TIMEOUT and run grub-mkconfig",
+        config));
+  }
+  const auto unlocks = [](const Strings& words) { return words[0] == "cryptomount"; };
+  if (std::ranges::any_of(setup.menu.commands, unlocks) ||
+      (setup.style && std::ranges::any_of(setup.style->prelude, unlocks))) {
+    findings.waits_for_person.emplace_back(
+        "GRUB asks for a passphrase to read /boot. Move /boot to a plain partition");
+  }
   inspect_grub_env(machine, directory / "grubenv", findings);
   if (const fs::path custom = machine.path(directory / "custom.cfg"); read_fact(custom) > "") {
     if (const auto complaint = grub_syntax_error(custom)) {

@@ -34,8 +34,11 @@ void write_if_changed(const fs::path& path, const std::optional<std::string>& te
 
 class GrubLoader : public Loader {
  public:
-  GrubLoader(const Machine& machine, fs::path directory)
-      : machine_(machine), directory_(std::move(directory)), staging_(machine, "/boot") {}
+  GrubLoader(const Machine& machine, fs::path directory, std::vector<Strings> watchdog_start)
+      : machine_(machine),
+        directory_(std::move(directory)),
+        staging_(machine, "/boot"),
+        watchdog_start_(std::move(watchdog_start)) {}
 
   [[nodiscard]] std::string name() const override { return "grub"; }
   [[nodiscard]] std::vector<MenuEntry> entries() const override { return setup().entries; }
@@ -44,6 +47,7 @@ class GrubLoader : public Loader {
     for (const char* const name : {"custom.cfg", "bootsift.cfg", "grubenv"}) {
       findings.files.push_back((directory_ / name).string());
     }
+    findings.survived.emplace_back("a kernel or initrd that is missing or does not load");
     inspect_grub(machine_, directory_, setup(), findings);
   }
 
@@ -72,7 +76,8 @@ class GrubLoader : public Loader {
       throw Error("{}", findings.refusals.front());
     }
     set_request(std::nullopt);
-    const GrubStyle& style = setup().style.value();
+    GrubStyle style = setup().style.value();
+    style.prelude.insert(style.prelude.end(), watchdog_start_.begin(), watchdog_start_.end());
     auto [image, initrds] = staging_.stage(request.kernel);
     for (auto& initrd : initrds) {
       initrd.insert(0, style.boot_path);
@@ -137,19 +142,20 @@ class GrubLoader : public Loader {
   Machine machine_;
   fs::path directory_;
   Staging staging_;
+  std::vector<Strings> watchdog_start_;
   mutable std::optional<GrubSetup> setup_;
 };
 
 }  // namespace
 
-std::unique_ptr<Loader> make_grub_loader(const Machine& machine) {
+std::unique_ptr<Loader> make_grub_loader(const Machine& machine, const BootSettings& settings) {
   const auto directory = find_grub_directory(machine);
   if (!directory) {
     throw Error(
         "found no boot loader to use: there is no grub.cfg in /boot/grub or /boot/grub2. "
         "Set [boot] method = \"command\" and say how to arm this machine.");
   }
-  return std::make_unique<GrubLoader>(machine, *directory);
+  return std::make_unique<GrubLoader>(machine, *directory, settings.watchdog_start);
 }
 
 }  // namespace bootsift

@@ -13,7 +13,7 @@ std::unique_ptr<Loader> make_loader(const Machine& machine, const BootSettings& 
   if (settings.method == "command") {
     return make_command_loader(settings, origin);
   }
-  return make_grub_loader(machine);
+  return make_grub_loader(machine, settings);
 }
 
 void inspect_length(const BootRequest& request, std::size_t added, Findings& findings) {

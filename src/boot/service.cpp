@@ -35,7 +35,8 @@ fs::path place_of(const Machine& machine, const fs::path& file) {
 
 }  // namespace
 
-Service::Service(const Machine& machine, const BootSettings& settings) : machine_(machine) {
+Service::Service(const Machine& machine, const BootSettings& settings)
+    : machine_(machine), boot_limit_(settings.attended ? std::nullopt : std::optional(settings.timeout)) {
   const bool chosen = settings.service != "auto";
   if (chosen ? settings.service == "systemd" : machine.runs_systemd()) {
     kind_ = Kind::systemd;
@@ -46,15 +47,28 @@ Service::Service(const Machine& machine, const BootSettings& settings) : machine
   }
 }
 
-std::vector<Service::File> Service::files(const Machine& machine, Kind kind) {
-  const auto text = [](const std::string& name) {
-    return fill_template(embedded_files().at("hooks/" + name), {{"BINARY", own_binary().string()}});
+std::vector<Service::File> Service::files(const Machine& machine, Kind kind,
+                                          std::optional<Duration> boot_limit) {
+  const auto text = [&](const std::string& name) {
+    return fill_template(embedded_files().at("hooks/" + name),
+                         {{"BINARY", own_binary().string()},
+                          {"SECONDS", fmt::format("{:.0f}", to_seconds(boot_limit.value_or(0s)))}});
   };
   std::vector<File> all;
-  if (kind == Kind::systemd) {
+  const auto add_unit = [&](const std::string& name, std::string_view wanted_by) {
     const fs::path units = "/etc/systemd/system";
-    all.push_back({units / "bootsift.service", text("bootsift.service")});
-    all.push_back({units / "multi-user.target.wants/bootsift.service", "../bootsift.service", true});
+    all.push_back({units / name, text(name)});
+    for (const auto& target : split(wanted_by)) {
+      all.push_back({units / (target + ".target.wants") / name, "../" + name, true});
+    }
+  };
+  if (kind == Kind::systemd) {
+    add_unit("bootsift-awake.service", "");
+    add_unit("bootsift.service", "multi-user");
+    if (boot_limit) {
+      add_unit("bootsift-guard.service", "");
+      add_unit("bootsift-guard.timer", "sysinit emergency rescue");
+    }
   } else if (kind == Kind::init) {
     all.push_back({init_script, text("bootsift.init")});
     for (const auto& link : start_links(machine)) {
@@ -66,8 +80,10 @@ std::vector<Service::File> Service::files(const Machine& machine, Kind kind) {
 }
 
 void Service::inspect(Findings& findings) const {
-  for (const auto& file : files(machine_, kind_)) {
-    findings.files.push_back(file.path.string());
+  for (const auto& file : files(machine_, kind_, boot_limit_)) {
+    if (!file.is_link) {
+      findings.files.push_back(file.path.string());
+    }
   }
   if (kind_ == Kind::missing) {
     findings.refusals.emplace_back(
@@ -84,7 +100,13 @@ void Service::inspect(Findings& findings) const {
 }
 
 void Service::enable() const {
-  for (const auto& file : files(machine_, kind_)) {
+  // An earlier run in the queue may have had a time limit that this one must not.
+  for (const auto& file : boot_limit_ ? std::vector<File>{} : files(machine_, kind_, 0s)) {
+    if (contains(file.path.string(), "bootsift-guard")) {
+      remove_path(place_of(machine_, file.path));
+    }
+  }
+  for (const auto& file : files(machine_, kind_, boot_limit_)) {
     if (file.is_link) {
       make_symlink(file.content, place_of(machine_, file.path));
     } else {
@@ -127,9 +149,12 @@ void Service::prove() const {
 
 void Service::disable(const Machine& machine) {
   for (const Kind kind : {Kind::systemd, Kind::init}) {
-    const auto all = files(machine, kind);
+    const auto all = files(machine, kind, 0s);
     for (auto file = all.rbegin(); file != all.rend(); ++file) {
       remove_path(place_of(machine, file->path));
+      if (file->path.parent_path().extension() == ".wants") {
+        ::rmdir(machine.path(file->path.parent_path()).c_str());  // Only succeeds if it is now empty.
+      }
     }
   }
 }

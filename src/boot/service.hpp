@@ -37,10 +37,11 @@ class Service {
     std::string content;
     bool is_link = false;
   };
-  static std::vector<File> files(const Machine& machine, Kind kind);
+  static std::vector<File> files(const Machine& machine, Kind kind, std::optional<Duration> boot_limit);
 
   Machine machine_;
   Kind kind_ = Kind::missing;
+  std::optional<Duration> boot_limit_;
 };
 
 }  // namespace bootsift

@@ -6,9 +6,16 @@ namespace {
 
 Exit abort_runs(const Invocation& call) {
   require_root(call.machine);
+  const auto only = run_operand(call);
+  if (only) {
+    existing_store(call.machine);
+  }
   Narrator narrator(call.machine);
-  if (Queue(call.machine, narrator).abort(run_operand(call), false).empty()) {
-    say("no run is going");
+  if (!Queue(call.machine, narrator).abort(only, call.has("reboot"))) {
+    say(only ? "that run is already over" : "no run is going, and the machine is not armed");
+  }
+  if (!call.has("reboot") && !only) {
+    mention_trial_flags(call.machine);
   }
   return Exit::done;
 }
@@ -16,7 +23,11 @@ Exit abort_runs(const Invocation& call) {
 }  // namespace
 
 CommandSpec abort_command() {
-  return {"abort", "", "disarm, and end all runs; results are kept", {}, abort_runs};
+  return {"abort",
+          "[RUN]",
+          "disarm, and end all runs or one; results are kept",
+          {{"reboot", "", "in a trial, also reboot to go home"}},
+          abort_runs};
 }
 
 }  // namespace bootsift

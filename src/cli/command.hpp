@@ -40,8 +40,10 @@ struct CommandSpec {
 
 CommandSpec abort_command();
 CommandSpec check_command();
+CommandSpec continue_command();
 CommandSpec init_command();
 CommandSpec kernels_command();
+CommandSpec pause_command();
 CommandSpec report_command();
 CommandSpec resume_command();
 CommandSpec runs_command();

@@ -29,6 +29,8 @@ std::string describe_proposal(const Proposal& proposal, const Plan& plan) {
     }
   };
   add("Writes", proposal.findings.files);
+  add("Survives", proposal.findings.survived);
+  add("Needs a person", proposal.findings.not_survived);
   add("Notes", proposal.findings.notes);
   return text + "\n" + columns(rows);
 }

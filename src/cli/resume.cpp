@@ -1,6 +1,7 @@
 #include "cli/console.hpp"
 #include "cli/run_access.hpp"
 #include "system/error.hpp"
+#include "system/process_tree.hpp"
 #include "system/signals.hpp"
 
 namespace bootsift {
@@ -16,6 +17,10 @@ Exit resume_queue(const Invocation& call) {
     Queue::End end = queue.resume();
     for (; end == Queue::End::rebooting && call.has("service"); end = queue.resume()) {
       sleep_for(longest_shutdown);
+    }
+    // The service's end would kill what a hook left in the background, such as the delivery of a mail.
+    for (const Stopwatch stopwatch; call.has("service") && has_children() && stopwatch.elapsed() < 1min;) {
+      sleep_for(200ms);
     }
     if (end == Queue::End::busy && !call.has("service")) {
       say("another bootsift is already at work. See `bootsift status`.");

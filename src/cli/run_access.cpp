@@ -1,8 +1,10 @@
 #include "cli/run_access.hpp"
 
+#include "boot/notices.hpp"
 #include "cli/console.hpp"
 #include "report/from_run.hpp"
 #include "report/status.hpp"
+#include "run/rescue.hpp"
 #include "system/error.hpp"
 
 namespace bootsift {
@@ -39,12 +41,34 @@ Store existing_store(const Machine& machine) {
   return *store;
 }
 
-Exit exit_for(Queue::End end) { return end == Queue::End::failed ? Exit::failed : Exit::done; }
+Exit exit_for(Queue::End end) {
+  if (end == Queue::End::left_to_service) {
+    say("the boot service has taken over, and you can log out. See `bootsift status`.");
+  }
+  return end == Queue::End::failed ? Exit::failed : Exit::done;
+}
+
+void mention_trial_flags(const Machine& machine) {
+  if (is_in_trial(machine)) {
+    warn(fmt::format(
+        "this boot is a trial: kernel {} and its flags are still in force. Any reboot goes home.\n  {}",
+        machine.release(), machine.command_line()));
+  }
+}
 
 void Narrator::recorded(const State& state, const Event& event) {
   if (const auto line = narration(state, event)) {
     say(*line);
   }
+  if (std::holds_alternative<event::Arrived>(event) || state.closed) {
+    set_login_notice(machine_, login_notice(state));
+  }
+}
+
+void Narrator::halted(const State& state) {
+  say(fmt::format("run {} is paused, and the machine is not armed. `bootsift continue` carries on.",
+                  state.id));
+  set_login_notice(machine_, login_notice(state));
 }
 
 void Narrator::save_reports(const State& state) {

@@ -69,6 +69,7 @@ struct MeasureSettings {
   int boots = 5;
   Duration settle = 2min;
   std::optional<int> max_reboots;
+  bool hold_timers = true;
 };
 
 struct BootSettings {
@@ -84,6 +85,23 @@ struct BootSettings {
   int panic = 10;
   /// Replaces the built-in safety flags.
   std::optional<Words> safety_flags;
+  bool unchecked_flags = false;
+  /// Someone is there to type a passphrase, so no boot has a time limit.
+  bool attended = false;
+  /// From the start of a trial's kernel until bootsift must be running.
+  Duration timeout = 10min;
+  bool watchdog = true;
+  Duration watchdog_timeout = 2min;
+  /// GRUB commands, each as its words, that start a watchdog before the trial's kernel.
+  std::vector<Strings> watchdog_start;
+  /// Stops that watchdog, where the kernel has no driver to feed it through.
+  std::string watchdog_stop;
+};
+
+struct Hooks {
+  /// By name: before_reboot and so on.
+  std::map<std::string, std::string> commands;
+  Duration timeout = 2min;
 };
 
 /// What a plan's commands need from the moment of `start`, in order to work after a reboot.
@@ -103,6 +121,7 @@ struct Plan {
   MeasureSettings measure;
   std::vector<Benchmark> benchmarks;
   BootSettings boot;
+  Hooks hooks;
 };
 
 }  // namespace bootsift

@@ -20,10 +20,35 @@ void read_method(const Section& section, BootSettings& boot) {
   }
 }
 
+void read_watchdog(const Section& section, BootSettings& boot) {
+  section.read("watchdog", boot.watchdog);
+  section.read("watchdog_timeout", boot.watchdog_timeout, 1s);
+  section.read("watchdog_stop", boot.watchdog_stop);
+  const auto start = section.find("watchdog_start");
+  if (!start) {
+    return;
+  }
+  if (boot.attended || !is_one_of(boot.method, {"auto", "grub"})) {
+    throw start->error("'watchdog_start' needs GRUB, and cannot go with attended = true. Remove it.");
+  }
+  const Strings allowed = split("outb outw outl setpci write_byte write_word write_dword insmod");
+  for (const auto& line : split(join(start->texts(), "\n"), "\n;")) {
+    if (const Strings words = split(line); !words.empty()) {
+      if (!is_one_of(words[0], allowed)) {
+        throw start->error(
+            fmt::format("'watchdog_start' cannot use '{}'. It takes: {}.", words[0], join(allowed, ", ")));
+      }
+      boot.watchdog_start.push_back(words);
+    }
+  }
+}
+
 }  // namespace
 
 BootSettings read_boot(const Value& table) {
-  const Section section(table, "[boot]", "method arm disarm armed reboot service grace panic safety_flags");
+  const Section section(table, "[boot]",
+                        "method arm disarm armed reboot service grace panic safety_flags unchecked_flags "
+                        "attended timeout watchdog watchdog_timeout watchdog_start watchdog_stop");
   BootSettings boot;
   read_method(section, boot);
   section.read("reboot", boot.reboot);
@@ -35,6 +60,10 @@ BootSettings read_boot(const Value& table) {
   if (const auto flags = section.find("safety_flags")) {
     boot.safety_flags = flags->words();
   }
+  section.read("unchecked_flags", boot.unchecked_flags);
+  section.read("attended", boot.attended);
+  section.read("timeout", boot.timeout, 10s);
+  read_watchdog(section, boot);
   return boot;
 }
 

@@ -86,11 +86,26 @@ std::vector<ConfigRow> read_rows(const Value& tables, const fs::path& directory)
 }
 
 void read_measure(const Value& table, MeasureSettings& measure, Benchmark& defaults) {
-  const Section section(table, "[measure]", "boots samples warmup settle max_reboots");
+  const Section section(table, "[measure]", "boots samples warmup settle max_reboots hold_timers");
   section.read("boots", measure.boots, 1, 10'000);
   section.read("settle", measure.settle);
   section.read("max_reboots", measure.max_reboots, 2, 1'000'000);
+  section.read("hold_timers", measure.hold_timers);
   read_sampling(section, defaults);
+}
+
+Hooks read_hooks(const Value& table) {
+  const Section section(
+      table, "[hooks]",
+      "before_reboot after_boot before_benchmark after_benchmark on_failure on_finish timeout");
+  Hooks hooks;
+  section.read("timeout", hooks.timeout, 1ms);
+  for (const auto& entry : table.entries()) {
+    if (entry.key() != "timeout") {
+      hooks.commands[entry.key()] = entry.text();
+    }
+  }
+  return hooks;
 }
 
 Origin read_origin(const Section& top, const fs::path& file) {
@@ -120,7 +135,7 @@ std::string read_plan_text(const fs::path& file) {
 Plan parse_plan(std::string_view text, const fs::path& file) {
   const toml::table document = parse_toml(text, file.string());
   const Value whole(document, "plan");
-  const Section top(whole, "the plan", "name user env matrix config measure benchmark boot");
+  const Section top(whole, "the plan", "name user env matrix config measure benchmark boot hooks attended");
 
   const auto name = top.find("name");
   Plan plan{.name = name ? name->name() : file.stem().string(), .origin = read_origin(top, file)};
@@ -140,6 +155,11 @@ Plan parse_plan(std::string_view text, const fs::path& file) {
   }
   if (const auto boot = top.find("boot")) {
     plan.boot = read_boot(*boot);
+  }
+
+  top.read("attended", plan.boot.attended);
+  if (const auto hooks = top.find("hooks")) {
+    plan.hooks = read_hooks(*hooks);
   }
 
   if (plan.benchmarks.empty()) {

@@ -10,7 +10,7 @@ ReportInput report_input(const State& state) {
   ReportInput input{.name = state.spec.name,
                     .run = state.id,
                     .state = std::string(phase_name(state.phase)),
-                    .reason = state.conclusion ? state.conclusion->reason : "",
+                    .reason = state.conclusion ? state.conclusion->reason : state.pause_reason,
                     .method = state.spec.method,
                     .boots = state.reboots,
                     .started = state.started,

@@ -18,6 +18,10 @@ std::string activity_of(const State& state) {
     return state.conclusion->reason.empty() ? "the report is ready: bootsift report"
                                             : state.conclusion->reason;
   }
+  if (state.phase == Phase::paused) {
+    return fmt::format("{}`bootsift continue` carries on",
+                       state.pause_reason.empty() ? "" : state.pause_reason + "; ");
+  }
   if (state.conclusion) {
     return "going home";
   }
@@ -112,6 +116,20 @@ std::optional<std::string> narration(const State& state, const Event& event) {
                        counted(state.reboots, "boot"), state.id);
   }
   return std::nullopt;
+}
+
+std::string login_notice(const State& state) {
+  const std::string run = fmt::format("bootsift: run {} ({})", state.id, state.spec.name);
+  if (state.closed) {
+    return fmt::format("{} is over: {}. Its report is ready: bootsift report {}\n", run,
+                       phase_name(state.phase), state.id);
+  }
+  if (state.phase == Phase::paused) {
+    return run + " is paused. To carry on: sudo bootsift continue\n";
+  }
+  return run +
+         " is going. The machine will reboot without asking, and work here disturbs it.\n"
+         "To look: bootsift status. To stop: sudo bootsift pause\n";
 }
 
 }  // namespace bootsift

@@ -27,4 +27,7 @@ std::string status_json(const std::optional<RunStatus>& status);
 /// A line of progress for the console, if the event deserves one.
 std::optional<std::string> narration(const State& state, const Event& event);
 
+/// What a login shows.
+std::string login_notice(const State& state);
+
 }  // namespace bootsift

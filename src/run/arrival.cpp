@@ -95,6 +95,7 @@ void apply_arrival(State& state, const event::Arrived& arrival) {
   notice_changed_home(state);
   if (previous.trial) {
     trial_ended_early(state, previous);
+    state.lost_trial = previous.trial;
   } else if (pending && pending->is_armed && arrival.still_armed) {
     conclude(
         state,
@@ -105,6 +106,7 @@ void apply_arrival(State& state, const event::Arrived& arrival) {
                      state.spec.method)});
   } else if (pending && pending->is_armed) {
     trial_never_arrived(state, pending->arming.trial.config);
+    state.lost_trial = pending->arming;
   }
 }
 

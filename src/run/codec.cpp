@@ -36,9 +36,11 @@ STORED(Benchmark, name, command, metrics, init, setup, ready, prepare, teardown,
        samples, warmup, user, env, params)
 STORED(ConfigRow, setup)
 STORED(MeasureSettings, boots, settle)
-STORED(BootSettings, method, arm, disarm, armed, reboot, service, grace)
+STORED(BootSettings, method, arm, disarm, armed, reboot, service, grace, attended, timeout, watchdog,
+       watchdog_timeout, watchdog_start, watchdog_stop)
+STORED(Hooks, commands, timeout)
 STORED(Origin, directory, env)
-STORED(Plan, origin, rows, benchmarks, boot)
+STORED(Plan, origin, rows, benchmarks, boot, hooks)
 
 STORED(Kernel, release, image, initrds, fingerprint)
 STORED(Config, name, kernel, flags, axes)
@@ -61,6 +63,8 @@ STORED(BenchmarkEnded, failure)
 STORED(Arming, trial, marker)
 STORED(Withdrawn, config, status, reason)
 STORED(Warned, text)
+STORED(LastWords, text)
+STORED(Paused, reason)
 STORED(Concluded, phase, reason, go_home)
 }  // namespace event
 
@@ -88,6 +92,9 @@ const std::vector<EventKind>& event_kinds() {
       {"withdrawn", event::Withdrawn{}},
       {"reboot-requested", event::RebootRequested{}},
       {"warned", event::Warned{}},
+      {"last-words", event::LastWords{}},
+      {"paused", event::Paused{}},
+      {"continued", event::Continued{}},
       {"concluded", event::Concluded{}},
       {"closed", event::Closed{}},
   };

@@ -101,6 +101,18 @@ struct Warned {
   std::string text;
 };
 
+/// What the kernel's log kept of the trial that died. May be empty.
+struct LastWords {
+  std::string text;
+};
+
+struct Paused {
+  std::string reason;
+};
+
+/// Ends a pause, or opens a closed run again.
+struct Continued {};
+
 /// No more trials.
 struct Concluded {
   Phase phase = Phase::done;
@@ -118,6 +130,6 @@ using Event =
     std::variant<event::Queued, event::Arrived, event::Verified, event::Readied, event::BenchmarkBegan,
                  event::Initialised, event::MetricSeen, event::Sampled, event::BenchmarkEnded, event::Stopped,
                  event::Arming, event::Armed, event::Withdrawn, event::RebootRequested, event::Warned,
-                 event::Concluded, event::Closed>;
+                 event::LastWords, event::Paused, event::Continued, event::Concluded, event::Closed>;
 
 }  // namespace bootsift

@@ -7,20 +7,30 @@
 namespace bootsift {
 namespace {
 
+bool takes_long(const Step& next) {
+  return std::holds_alternative<step::Ready>(next) || std::holds_alternative<step::Measure>(next);
+}
+
 class Loop : public Recorder {
  public:
-  Loop(State& state, Journal& journal, Host& host, Observer& observer)
-      : state_(state), journal_(journal), host_(host), observer_(observer) {}
+  Loop(State& state, Journal& journal, Host& host, Observer& observer, const Manner& manner)
+      : state_(state), journal_(journal), host_(host), observer_(observer), manner_(manner) {}
 
   LoopEnd run() {
     while (!end_) {
       try {
-        std::visit([this](const auto& step) { take(step); }, next_step(state_, host_.look()));
+        Now now = host_.look();
+        now.switched_off = !manner_.at_owners_word && last_value(now.line, off_switch);
+        const Step next = next_step(state_, now);
+        if (manner_.brief && takes_long(next)) {
+          return LoopEnd::unfinished;
+        }
+        std::visit([this](const auto& step) { take(step); }, next);
       } catch (const Interrupted&) {
         record(event::Stopped{});
         throw;
       } catch (const std::exception& error) {
-        if (state_.conclusion && !state_.conclusion->go_home) {
+        if (state_.phase == Phase::paused || (state_.conclusion && !state_.conclusion->go_home)) {
           throw;
         }
         // If it was going home that failed, the machine stays where it is.
@@ -51,15 +61,34 @@ class Loop : public Recorder {
     const std::size_t known_failures = state_.failures.size();
     apply(state_, event, time);
     observer_.recorded(state_, event);
-    for (std::size_t i = known_failures; i < state_.failures.size(); ++i) {
+    for (std::size_t i = known_failures, known = state_.failures.size(); i < known; ++i) {
       observer_.say("failed: " + state_.failures[i]);
+      hook("on_failure", {{"BOOTSIFT_FAILURE", state_.failures[i]}});
     }
   }
 
+  void hook(const std::string& name, const Variables& variables = {}) {
+    if (const auto fault = host_.hook(state_, name, variables)) {
+      record(event::Warned{*fault});
+    }
+  }
+
+  void take(const step::KeepLastWords& /*step*/) { record(event::LastWords{host_.last_words(state_)}); }
+
+  void take(const step::Halt& /*step*/) {
+    host_.loader().disarm();
+    observer_.halted(state_);
+    end_ = LoopEnd::resting;
+  }
+
   void take(const step::Arrive& /*step*/) {
+    const int earlier_reboots = state_.reboots;
     const Now now = host_.look();
     const bool could_be_ignored = state_.pending && !last_value(now.line, marker_name);
     record(event::Arrived{now.boot_id, now.release, now.line, could_be_ignored && host_.loader().is_armed()});
+    if (state_.reboots > earlier_reboots) {
+      hook("after_boot");
+    }
   }
 
   void take(const step::Verify& /*step*/) {
@@ -71,8 +100,12 @@ class Loop : public Recorder {
   void take(const step::Ready& /*step*/) { record(host_.ready(state_, *this)); }
 
   void take(const step::Measure& step) {
+    const std::string name = state_.spec.benchmarks.at(step.benchmark);
     record(event::BenchmarkBegan{step.benchmark});
-    record(host_.measure(state_, *this));
+    hook("before_benchmark", {{"BOOTSIFT_BENCHMARK", name}});
+    const event::BenchmarkEnded ended = host_.measure(state_, *this);
+    record(ended);
+    hook("after_benchmark", {{"BOOTSIFT_BENCHMARK", name}, {"BOOTSIFT_FAILURE", ended.failure}});
   }
 
   void take(const step::Arm& step) {
@@ -81,6 +114,7 @@ class Loop : public Recorder {
       record(*withdrawn);
       return;
     }
+    host_.prepare_to_arm(state_);
     record(step.arming);
     host_.loader().arm({state_.evidence.configs.at(config).kernel, armed_line(state_, step.arming)});
     record(event::Armed{});
@@ -123,7 +157,8 @@ class Loop : public Recorder {
   }
 
   void reboot() {
-    host_.before_reboot(state_, *this);
+    hook("before_reboot");
+    host_.announce_reboot(state_);
     record(event::RebootRequested{});
     host_.reboot();
     end_ = LoopEnd::rebooting;
@@ -133,13 +168,14 @@ class Loop : public Recorder {
   Journal& journal_;
   Host& host_;
   Observer& observer_;
+  Manner manner_;
   std::optional<LoopEnd> end_;
 };
 
 }  // namespace
 
-LoopEnd drive(State& state, Journal& journal, Host& host, Observer& observer) {
-  return Loop(state, journal, host, observer).run();
+LoopEnd drive(State& state, Journal& journal, Host& host, Observer& observer, const Manner& manner) {
+  return Loop(state, journal, host, observer, manner).run();
 }
 
 }  // namespace bootsift

@@ -32,7 +32,14 @@ class Host {
   virtual event::Verified inspect(const State& state) = 0;
   virtual event::Readied ready(const State& state, Recorder& recorder) = 0;
   virtual event::BenchmarkEnded measure(const State& state, Recorder& recorder) = 0;
-  virtual void before_reboot(const State& state, Recorder& recorder) = 0;
+  virtual std::string last_words(const State& state) = 0;
+  /// Returns what went wrong, if anything did.
+  virtual std::optional<std::string> hook(const State& state, const std::string& name,
+                                          const Variables& variables) = 0;
+  /// Makes sure of all that the next boot will need, apart from the loader.
+  virtual void prepare_to_arm(const State& state) = 0;
+  /// Warns whoever is logged in, and gives them time.
+  virtual void announce_reboot(const State& state) = 0;
   virtual void reboot() = 0;
 };
 
@@ -41,15 +48,23 @@ class Observer {
  public:
   virtual ~Observer() = default;
   virtual void recorded(const State& state, const Event& event) = 0;
+  virtual void halted(const State& state) = 0;
   /// Must not throw: nothing may keep the machine from going home.
   virtual void save_reports(const State& state) = 0;
   virtual void say(const std::string& message) = 0;
 };
 
-enum class LoopEnd { rebooting, resting };
+struct Manner {
+  /// The owner has typed a command, which outweighs a `bootsift.off` from earlier.
+  bool at_owners_word = false;
+  /// Stop before any long step, and leave it to the boot service.
+  bool brief = false;
+};
+
+enum class LoopEnd { rebooting, resting, unfinished };
 
 /// Records each intent, acts, and records the result, until a reboot has been requested or there is nothing
 /// to do. An Error from the host fails the run, which still goes home; one from the journal passes through.
-LoopEnd drive(State& state, Journal& journal, Host& host, Observer& observer);
+LoopEnd drive(State& state, Journal& journal, Host& host, Observer& observer, const Manner& manner = {});
 
 }  // namespace bootsift

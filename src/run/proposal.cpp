@@ -3,12 +3,15 @@
 #include <algorithm>
 #include <random>
 
+#include "boot/hazards.hpp"
 #include "boot/kernels.hpp"
 #include "boot/safety.hpp"
 #include "boot/service.hpp"
+#include "kernel/flag_check.hpp"
 #include "run/store.hpp"
 #include "system/account.hpp"
 #include "system/error.hpp"
+#include "system/facts.hpp"
 #include "system/mounts.hpp"
 
 namespace bootsift {
@@ -26,10 +29,66 @@ void require_lasting(const Machine& machine, const fs::path& path, std::string_v
   }
 }
 
+/// Root will run what it finds there after the next boot, with nobody watching.
+void require_guarded(const Machine& machine, const fs::path& directory, std::string_view what,
+                     Findings& findings) {
+  boost::system::error_code unknown;
+  const bool open_to_all =
+      is_present(directory) && (fs::status(directory, unknown).permissions() & fs::others_write) != 0;
+  if (machine.is_real() && (open_to_all || is_within(directory, "/tmp"))) {
+    add_once(findings.refusals,
+             fmt::format("{} is {}, where any user can put programs for root to run. Use a directory "
+                         "of your own.",
+                         what, directory.string()));
+  }
+}
+
+void inspect_flags(const Machine& machine, const Plan& plan, const RunSpec& spec, Findings& findings) {
+  const std::string architecture = read_architecture(machine);
+  for (const auto& word : plan.boot.unchecked_flags ? Words{} : spec.recipe.varied) {
+    if (const auto fault = flag_fault(word, architecture)) {
+      findings.refusals.push_back(*fault + " To boot it anyway, set [boot] unchecked_flags = true.");
+    }
+  }
+  const bool has_meltdown =
+      machine.fact("/sys/devices/system/cpu/vulnerabilities/meltdown") != "Not affected";
+  std::map<std::pair<std::string, Words>, const Config*> alike;
+  for (const auto& config : spec.configs) {
+    const auto [first, is_new] =
+        alike.try_emplace({config.kernel.image, effective_flags(config.flags, has_meltdown)}, &config);
+    if (!is_new && first->second->flags != config.flags) {
+      findings.warnings.push_back(fmt::format(
+          "'{}' and '{}' cannot differ: their flags mean the same{}", first->second->name, config.name,
+          has_meltdown ? ""
+                       : " on this CPU, which has no Meltdown. To measure PTI here, force it with pti=on"));
+    }
+  }
+}
+
+void inspect_machine(const Machine& machine, const BootSettings& settings, Findings& findings) {
+  Service(machine, settings).inspect(findings);
+  findings.files.push_back(machine.name_of(machine.state_directory()).string() + "/");
+  inspect_survival(machine, settings, findings);
+  inspect_encryption(machine, findings);
+  for (const auto& wait : findings.waits_for_person) {
+    if (settings.attended) {
+      findings.not_survived.push_back("every boot: " + wait);
+    } else {
+      findings.refusals.push_back(wait +
+                                  ", or set [boot] attended = true if someone will be at the machine.");
+    }
+  }
+}
+
 void inspect_plan(const Machine& machine, const Plan& plan, Findings& findings) {
   require_lasting(machine, plan.origin.directory, "the plan", findings);
   require_lasting(machine, own_binary().parent_path(), "bootsift", findings);
   require_lasting(machine, machine.state_directory(), "the state", findings);
+  require_guarded(machine, own_binary().parent_path(), "bootsift's directory", findings);
+  require_guarded(machine, plan.origin.directory, "the plan's directory", findings);
+  for (const auto& directory : split(plan.origin.env.at("PATH"), ":")) {
+    require_guarded(machine, directory, "a directory on the PATH", findings);
+  }
   for (const auto& benchmark : plan.benchmarks) {
     if (!benchmark.user.empty() && !find_account(benchmark.user)) {
       findings.refusals.push_back(
@@ -53,17 +112,25 @@ void inspect_configs(const Machine& machine, const RunSpec& spec, const Loader* 
       if (const auto fault = broken_file(config.kernel)) {
         findings.refusals.push_back(*fault + ". Install that kernel again, or take it out of the plan.");
       }
+      for (const auto& initrd : config.kernel.initrds) {
+        require_lasting(machine, initrd, "an initrd", findings);
+      }
       require_lasting(machine, config.kernel.image, "a kernel", findings);
+      inspect_modules(machine, config.kernel.release, findings);
     }
   }
 }
 
-LineRecipe recipe_for(const Plan& plan, const RunSpec& spec, Findings& findings) {
+LineRecipe recipe_for(const Machine& machine, const Plan& plan, const RunSpec& spec, Findings& findings) {
   Words varied;
   for (const auto& config : spec.configs) {
     varied.insert(varied.end(), config.flags.begin(), config.flags.end());
   }
-  LineRecipe recipe = make_recipe(spec.home.line, plan.remove, varied, safety_flags(plan.boot));
+  Words common = safety_flags(plan.boot);
+  for (const auto& mask : plan.measure.hold_timers ? timer_masks(machine) : Words{}) {
+    common.push_back(mask);
+  }
+  LineRecipe recipe = make_recipe(spec.home.line, plan.remove, varied, common);
   for (const auto& word : spec.home.line) {
     if (!is_one_of(word, recipe.inherited) && !is_removed(word, plan.remove)) {
       add_once(findings.notes,
@@ -112,8 +179,7 @@ Proposal propose(const Machine& machine, const Plan& plan) {
     findings.refusals.emplace_back(error.what());
     loader.reset();
   }
-  Service(machine, plan.boot).inspect(findings);
-  findings.files.push_back(machine.name_of(machine.state_directory()).string() + "/");
+  inspect_machine(machine, plan.boot, findings);
 
   spec.configs =
       expand_configs(plan, kernel_finder(machine, installed_kernels(machine, readable_entries(machine)),
@@ -129,7 +195,8 @@ Proposal propose(const Machine& machine, const Plan& plan) {
   for (const auto& benchmark : plan.benchmarks) {
     spec.benchmarks.push_back(benchmark.name);
   }
-  spec.recipe = recipe_for(plan, spec, findings);
+  spec.recipe = recipe_for(machine, plan, spec, findings);
+  inspect_flags(machine, plan, spec, findings);
   inspect_plan(machine, plan, findings);
   inspect_configs(machine, spec, loader.get(), findings);
 

@@ -1,47 +1,128 @@
 #include "run/queue.hpp"
 
 #include <algorithm>
+#include <csignal>
+#include <span>
 
+#include "boot/reboot.hpp"
 #include "boot/service.hpp"
+#include "run/hooks.hpp"
 #include "run/real_host.hpp"
+#include "run/rescue.hpp"
 #include "system/error.hpp"
 #include "system/signals.hpp"
 
 namespace bootsift {
 namespace {
 
-/// Nothing if the run waits behind another, or another process has taken it up.
-std::optional<Lock> lock_if_first(Store& store, int run, const fs::path& lock_file) {
+void close_as_aborted(Store& store, int run) {
+  store.append(run, event::Concluded{Phase::aborted, "", false}, wall_clock());
+  store.append(run, event::Closed{}, wall_clock());
+}
+
+/// Whoever holds the lock either finds the new run in the queue, or is about to let go.
+std::optional<Lock> lock_for_new_run(const Store& store, int run, const fs::path& file) {
   const auto is_next = [&] {
     const auto waiting = store.queue();
     return !waiting.empty() && waiting.front() == run && store.load(run).phase == Phase::queued;
   };
-  // Whoever holds the lock either finds this run in the queue, or is about to let go.
-  while (is_next()) {
-    if (auto lock = Lock::try_take(lock_file)) {
+  for (; is_next(); sleep_for(20ms)) {
+    if (auto lock = Lock::try_take(file)) {
       return lock;
     }
-    sleep_for(20ms);
   }
   return std::nullopt;
 }
 
 }  // namespace
 
-Queue::End Queue::work(Store& store) {
-  End end = End::finished;
-  for (auto waiting = store.queue(); !waiting.empty(); waiting = store.queue()) {
-    const int run = waiting.front();
-    State state = store.load(run);
-    RealHost host(machine_, store.load_plan(run), store.directory(run), observer_);
-    if (drive(state, store, host, observer_) == LoopEnd::rebooting) {
-      return End::rebooting;
+Queue::End Queue::work_on(Store& store, int run, const Manner& manner) {
+  State state = store.load(run);
+  const Plan plan = store.load_plan(run);
+  LoopEnd end = LoopEnd::resting;
+  {
+    RealHost host(machine_, plan, store.directory(run), observer_);
+    try {
+      end = drive(state, store, host, observer_, manner);
+    } catch (const Interrupted&) {
+      // Ctrl-C is the owner's word. SIGTERM is a shutdown, or a `pause` that will speak for itself.
+      if (stop_signal() != SIGINT) {
+        throw;
+      }
+      store.append(run, event::Paused{"stopped with Ctrl-C"}, wall_clock());
+      state = store.load(run);
+      drive(state, store, host, observer_, manner);
     }
-    remove_path(store.directory(run) / "scratch");
-    end = state.phase == Phase::failed ? End::failed : end;
+  }
+  if (!state.closed) {
+    return end == LoopEnd::rebooting ? End::rebooting
+           : end == LoopEnd::resting ? End::paused
+                                     : End::left_to_service;
+  }
+  remove_ticket(machine_);
+  if (store.queue().empty()) {
+    Service::disable(machine_);
+  }
+  // Last of all, and never repeated: a hook may well power the machine off.
+  if (state.phase != Phase::aborted) {
+    if (const auto fault = run_hook(plan, state, store.directory(run), "on_finish")) {
+      observer_.say("warning: " + *fault);
+    }
+  }
+  remove_path(store.directory(run) / "scratch");
+  return state.phase == Phase::failed ? End::failed : End::finished;
+}
+
+Queue::End Queue::work(Store& store, const Manner& manner) {
+  End overall = End::finished;
+  for (auto waiting = store.queue(); !waiting.empty(); waiting = store.queue()) {
+    const End end = work_on(store, waiting.front(), manner);
+    if (end != End::finished && end != End::failed) {
+      return end;
+    }
+    overall = end == End::failed ? end : overall;
   }
   Service::disable(machine_);
-  return end;
+  return overall;
+}
+
+Queue::End Queue::rescue(const std::exception& cause) {
+  const auto ticket = read_ticket(machine_);
+  try {
+    disarm_without_state(machine_);
+  } catch (const Error& error) {
+    throw Error("{}\nNor could the machine be disarmed: {}", cause.what(), error.what());
+  }
+  if (ticket && is_in_trial(machine_)) {
+    // Without the ticket there is no second try, so even a stuck one-shot cannot make this a loop.
+    remove_ticket(machine_);
+    observer_.say(fmt::format("error: {}\nThe machine is disarmed, and is going home.", cause.what()));
+    request_reboot(machine_, ticket->boot, ticket->origin);
+    return End::failed;
+  }
+  throw Error("{}\nThe machine is not armed.", cause.what());
+}
+
+Queue::End Queue::set_going(Store& store, int run, std::optional<Lock>& lock) {
+  const Service service(machine_, store.load_plan(run).boot);
+  try {
+    store.reserve_space();
+    service.enable();
+    service.prove();
+  } catch (const Error& error) {
+    observer_.say(fmt::format("failed: {}", error.what()));
+    store.append(run, event::Concluded{Phase::failed, error.what(), false}, wall_clock());
+  }
+  try {
+    const End end = work(store, {.at_owners_word = true, .brief = service.can_launch()});
+    if (end == End::left_to_service) {
+      lock.reset();
+      service.launch();
+    }
+    return end;
+  } catch (const std::exception& error) {
+    return rescue(error);
+  }
 }
 
 Queue::Started Queue::start(const RunSpec& spec, const Plan& plan, std::string_view plan_text) {
@@ -49,43 +130,129 @@ Queue::Started Queue::start(const RunSpec& spec, const Plan& plan, std::string_v
   Plan stored = plan;
   stored.boot.method = spec.method;
   const int run = store.add(spec, stored, plan_text);
-  const auto lock = lock_if_first(store, run, lock_file());
-  if (!lock) {
-    return {run, End::busy};
-  }
-  try {
-    const Service service(machine_, plan.boot);
-    service.enable();
-    service.prove();
-  } catch (const Error& error) {
-    store.append(run, event::Concluded{Phase::failed, error.what(), false}, wall_clock());
-  }
-  return {run, work(store)};
+  auto lock = lock_for_new_run(store, run, lock_file());
+  return {run, lock ? set_going(store, run, lock) : End::busy};
 }
 
 Queue::End Queue::resume() {
-  auto store = Store::open(machine_);
-  const auto lock = store ? Lock::try_take(lock_file()) : std::nullopt;
-  Service::note_arrival(machine_);
-  if (!store) {
+  if (!is_present(machine_.state_directory())) {
     return End::finished;
   }
-  return lock ? work(*store) : End::busy;
+  const auto lock = Lock::try_take(lock_file());
+  Service::note_arrival(machine_);
+  if (!lock) {
+    return End::busy;
+  }
+  try {
+    auto store = Store::open(machine_);
+    if (store) {
+      return work(*store, {});
+    }
+    if (read_ticket(machine_)) {
+      throw Error(
+          "the state file is empty or gone, in the middle of a run. Run `bootsift abort` to tidy up.");
+    }
+    return End::finished;
+  } catch (const std::exception& error) {
+    return rescue(error);
+  }
 }
 
-std::vector<int> Queue::abort(std::optional<int> only, bool /*go_home*/) {
-  auto store = Store::open(machine_);
-  if (!store) {
-    return {};
+Queue::End Queue::carry_on(std::optional<int> run, const event::Continued& continued) {
+  Store store = Store::open(machine_).value();
+  auto lock = Lock::try_take(lock_file());
+  const auto waiting = store.queue();
+  const int chosen = run.value_or(waiting.empty() ? store.runs().back() : waiting.front());
+  const State state = store.load(chosen);
+  if (!lock || (!waiting.empty() && waiting.front() != chosen)) {
+    throw Error("run {} is already going, or is paused and comes first. See `bootsift status`.",
+                waiting.empty() ? chosen : waiting.front());
+  }
+  if (const auto refusal = why_not_continue(state)) {
+    throw Error("run {} cannot be continued: {}", chosen, *refusal);
+  }
+  store.append(chosen, continued, wall_clock());
+  return set_going(store, chosen, lock);
+}
+
+std::optional<int> Queue::pause() {
+  if (!is_present(machine_.state_directory())) {
+    return std::nullopt;
   }
   const Lock lock = Lock::take_over(lock_file());
-  std::vector<int> runs = store->queue();
-  std::erase_if(runs, [&](int run) { return only && run != only; });
-  for (const int run : runs) {
-    store->append(run, event::Concluded{Phase::aborted, "", false}, wall_clock());
+  try {
+    auto store = Store::open(machine_);
+    if (!store || store->queue().empty()) {
+      return std::nullopt;
+    }
+    const int run = store->queue().front();
+    store->append(run, event::Paused{}, wall_clock());
+    work_on(*store, run, {.at_owners_word = true});
+    return run;
+  } catch (const std::exception& error) {
+    disarm_without_state(machine_);
+    throw Error("{}\nThe machine is not armed.", error.what());
   }
-  work(*store);
-  return runs;
+}
+
+bool Queue::end_runs(Store& store, std::optional<int> only) {
+  const auto waiting = store.queue();
+  if (waiting.empty()) {
+    return false;
+  }
+  for (const int run : std::span(waiting).subspan(1)) {
+    if (!only) {
+      close_as_aborted(store, run);
+    } else if (run == waiting[1]) {
+      // Only `start` and `continue` may set a machine rebooting.
+      store.append(run, event::Paused{"the run before it was aborted"}, wall_clock());
+      observer_.say(fmt::format("run {} is next, and is paused. `bootsift continue` sets it going.", run));
+    }
+  }
+  try {
+    store.append(waiting.front(), event::Concluded{Phase::aborted, "", false}, wall_clock());
+    work_on(store, waiting.front(), {.at_owners_word = true});
+  } catch (const Error&) {
+    // A run that cannot be read must not block the queue for ever.
+    close_as_aborted(store, waiting.front());
+    throw;
+  }
+  return true;
+}
+
+bool Queue::abort(std::optional<int> only, bool go_home) {
+  if (only) {
+    Store store = Store::open(machine_).value();
+    if (store.load(*only).closed) {
+      return false;
+    }
+    if (store.queue().front() != *only) {
+      close_as_aborted(store, *only);
+      return true;
+    }
+  }
+  const auto lock =
+      is_present(machine_.state_directory()) ? std::optional(Lock::take_over(lock_file())) : std::nullopt;
+  auto settings = read_ticket(machine_);
+  bool ended = false;
+  try {
+    if (auto store = Store::open(machine_); store && !store->runs().empty()) {
+      ended = end_runs(*store, only);
+      settings = settings ? settings : store->load_plan(store->runs().back());
+    }
+  } catch (const std::exception& error) {
+    observer_.say(fmt::format("warning: {}", error.what()));
+  }
+  if (!ended) {
+    disarm_without_state(machine_);
+    remove_ticket(machine_);
+    Service::disable(machine_);
+  }
+  if (go_home && is_in_trial(machine_)) {
+    const Plan plan = settings.value_or(Plan{});
+    request_reboot(machine_, plan.boot, plan.origin);
+  }
+  return ended;
 }
 
 }  // namespace bootsift

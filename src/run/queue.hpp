@@ -10,25 +10,36 @@ class Queue {
  public:
   Queue(Machine machine, Observer& observer) : machine_(std::move(machine)), observer_(observer) {}
 
-  enum class End { rebooting, finished, failed, busy };
+  enum class End { rebooting, finished, failed, paused, left_to_service, busy };
 
   struct Started {
     int run = 0;
     End end = End::busy;
   };
 
-  /// Queues the run and, if none is ahead of it, works on it until the first reboot.
+  /// Queues the run and, if none is ahead of it, sets it going.
   Started start(const RunSpec& spec, const Plan& plan, std::string_view plan_text);
 
   /// Carries on until the next reboot or the end of the queue.
   End resume();
 
-  /// Stops whoever is working, disarms, and ends one run, or all. Returns those that it ended.
-  std::vector<int> abort(std::optional<int> only, bool go_home);
+  /// Sets a run going again: by default the first in the queue or, if that is empty, the newest.
+  End carry_on(std::optional<int> run, const event::Continued& continued);
+
+  /// Stops whoever is working, and disarms. Returns the run, if there was one to pause.
+  std::optional<int> pause();
+
+  /// Stops whoever is working, disarms, and ends one run or all. It disarms even if the state cannot be read.
+  /// With `go_home`, reboots out of a trial. Returns whether there was a run to end.
+  bool abort(std::optional<int> only, bool go_home);
 
  private:
   [[nodiscard]] fs::path lock_file() const { return machine_.state_directory() / "lock"; }
-  End work(Store& store);
+  End set_going(Store& store, int run, std::optional<Lock>& lock);
+  End work(Store& store, const Manner& manner);
+  End work_on(Store& store, int run, const Manner& manner);
+  bool end_runs(Store& store, std::optional<int> only);
+  End rescue(const std::exception& cause);
 
   Machine machine_;
   Observer& observer_;

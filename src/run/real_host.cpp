@@ -6,8 +6,13 @@
 #include "bench/settle.hpp"
 #include "bench/shell.hpp"
 #include "boot/kernels.hpp"
+#include "boot/last_words.hpp"
+#include "boot/notices.hpp"
 #include "boot/reboot.hpp"
+#include "boot/service.hpp"
 #include "kernel/pti.hpp"
+#include "run/hooks.hpp"
+#include "run/rescue.hpp"
 #include "run/variables.hpp"
 #include "system/error.hpp"
 #include "system/signals.hpp"
@@ -29,7 +34,20 @@ RealHost::RealHost(const Machine& machine, Plan plan, fs::path run_directory, Ob
       plan_(std::move(plan)),
       directory_(std::move(run_directory)),
       observer_(observer),
-      now_{machine.boot_id(), machine.release(), parse_words(machine.command_line())} {}
+      now_{machine.boot_id(), machine.release(), parse_words(machine.command_line())} {
+  if (!last_value(now_.line, marker_name)) {
+    return;
+  }
+  if (!plan_.boot.watchdog_stop.empty()) {
+    if (const Outcome outcome = run(plan_command(plan_.origin, plan_.boot.watchdog_stop, {}, 1min));
+        !outcome.succeeded()) {
+      observer_.say("warning: watchdog_stop " + outcome.describe());
+    }
+  }
+  if (plan_.boot.watchdog) {
+    watchdog_.emplace(machine_, plan_.boot.watchdog_timeout);
+  }
+}
 
 Now RealHost::look() {
   now_.time = wall_clock();
@@ -96,9 +114,32 @@ event::BenchmarkEnded RealHost::measure(const State& state, Recorder& recorder) 
   return {run_session(benchmark, session).value_or("")};
 }
 
-void RealHost::before_reboot(const State& /*state*/, Recorder& /*recorder*/) {
+std::string RealHost::last_words(const State& state) {
+  return take_last_words(machine_, state.lost_trial.value().marker,
+                         directory_ / "output" / fmt::format("last-words-{}.txt", state.reboots));
+}
+
+std::optional<std::string> RealHost::hook(const State& state, const std::string& name,
+                                          const Variables& variables) {
+  return run_hook(plan_, state, directory_, name, variables);
+}
+
+void RealHost::prepare_to_arm(const State& state) {
+  if (state.armings == 0) {
+    // The run before it in the queue may have had other settings.
+    Service(machine_, plan_.boot).enable();
+  }
+  write_ticket(machine_, plan_);
+  note_crash_records(machine_);
+}
+
+void RealHost::announce_reboot(const State& state) {
   if (plan_.boot.grace > 0ms) {
-    observer_.say(fmt::format("rebooting in {}. To stop: bootsift abort", format_duration(plan_.boot.grace)));
+    const std::string message =
+        fmt::format("run {} ({}) reboots this machine in {}. To stop it: sudo bootsift pause", state.id,
+                    state.spec.name, format_duration(plan_.boot.grace));
+    observer_.say(message);
+    tell_everyone(machine_, "bootsift: " + message);
   }
   sleep_for(plan_.boot.grace);
 }

@@ -1,12 +1,14 @@
 #pragma once
 
 #include "run/loop.hpp"
+#include "system/watchdog.hpp"
 
 namespace bootsift {
 
 /// Carries out one run's steps on the machine.
 class RealHost : public Host {
  public:
+  /// In a trial, takes charge of the watchdog at once.
   RealHost(const Machine& machine, Plan plan, fs::path run_directory, Observer& observer);
 
   Now look() override;
@@ -15,7 +17,11 @@ class RealHost : public Host {
   event::Verified inspect(const State& state) override;
   event::Readied ready(const State& state, Recorder& recorder) override;
   event::BenchmarkEnded measure(const State& state, Recorder& recorder) override;
-  void before_reboot(const State& state, Recorder& recorder) override;
+  std::string last_words(const State& state) override;
+  std::optional<std::string> hook(const State& state, const std::string& name,
+                                  const Variables& variables) override;
+  void prepare_to_arm(const State& state) override;
+  void announce_reboot(const State& state) override;
   void reboot() override;
 
  private:
@@ -25,6 +31,7 @@ class RealHost : public Host {
   Observer& observer_;
   Now now_;
   std::unique_ptr<Loader> loader_;
+  std::optional<Watchdog> watchdog_;
 };
 
 }  // namespace bootsift

@@ -135,6 +135,34 @@ struct Fold {
 
   void operator()(const event::Warned& warned) const { add_once(state.warnings, warned.text); }
 
+  void operator()(const event::LastWords& words) const {
+    if (!words.text.empty()) {
+      state.evidence.results.configs.at(expected(state.lost_trial).trial.config).last_words = words.text;
+    }
+    state.lost_trial.reset();
+  }
+
+  void operator()(const event::Paused& paused) const {
+    state.phase = Phase::paused;
+    state.pause_reason = paused.reason;
+    state.pending.reset();
+    state.boot.open_benchmark.reset();
+  }
+
+  void operator()(const event::Continued& /*event*/) const {
+    if (std::exchange(state.closed, false)) {
+      state.conclusion.reset();
+      state.one_shot_stuck = false;
+      state.reboots_before_cap = state.reboots;
+      state.initialised_benchmarks.clear();
+    }
+    state.phase = Phase::running;
+    state.pause_reason.clear();
+    state.is_starting = true;
+    state.pending.reset();
+    state.boot.reboot_requests = 0;
+  }
+
   void operator()(const event::Concluded& conclusion) const { conclude(state, conclusion); }
 
   void operator()(const event::Closed& /*event*/) const {
@@ -146,6 +174,10 @@ struct Fold {
 }  // namespace
 
 void apply(State& state, const Event& event, Timestamp time) {
+  if (state.phase == Phase::running && time < state.latest - 1min) {
+    add_once(state.warnings,
+             "the clock jumped back during the run. No measurement depends on it, but dates do");
+  }
   state.latest = time;
   std::visit(Fold{state}, event);
 }

@@ -54,6 +54,11 @@ struct State {
   std::optional<PendingTrial> pending;
   int reboots = 0;
   int armings = 0;
+  /// The cap counts from here: each `continue` of a closed run gets a full allowance.
+  int reboots_before_cap = 0;
+  /// A trial that died, until its last words have been kept.
+  std::optional<event::Arming> lost_trial;
+  std::string pause_reason;
 
   std::optional<event::Concluded> conclusion;
   bool one_shot_stuck = false;

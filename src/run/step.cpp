@@ -52,7 +52,7 @@ Step search_step(const State& state) {
     return step::Record{event::Concluded{}};
   }
   // One for the trial, and one to come home.
-  if (state.reboots + 2 > state.spec.max_reboots) {
+  if (state.reboots - state.reboots_before_cap + 2 > state.spec.max_reboots) {
     return step::Record{event::Concluded{
         Phase::failed,
         fmt::format("it reached its cap of {} reboots. Raise [measure] max_reboots if the plan "
@@ -71,8 +71,17 @@ Step next_step(const State& state, const Now& now) {
   if (state.conclusion && !state.conclusion->go_home) {
     return step::Close{};
   }
+  if (state.phase == Phase::paused) {
+    return step::Halt{};
+  }
+  if (now.switched_off && now.boot_id != state.boot.id) {
+    return step::Record{event::Paused{fmt::format("the machine was booted with {}", off_switch)}};
+  }
   if (state.is_starting || now.boot_id != state.boot.id) {
     return step::Arrive{};
+  }
+  if (state.lost_trial) {
+    return step::KeepLastWords{};
   }
   if (state.conclusion) {
     return state.boot.is_marked() ? reboot_or_give_up(state, step::GoHome{}) : step::Close{};
@@ -105,6 +114,16 @@ int trials_left(const State& state) {
   };
   const bool under_way = boot.trial && !std::ranges::all_of(boot.trial->trial.benchmarks, is_counted);
   return std::max(0, matrix_trials_left(state.evidence, state.spec.measure.boots) - (under_way ? 1 : 0));
+}
+
+std::optional<std::string> why_not_continue(const State& state) {
+  if (state.phase == Phase::aborted) {
+    return "it was aborted. Start its plan again.";
+  }
+  if (state.phase == Phase::done) {
+    return "it is done.";
+  }
+  return std::nullopt;
 }
 
 }  // namespace bootsift

@@ -10,11 +10,14 @@ struct Now {
   std::string release;
   Words line;
   Timestamp time;
+  /// The owner typed `bootsift.off` for this boot, and has not overruled it since.
+  bool switched_off = false;
 };
 
 namespace step {
 
 struct Arrive {};
+struct KeepLastWords {};
 struct Verify {};
 struct Ready {};
 struct Measure {
@@ -32,12 +35,15 @@ struct Close {};
 struct Record {
   Event event;
 };
+/// Disarm, and wait for the owner.
+struct Halt {};
 struct Rest {};
 
 }  // namespace step
 
-using Step = std::variant<step::Arrive, step::Verify, step::Ready, step::Measure, step::Arm, step::Reboot,
-                          step::GoHome, step::Close, step::Record, step::Rest>;
+using Step =
+    std::variant<step::Arrive, step::Verify, step::Ready, step::Measure, step::Arm, step::Reboot,
+                 step::GoHome, step::Close, step::KeepLastWords, step::Halt, step::Record, step::Rest>;
 
 /// Every step is safe to repeat, so a power cut anywhere is only another boot.
 Step next_step(const State& state, const Now& now);
@@ -47,5 +53,8 @@ std::string trial_mismatch(const State& state);
 
 /// The trials still to be booted, if nothing goes wrong.
 int trials_left(const State& state);
+
+/// Why `continue` would have nothing to do, if so.
+std::optional<std::string> why_not_continue(const State& state);
 
 }  // namespace bootsift

@@ -5,12 +5,14 @@
 
 #include "run/codec.hpp"
 #include "system/error.hpp"
+#include "system/mounts.hpp"
 
 namespace bootsift {
 namespace {
 
 constexpr int stored_format = 1;
 
+fs::path reserve_file(const Machine& machine) { return machine.state_directory() / "reserve"; }
 fs::path state_file(const Machine& machine) { return machine.state_directory() / "state.db"; }
 
 }  // namespace
@@ -36,6 +38,7 @@ std::optional<Store> Store::open(const Machine& machine) {
 
 Store Store::create(const Machine& machine) {
   make_directory(machine.state_directory());
+  require_private(machine.state_directory());
   if (!is_present(state_file(machine))) {
     // Readable by all whatever the umask, since `status` and `report` need no root.
     ::fchmod(open_file(state_file(machine), O_WRONLY | O_CREAT).get(), 0644);
@@ -73,10 +76,27 @@ int Store::add(const RunSpec& spec, const Plan& plan, std::string_view plan_text
 
 void Store::append(int run, const Event& event, Timestamp time) {
   const std::string body = encode_event(event);
-  database_.execute(
-      "INSERT INTO events VALUES (?1, (SELECT coalesce(max(number), 0) + 1 FROM events WHERE run = ?1), ?2, "
-      "?3, ?4)",
-      {run, time.time_since_epoch().count(), event_name(event), body});
+  const auto insert = [&] {
+    database_.execute(
+        "INSERT INTO events VALUES (?1, (SELECT coalesce(max(number), 0) + 1 FROM events WHERE run = ?1), "
+        "?2, ?3, ?4)",
+        {run, time.time_since_epoch().count(), event_name(event), body});
+  };
+  try {
+    insert();
+  } catch (const Error&) {
+    if (std::holds_alternative<event::Queued>(event) || free_space(machine_.state_directory()) > mebibyte ||
+        ::unlink(reserve_file(machine_).c_str()) != 0) {
+      throw;
+    }
+    insert();
+  }
+}
+
+void Store::reserve_space() const {
+  if (!is_present(reserve_file(machine_))) {
+    write_file(reserve_file(machine_), std::string(mebibyte, '.'), 0600);
+  }
 }
 
 std::vector<int> Store::select_runs(const char* sql) const {
@@ -120,6 +140,10 @@ State Store::load(int run) const {
 
 Plan Store::load_plan(int run) const {
   const fs::path file = directory(run) / "plan.json";
+  for (const auto& part : {machine_.state_directory(), state_file(machine_), directory(run).parent_path(),
+                           directory(run), file}) {
+    require_private(part);
+  }
   const std::string text = read_file(file);
   try {
     return decode_plan(text);

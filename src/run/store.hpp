@@ -19,6 +19,9 @@ class Store : public Journal {
   int add(const RunSpec& spec, const Plan& plan, std::string_view plan_text);
   void append(int run, const Event& event, Timestamp time) override;
 
+  /// Sets aside disk space that append() frees when the disk is full, so that the run can end in good order.
+  void reserve_space() const;
+
   /// Oldest first.
   [[nodiscard]] std::vector<int> runs() const;
   /// The runs that are not closed, in the order in which they go.

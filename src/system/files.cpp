@@ -180,4 +180,17 @@ bool is_within(const fs::path& path, const fs::path& directory) {
   return directory == "/" || (path.string() + "/").starts_with(directory.string() + "/");
 }
 
+void require_private(const fs::path& path) {
+  struct stat status{};
+  if (::lstat(path.c_str(), &status) != 0) {
+    throw system_failure("read", path.string());
+  }
+  if (status.st_uid != ::geteuid() || (status.st_mode & (S_IWGRP | S_IWOTH)) != 0) {
+    throw Error(
+        "{} can be changed by another user, so bootsift will not act on it. If you trust what it holds, make "
+        "it root's and run `chmod go-w` on it.",
+        path.string());
+  }
+}
+
 }  // namespace bootsift

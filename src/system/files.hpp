@@ -52,4 +52,8 @@ bool is_present(const fs::path& path);
 /// Whether `path` is `directory` or lies below it, going by the names alone.
 bool is_within(const fs::path& path, const fs::path& directory);
 
+/// Throws an Error unless the file is this user's and nobody else can change it: for what decides what root
+/// runs.
+void require_private(const fs::path& path);
+
 }  // namespace bootsift

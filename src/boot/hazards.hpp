@@ -1,0 +1,15 @@
+#pragma once
+
+#include "boot/findings.hpp"
+#include "kernel/kernel.hpp"
+#include "system/machine.hpp"
+
+namespace bootsift {
+
+/// Finds disks that ask for a passphrase, and those that a TPM unlocks.
+void inspect_encryption(const Machine& machine, Findings& findings);
+
+/// Warns of loaded out-of-tree modules that a kernel does not have.
+void inspect_modules(const Machine& machine, const std::string& release, Findings& findings);
+
+}  // namespace bootsift

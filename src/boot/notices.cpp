@@ -1,0 +1,24 @@
+#include "boot/notices.hpp"
+
+#include "system/error.hpp"
+#include "system/process.hpp"
+
+namespace bootsift {
+
+void tell_everyone(const Machine& machine, const std::string& message) {
+  if (machine.is_real()) {
+    Command command = tool({"/bin/sh", "-c", R"(printf '%s\n' "$1" | wall)", "sh", printable(message)});
+    command.timeout = 10s;
+    run(command);
+  }
+}
+
+void set_login_notice(const Machine& machine, const std::string& message) {
+  try {
+    write_file(machine.path("/run/motd.d/bootsift"), printable(message));
+  } catch (const Error&) {
+    return;
+  }
+}
+
+}  // namespace bootsift

@@ -1,0 +1,28 @@
+#pragma once
+
+#include <thread>
+
+#include "system/clock.hpp"
+#include "system/machine.hpp"
+
+namespace bootsift {
+
+/// Keeps the machine's watchdog fed for as long as it lives, and then stops it.
+class Watchdog {
+ public:
+  /// Whether there is one that can be stopped again: one that cannot would reset a paused machine.
+  static bool is_usable(const Machine& machine);
+
+  /// Does nothing if the watchdog is not usable or is already in use, as by systemd.
+  Watchdog(const Machine& machine, Duration timeout);
+  Watchdog(const Watchdog&) = delete;
+  Watchdog& operator=(const Watchdog&) = delete;
+  ~Watchdog();
+
+ private:
+  Descriptor device_;
+  Pipe stop_;
+  std::thread feeder_;
+};
+
+}  // namespace bootsift
