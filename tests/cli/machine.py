@@ -221,7 +221,8 @@ class Machine:
             f"  linux /boot/vmlinuz-{release} {self.home[1]}\n  initrd /boot/initrd.img-{release}\n}}\n"
             for release in reversed(kernels)
         )
-        self.write("boot/grub/grub.cfg", f"load_env\nset default=0\n{entries}source $prefix/custom.cfg\n")
+        config = f"load_env\nset default=0\nset timeout=5\n{entries}source $prefix/custom.cfg\n"
+        self.write("boot/grub/grub.cfg", config)
         self._write_grubenv({"owners_variable": "kept"})
 
     def _show(self, release, line):
