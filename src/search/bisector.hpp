@@ -1,0 +1,99 @@
+#pragma once
+
+#include <cstdint>
+#include <memory>
+#include <optional>
+#include <vector>
+
+namespace bootsift {
+
+/// Something that can be booted. The empty point is the good end. In a history, any other point is the index
+/// of one commit; among options, it is the sorted indices of those that take their bad value.
+using Point = std::vector<std::uint32_t>;
+
+/// What one boot, or one build, showed of a point.
+struct Observation {
+  enum class Kind {
+    /// `value` is the log of the boot's median, turned so that higher is nearer the bad end.
+    measured,
+    /// A test passed, or the kernel booted.
+    good,
+    /// A test failed, the kernel did not boot, or a benchmark timed out, which counts as the bad level.
+    bad,
+    /// It cannot be built, booted or measured. It must not be asked for again.
+    untestable,
+    /// It came out as the very same kernel as `same_as`, whose observations are its own from now on.
+    duplicate,
+  };
+  Point point;
+  Kind kind = Kind::measured;
+  double value = 0;
+  Point same_as;
+};
+
+struct BisectQuestion {
+  /// For a history: each candidate's parents among the candidates, all at lower indices. The last candidate
+  /// is the bad end and descends from all the others. A candidate with no parents stands on good ground.
+  std::vector<std::vector<std::uint32_t>> parents;
+  /// Otherwise: the number of options that differ between the ends.
+  std::uint32_t options = 0;
+  /// Whether observations are measured. If not, they are good or bad, and a bad point may pass now and then.
+  bool is_measured = true;
+  double confidence = 0.99;
+  /// Ends within this many percent of each other are the same.
+  double margin_percent = 2;
+  /// What a point's first boot costs on top, in boots. 0 where nothing is built.
+  double build_cost = 5;
+};
+
+/// A difference of logs, with its 95% interval.
+struct LogChange {
+  double estimate = 0;
+  double low = 0;
+  double high = 0;
+};
+
+struct Suspect {
+  std::uint32_t index = 0;
+  double probability = 0;
+};
+
+struct BisectAnswer {
+  enum class Outcome { found, range, no_regression, inconclusive };
+  Outcome outcome = Outcome::inconclusive;
+  /// Found: one commit, or the smallest set of options. Range: all that cannot be told apart. Otherwise none.
+  std::vector<std::uint32_t> culprits;
+  /// That the culprits are right or, for a range, that it holds the culprit.
+  std::optional<double> confidence;
+  /// While inconclusive: the likeliest few, best first.
+  std::vector<Suspect> suspects;
+  /// For measured observations: across the culprit, and between the ends.
+  std::optional<LogChange> step;
+  std::optional<LogChange> gap;
+  /// For a test that fails only now and then: how often it does on the bad side.
+  std::optional<double> failure_rate;
+  /// Set if the culprit explains only a part of the gap: stretches that hold the rest, each as a tested point
+  /// and a later one that is worse.
+  std::vector<std::pair<Point, Point>> rest;
+  /// An end could not be tested, so there was nothing to search.
+  bool end_untestable = false;
+};
+
+/// Searches under noise. What it says depends only on the question and on the observations in their order, so
+/// a new one that is told them all carries on exactly where the last one stopped.
+class Bisector {
+ public:
+  virtual ~Bisector() = default;
+  virtual void observe(const Observation& observation) = 0;
+  /// The point to boot next. Nothing once the answer is final.
+  [[nodiscard]] virtual std::optional<Point> next() = 0;
+  /// As it stands: inconclusive until next() has nothing more.
+  [[nodiscard]] virtual BisectAnswer answer() = 0;
+  /// For each tested point of a history: whether it lies on the bad side of the likeliest culprit.
+  [[nodiscard]] virtual bool is_on_bad_side(const Point& point) = 0;
+};
+
+/// The question must outlive the bisector.
+std::unique_ptr<Bisector> make_bisector(const BisectQuestion& question);
+
+}  // namespace bootsift
