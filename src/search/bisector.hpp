@@ -3,6 +3,7 @@
 #include <cstdint>
 #include <memory>
 #include <optional>
+#include <utility>
 #include <vector>
 
 namespace bootsift {
@@ -77,6 +78,8 @@ struct BisectAnswer {
   std::vector<std::pair<Point, Point>> rest;
   /// An end could not be tested, so there was nothing to search.
   bool end_untestable = false;
+  /// The good end failed or timed out, and the bad end was not shown to do so more often.
+  bool good_end_fails = false;
 };
 
 /// Searches under noise. What it says depends only on the question and on the observations in their order, so
