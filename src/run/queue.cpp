@@ -20,6 +20,32 @@ void close_as_aborted(Store& store, int run) {
   store.append(run, event::Closed{}, wall_clock());
 }
 
+/// A stop disarms before it is recorded. Otherwise a power cut between the two would boot a trial that
+/// nothing takes home. Returns what went wrong.
+std::optional<std::string> try_to_disarm(const Machine& machine) {
+  try {
+    disarm_without_state(machine);
+    return std::nullopt;
+  } catch (const Error& error) {
+    return error.what();
+  }
+}
+
+Error still_armed(const std::string& cause) {
+  return Error("{}\nThe machine may still be armed for one trial. Mend that, and run this command again.",
+               cause);
+}
+
+/// A state that cannot be read holds no run that could go on.
+bool has_open_runs(const Machine& machine) {
+  try {
+    const auto store = Store::open(machine);
+    return store && !store->queue().empty();
+  } catch (const Error&) {
+    return false;
+  }
+}
+
 /// Whoever holds the lock either finds the new run in the queue, or is about to let go.
 std::optional<Lock> lock_for_new_run(const Store& store, int run, const fs::path& file) {
   const auto is_next = [&] {
@@ -112,6 +138,10 @@ Queue::End Queue::set_going(Store& store, int run, std::optional<Lock>& lock) {
   } catch (const Error& error) {
     observer_.say(fmt::format("failed: {}", error.what()));
     store.append(run, event::Concluded{Phase::failed, error.what(), false}, wall_clock());
+  } catch (const Interrupted&) {
+    // The service is enabled by now, and would set the run going at the next boot.
+    store.append(run, event::Paused{"stopped before its first trial"}, wall_clock());
+    throw;
   }
   try {
     const End end = work(store, {.at_owners_word = true, .brief = service.can_launch()});
@@ -180,6 +210,7 @@ std::optional<int> Queue::pause() {
     return std::nullopt;
   }
   const Lock lock = Lock::take_over(lock_file());
+  const auto stuck = try_to_disarm(machine_);
   try {
     auto store = Store::open(machine_);
     if (!store || store->queue().empty()) {
@@ -190,8 +221,7 @@ std::optional<int> Queue::pause() {
     work_on(*store, run, {.at_owners_word = true});
     return run;
   } catch (const std::exception& error) {
-    disarm_without_state(machine_);
-    throw Error("{}\nThe machine is not armed.", error.what());
+    throw stuck ? still_armed(*stuck) : Error("{}\nThe machine is not armed.", error.what());
   }
 }
 
@@ -234,6 +264,7 @@ bool Queue::abort(std::optional<int> only, bool go_home) {
   const auto lock =
       is_present(machine_.state_directory()) ? std::optional(Lock::take_over(lock_file())) : std::nullopt;
   auto settings = read_ticket(machine_);
+  const auto stuck = try_to_disarm(machine_);
   bool ended = false;
   try {
     if (auto store = Store::open(machine_); store && !store->runs().empty()) {
@@ -243,14 +274,23 @@ bool Queue::abort(std::optional<int> only, bool go_home) {
   } catch (const std::exception& error) {
     observer_.say(fmt::format("warning: {}", error.what()));
   }
+  if (stuck) {
+    if (settings) {
+      // The next `abort` needs it.
+      write_ticket(machine_, *settings);
+    }
+    throw still_armed(*stuck);
+  }
   if (!ended) {
-    disarm_without_state(machine_);
     remove_ticket(machine_);
     Service::disable(machine_);
   }
   if (go_home && is_in_trial(machine_)) {
     const Plan plan = settings.value_or(Plan{});
     request_reboot(machine_, plan.boot, plan.origin);
+  }
+  if (!only && has_open_runs(machine_)) {
+    throw Error("the machine is not armed, but its runs could not be ended. Mend that, and abort again.");
   }
   return ended;
 }
