@@ -11,6 +11,11 @@ bool takes_long(const Step& next) {
   return std::holds_alternative<step::Ready>(next) || std::holds_alternative<step::Measure>(next);
 }
 
+/// It is typed at the end of the line, which may be after a `--`.
+bool is_switched_off(const Words& line) {
+  return std::ranges::any_of(line, [](const std::string& word) { return word_name(word) == off_switch; });
+}
+
 class Loop : public Recorder {
  public:
   Loop(State& state, Journal& journal, Host& host, Observer& observer, const Manner& manner)
@@ -20,7 +25,7 @@ class Loop : public Recorder {
     while (!end_) {
       try {
         Now now = host_.look();
-        now.switched_off = !manner_.at_owners_word && last_value(now.line, off_switch);
+        now.switched_off = !manner_.at_owners_word && is_switched_off(now.line);
         const Step next = next_step(state_, now);
         if (manner_.brief && takes_long(next)) {
           return LoopEnd::unfinished;
@@ -93,7 +98,9 @@ class Loop : public Recorder {
 
   void take(const step::Verify& /*step*/) {
     event::Verified verified = host_.inspect(state_);
-    verified.mismatch = trial_mismatch(state_);
+    if (verified.mismatch.empty()) {
+      verified.mismatch = trial_mismatch(state_);
+    }
     record(verified);
   }
 

@@ -27,6 +27,13 @@ std::string folder_name(const std::string& name, std::size_t index) {
   return fmt::format("{}-{}", index + 1, folder);
 }
 
+std::optional<std::string> replaced_image(const Kernel& kernel) {
+  if (!is_present(kernel.image) || fingerprint_of(kernel.image) == kernel.fingerprint) {
+    return std::nullopt;
+  }
+  return fmt::format("{} was replaced during the run, and is no longer the same kernel", kernel.image);
+}
+
 }  // namespace
 
 RealHost::RealHost(const Machine& machine, Plan plan, fs::path run_directory, Observer& observer)
@@ -67,17 +74,18 @@ std::optional<event::Withdrawn> RealHost::check_files(const State& state, std::s
   if (const auto fault = broken_file(kernel)) {
     return event::Withdrawn{config, ConfigStatus::failed_to_boot, "it cannot boot: " + *fault};
   }
-  if (fingerprint_of(kernel.image) != kernel.fingerprint) {
-    return event::Withdrawn{
-        config, ConfigStatus::mismatch,
-        fmt::format("{} was replaced during the run, and is no longer the same kernel", kernel.image)};
+  if (const auto fault = replaced_image(kernel)) {
+    return event::Withdrawn{config, ConfigStatus::mismatch, *fault};
   }
   return std::nullopt;
 }
 
-event::Verified RealHost::inspect(const State& /*state*/) {
+event::Verified RealHost::inspect(const State& state) {
+  // An upgrade between arming and booting can keep the release's name.
+  const Kernel& kernel = state.evidence.configs.at(state.boot.trial.value().trial.config).kernel;
   return {.facts = read_facts(machine_, plan_.origin.directory),
-          .pti = pti_in_force(cpu_field(machine_.fact("/proc/cpuinfo").value_or(""), "flags"))};
+          .pti = pti_in_force(cpu_field(machine_.fact("/proc/cpuinfo").value_or(""), "flags")),
+          .mismatch = replaced_image(kernel).value_or("")};
 }
 
 event::Readied RealHost::ready(const State& state, Recorder& recorder) {
