@@ -107,6 +107,8 @@ class GrubLoader : public Loader {
       remove_path(file("grubenv"));
     }
     write_if_changed(file("custom.cfg"), without_bootsift_block(read_if_present(file("custom.cfg"))));
+    remove_unfinished_write(file("custom.cfg"));
+    remove_unfinished_write(file("grubenv"));
     staging_.clear();
     remove_path(file("bootsift.cfg"));
     if (used) {

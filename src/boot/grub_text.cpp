@@ -13,10 +13,13 @@ std::string with_bootsift_block(const std::optional<std::string>& custom, std::s
 }
 
 std::optional<std::string> without_bootsift_block(const std::optional<std::string>& custom) {
+  constexpr std::string_view first_line = "### BEGIN bootsift ###\n";
   constexpr std::string_view last_line = "### END bootsift ###\n";
-  const auto end = custom ? custom->find(last_line) : std::string::npos;
-  const auto begin = end == std::string::npos ? end : custom->rfind("### BEGIN bootsift ###\n", end);
-  if (begin == std::string::npos) {
+  // Editing by hand can leave either mark without its partner.
+  const auto last_end = custom ? custom->rfind(last_line) : std::string::npos;
+  const auto begin = last_end == std::string::npos ? last_end : custom->rfind(first_line, last_end);
+  const auto end = begin == std::string::npos ? begin : custom->find(last_line, begin);
+  if (end == std::string::npos) {
     return custom;
   }
   std::string before = custom->substr(0, begin);

@@ -25,6 +25,11 @@ void sync_parent(const fs::path& path) {
   sync_file(open_file(parent, O_RDONLY | O_DIRECTORY), parent);
 }
 
+/// The leading dot hides it from every program that scans a boot or configuration directory.
+fs::path temporary_for(const fs::path& path) {
+  return path.parent_path() / ("." + path.filename().string() + ".bootsift-new");
+}
+
 }  // namespace
 
 Pipe::Pipe(int flags) {
@@ -100,8 +105,7 @@ std::optional<std::string> read_fact(const fs::path& path) {
 
 void write_file(const fs::path& path, std::string_view bytes, unsigned mode) {
   make_directory(fs::absolute(path).parent_path());
-  // The leading dot hides it from every program that scans a boot or configuration directory.
-  const fs::path temporary = path.parent_path() / ("." + path.filename().string() + ".bootsift-new");
+  const fs::path temporary = temporary_for(path);
   struct stat old{};
   if (::stat(path.c_str(), &old) == 0) {
     mode = old.st_mode & 07777U;
@@ -131,7 +135,10 @@ void write_in_place(const fs::path& path, std::string_view bytes) {
   sync_file(file, path);
 }
 
+void remove_unfinished_write(const fs::path& path) { ::unlink(temporary_for(path).c_str()); }
+
 void remove_path(const fs::path& path) {
+  remove_unfinished_write(path);
   boost::system::error_code error;
   if (!fs::exists(fs::symlink_status(path, error))) {
     return;

@@ -32,6 +32,9 @@ std::optional<std::string> read_fact(const fs::path& path);
 /// be. An existing file keeps its mode.
 void write_file(const fs::path& path, std::string_view bytes, unsigned mode = 0644);
 
+/// Removes what a write_file() to this path left, if a power cut stopped it.
+void remove_unfinished_write(const fs::path& path);
+
 /// Writes over the start of an existing file without moving it: for files that a boot loader finds by their
 /// disk blocks, and for /proc and /sys.
 void write_in_place(const fs::path& path, std::string_view bytes);
