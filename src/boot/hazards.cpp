@@ -2,6 +2,8 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
+
 #include "kernel/words.hpp"
 
 namespace bootsift {
@@ -9,6 +11,7 @@ namespace {
 
 struct EncryptedDisk {
   std::string name;
+  std::string device;
   std::string key;
   std::string options;
 };
@@ -19,15 +22,23 @@ std::vector<EncryptedDisk> encrypted_disks(const Machine& machine) {
     for (const auto& line : split(machine.fact(file).value_or(""), "\n")) {
       if (Strings fields = split(line); fields.size() >= 2 && !fields[0].starts_with('#')) {
         fields.resize(4);
-        disks.push_back({fields[0], fields[2], fields[3]});
+        disks.push_back({fields[0], fields[1], fields[2], fields[3]});
       }
     }
   }
   const Words line = parse_words(machine.command_line());
   const auto value = [&](const char* name) { return last_value(line, name).value_or(""); };
-  const std::string named = value("cryptdevice") + value("rd.luks.name") + value("rd.luks.uuid");
-  if (disks.empty() && !named.empty()) {
-    disks.push_back({named, value("cryptkey") + value("rd.luks.key"), value("rd.luks.options")});
+  for (const auto& word : kernel_words(line)) {
+    const std::string named = word_value(word).value_or("");
+    const Strings parts = split(replace_all(named, "luks-", ""), "=:");
+    const auto is_same = [&](const EncryptedDisk& disk) {
+      return is_one_of(replace_all(disk.name, "luks-", ""), parts) ||
+             is_one_of(word_value(disk.device).value_or(disk.device), parts);
+    };
+    if (is_one_of(word_name(word), {"cryptdevice", "rd.luks.name", "rd.luks.uuid"}) &&
+        std::ranges::none_of(disks, is_same)) {
+      disks.push_back({named, named, value("cryptkey") + value("rd.luks.key"), value("rd.luks.options")});
+    }
   }
   return disks;
 }
@@ -35,7 +46,7 @@ std::vector<EncryptedDisk> encrypted_disks(const Machine& machine) {
 }  // namespace
 
 void inspect_encryption(const Machine& machine, Findings& findings) {
-  for (const auto& [name, key, options] : encrypted_disks(machine)) {
+  for (const auto& [name, device, key, options] : encrypted_disks(machine)) {
     const Strings settings = split(options, ",");
     const bool has_key = !is_one_of(key, {"", "none", "-"}) ||
                          machine.has("/etc/cryptsetup-keys.d/" + name + ".key") ||

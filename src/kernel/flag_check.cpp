@@ -42,6 +42,11 @@ std::optional<std::string> value_fault(const std::string& word, const Strings& a
       return fmt::format("the kernel ignores '{}'. {}", word, advice);
     }
   }
+  const bool takes_one = is_one_of(name, {"pti", "kpti", "tsx", "transparent_hugepage", "preempt"});
+  const bool off_and_nosmt = is_one_of("off", parts) && is_one_of("nosmt", parts);
+  if (join(parts, ",") != word_value(word) || (takes_one && parts.size() > 1) || off_and_nosmt) {
+    return fmt::format("the kernel ignores '{}'. Give it one value of: {}.", word, join(allowed, ", "));
+  }
   if (name == "mitigations" && parts == Strings{"nosmt"}) {
     return "the kernel ignores 'mitigations=nosmt'. Write mitigations=auto,nosmt.";
   }
@@ -69,8 +74,8 @@ std::optional<std::string> flag_fault(const std::string& word, const std::string
   if (const auto listed = listed_values().find(name); listed != listed_values().end()) {
     return value_fault(word, listed->second);
   }
-  if (word == "panic=0") {
-    return "'panic=0' would leave a crashed trial waiting for a person. Remove it.";
+  if (name == "panic" && to_integer(word_value(word).value_or("")) == 0) {
+    return fmt::format("'{}' would leave a crashed trial waiting for a person. Remove it.", word);
   }
   if (name.empty() || word.starts_with('-')) {
     return fmt::format(

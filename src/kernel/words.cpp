@@ -22,9 +22,29 @@ std::string without_quotes(std::string word) {
   return word;
 }
 
+/// Which of its quotes the kernel dropped from a word that still holds some is found by trying each way.
+std::string with_dropped_quotes(const std::string& word) {
+  Strings values{word};
+  if (const auto equals = word.find('='); equals != std::string::npos) {
+    values.push_back(std::string(word).insert(equals + 1, "\""));
+  }
+  Strings spellings;
+  for (const auto& value : values) {
+    spellings.insert(spellings.end(), {value, value + '"', '"' + value + '"', '"' + value});
+  }
+  std::erase_if(spellings, [&](const std::string& text) { return parse_words(text) != Words{word}; });
+  // One that leaves a quote open will only do at the end of a line.
+  const auto closed = std::ranges::find_if(
+      spellings, [](const std::string& text) { return std::ranges::count(text, '"') % 2 == 0; });
+  return closed != spellings.end() ? *closed : spellings.empty() ? word : spellings.front();
+}
+
 std::string with_quotes(const std::string& word) {
+  if (contains(word, "\"")) {
+    return with_dropped_quotes(word);
+  }
   const auto space = word.find_first_of(kernel_spaces);
-  if (!word.empty() && (space == std::string::npos || contains(word, "\""))) {
+  if (!word.empty() && space == std::string::npos) {
     return word;
   }
   const auto equals = word.find('=');

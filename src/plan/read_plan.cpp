@@ -158,6 +158,9 @@ Plan parse_plan(std::string_view text, const fs::path& file) {
   }
 
   top.read("attended", plan.boot.attended);
+  if (plan.boot.attended && !plan.boot.watchdog_start.empty()) {
+    throw whole.error("'watchdog_start' cannot go with attended = true. Remove one of them.");
+  }
   if (const auto hooks = top.find("hooks")) {
     plan.hooks = read_hooks(*hooks);
   }

@@ -11,12 +11,16 @@ toml::table parse_toml(std::string_view text, const std::string& file) {
   }
   try {
     // A carriage return would otherwise reach the shell from inside a multi-line command.
-    return toml::parse(replace_all(std::string(text), "\r\n", "\n"), file);
+    return toml::parse(replace_all(replace_all(std::string(text), "\r\n", "\n"), "\r", "\n"), file);
   } catch (const toml::parse_error& error) {
     const std::string_view cause = error.description();
     const char* advice = "Text goes in straight quotes, as in key = \"value\".";
     if (contains(cause, "escape")) {
       advice = "Put text that has backslashes in single quotes, as in regex = '(\\d+)'.";
+    } else if (contains(cause, "u00A0")) {
+      advice = "That is a no-break space, perhaps from a web page. Type a plain space.";
+    } else if (contains(cause, "'`'")) {
+      advice = "Remove Markdown's ``` lines, and put text in straight quotes.";
     } else if (contains(cause, "utf-8")) {
       advice = "Save the file as UTF-8.";
     } else if (contains(cause, "redefine")) {

@@ -45,6 +45,13 @@ void require_guarded(const Machine& machine, const fs::path& directory, std::str
 
 void inspect_flags(const Machine& machine, const Plan& plan, const RunSpec& spec, Findings& findings) {
   const std::string architecture = read_architecture(machine);
+  for (const auto& word : spec.recipe.inherited) {
+    if (const Words followed{word, "next"}; parse_words(format_words(followed)) != followed) {
+      findings.refusals.push_back(fmt::format(
+          "`{}` on the home line leaves a quote open, and would swallow a trial's flags. Close the quote.",
+          word));
+    }
+  }
   for (const auto& word : plan.boot.unchecked_flags ? Words{} : spec.recipe.varied) {
     if (const auto fault = flag_fault(word, architecture)) {
       findings.refusals.push_back(*fault + " To boot it anyway, set [boot] unchecked_flags = true.");
