@@ -13,6 +13,7 @@ endif()
 
 option(BOOTSIFT_WERROR "Treat compiler warnings as errors" OFF)
 option(BOOTSIFT_TESTS "Build the unit tests, if Catch2 and RapidCheck are installed" ON)
+option(BOOTSIFT_FUZZ "Build the fuzzers, with clang; see scripts/fuzz" OFF)
 
 add_compile_options(-Wall -Wextra -Wpedantic -Wshadow -Wconversion -Wno-sign-conversion
                     -Wno-missing-field-initializers $<$<BOOL:${BOOTSIFT_WERROR}>:-Werror>)
@@ -63,4 +64,5 @@ install(TARGETS bootsift)
 if(BOOTSIFT_TESTS)
   enable_testing()
   add_subdirectory(tests/unit)
+  add_subdirectory(tests/fuzz)
 endif()
