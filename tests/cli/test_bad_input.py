@@ -81,7 +81,7 @@ def test_a_flag_that_cannot_arrive_intact_is_always_refused(grub_machine, flags,
 
 
 def test_an_open_quote_on_the_home_line_cannot_swallow_the_marker(tmp_path):
-    machine = Machine(tmp_path / "cannot be closed", home_line=HOME_LINE + ' a=b"c d')
+    machine = Machine(tmp_path / "cannot be closed", home_line=HOME_LINE + ' b"c d')
     assert "quote" in refusal(machine, machine.plan())
     machine = Machine(tmp_path / "can be closed", home_line=HOME_LINE + ' a=b"c')
     machine.start()
