@@ -4,7 +4,7 @@
 
 #include <algorithm>
 
-#include "bench/shell.hpp"
+#include "plan/shell.hpp"
 #include "system/error.hpp"
 #include "system/process_tree.hpp"
 #include "system/signals.hpp"
@@ -16,7 +16,20 @@ namespace {
 class BenchmarkFault : public Error {
  public:
   using Error::Error;
+  BenchmarkFault(const Outcome& outcome, Trouble kind) : Error("{}", outcome.describe()), trouble(kind) {}
+  Trouble trouble = Trouble::fault;
 };
+
+/// As `git bisect run` reads an exit status.
+Reading test_reading(const Outcome& outcome) {
+  if (outcome.end == Outcome::End::signalled || outcome.code >= 128) {
+    throw BenchmarkFault(outcome, Trouble::fatal);
+  }
+  if (outcome.code == 125) {
+    throw BenchmarkFault(outcome, Trouble::skip);
+  }
+  return {{.benchmark = "test", .name = "failed", .judged = false}, outcome.code == 0 ? 0.0 : 1.0};
+}
 
 class SessionRunner {
  public:
@@ -131,8 +144,14 @@ class SessionRunner {
     Command command = command_for(benchmark_.command);
     command.on_output = [&](Stream stream, std::string_view bytes) { reader.take(stream, bytes); };
     const Outcome outcome = execute(label, command);
+    if (outcome.end == Outcome::End::timed_out) {
+      throw BenchmarkFault(outcome, Trouble::timeout);
+    }
+    if (benchmark_.is_test) {
+      return {{test_reading(outcome)}, outcome.elapsed};
+    }
     if (!outcome.succeeded()) {
-      throw BenchmarkFault("{}", outcome.describe());
+      throw BenchmarkFault(outcome, Trouble::fault);
     }
     try {
       return {reader.finish(outcome), outcome.elapsed};
@@ -159,7 +178,7 @@ class SessionRunner {
 
 }  // namespace
 
-std::optional<std::string> run_session(const Benchmark& benchmark, const Session& session) {
+std::optional<SessionFailure> run_session(const Benchmark& benchmark, const Session& session) {
   const ProcessScope processes;
   try {
     SessionRunner runner(benchmark, session);
@@ -171,7 +190,7 @@ std::optional<std::string> run_session(const Benchmark& benchmark, const Session
     }
     runner.tear_down();
   } catch (const BenchmarkFault& fault) {
-    return fault.what();
+    return SessionFailure{fault.what(), fault.trouble};
   }
   return std::nullopt;
 }

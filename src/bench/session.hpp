@@ -20,8 +20,16 @@ struct Session {
   std::function<void(const std::vector<Reading>&)> on_sample;
 };
 
+/// The last two are a bisection test's: status 125, and 128 or more.
+enum class Trouble { fault, timeout, skip, fatal };
+
+struct SessionFailure {
+  std::string reason;
+  Trouble trouble = Trouble::fault;
+};
+
 /// Runs init, setup, ready, the warm-up and samples, and teardown, and leaves no process behind.
 /// Returns why the benchmark stopped short, if it did. What the callbacks throw passes through.
-std::optional<std::string> run_session(const Benchmark& benchmark, const Session& session);
+std::optional<SessionFailure> run_session(const Benchmark& benchmark, const Session& session);
 
 }  // namespace bootsift

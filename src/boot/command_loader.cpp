@@ -1,6 +1,6 @@
 #include "boot/command_loader.hpp"
 
-#include "bench/shell.hpp"
+#include "plan/shell.hpp"
 #include "system/error.hpp"
 
 namespace bootsift {

@@ -1,6 +1,6 @@
 #include "boot/reboot.hpp"
 
-#include "bench/shell.hpp"
+#include "plan/shell.hpp"
 #include "system/error.hpp"
 #include "system/signals.hpp"
 

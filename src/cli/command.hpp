@@ -40,6 +40,7 @@ struct CommandSpec {
 
 CommandSpec abort_command();
 CommandSpec check_command();
+CommandSpec clean_command();
 CommandSpec continue_command();
 CommandSpec init_command();
 CommandSpec kernels_command();

@@ -9,7 +9,11 @@ namespace bootsift {
 std::string describe_proposal(const Proposal& proposal, const Plan& plan) {
   constexpr Duration usual_reboot = 1min;
   const RunSpec& spec = proposal.spec;
-  std::string text = fmt::format("Plan {}: {}; {}\n\n", spec.name, counted(spec.configs.size(), "config"),
+  const std::string scope = spec.bisect
+                                ? fmt::format("a bisection over {}, with {}", spec.bisect->settings.over,
+                                              counted(spec.bisect->candidates.labels.size(), "candidate"))
+                                : counted(spec.configs.size(), "config");
+  std::string text = fmt::format("Plan {}: {}; {}\n\n", spec.name, scope,
                                  spec.benchmarks.empty() ? "no benchmarks" : join(spec.benchmarks, ", "));
   for (const auto& config : spec.configs) {
     text +=
@@ -19,8 +23,8 @@ std::string describe_proposal(const Proposal& proposal, const Plan& plan) {
   std::vector<Strings> rows{
       {"Home", trim(spec.home.release + " " + format_words(spec.home.line))},
       {"Loader", spec.method.empty() ? "none" : spec.method},
-      {"Boots",
-       fmt::format("{} boots, the last one home; never more than {}", proposal.boots, spec.max_reboots)},
+      {"Boots", fmt::format("{}{} boots, the last one home; never more than {}",
+                            spec.bisect ? "for a clear step, about " : "", proposal.boots, spec.max_reboots)},
       {"Time", fmt::format("about {} at a minute a reboot, plus the benchmarks",
                            format_duration((usual_reboot + plan.boot.grace) * proposal.boots))}};
   const auto add = [&](const char* heading, const Strings& lines) {

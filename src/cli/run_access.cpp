@@ -33,6 +33,14 @@ std::optional<int> run_operand(const Invocation& call) {
   throw InputError("there is no run '{}'. Give a number or a name from `bootsift runs`.", given);
 }
 
+std::optional<Timestamp> moment_option(const Invocation& call, const std::string& name) {
+  const auto moment = parse_moment(call.option(name).value_or(""), wall_clock());
+  if (call.has(name) && !moment) {
+    throw InputError("--{} takes a time of day such as 07:00, or a length of time such as 8h.", name);
+  }
+  return moment;
+}
+
 Store existing_store(const Machine& machine) {
   auto store = Store::open(machine);
   if (!store || store->runs().empty()) {
@@ -76,6 +84,9 @@ void Narrator::save_reports(const State& state) {
     const ReportInput input = report_input(state);
     const fs::path directory = run_directory(machine_, state.id);
     write_file(directory / "report.json", json_report(input));
+    if (const std::string log = input.bisect ? replay_log(*input.bisect) : ""; !log.empty()) {
+      write_file(directory / "bisect.log", log);
+    }
     write_file(directory / "report.txt", text_report(input));
   } catch (const std::exception& error) {
     warn(fmt::format("{}. The results are kept: `bootsift report {}` prints them.", error.what(), state.id));

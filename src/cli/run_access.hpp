@@ -11,6 +11,9 @@ void require_root(const Machine& machine);
 /// The RUN operand, if it was given.
 std::optional<int> run_operand(const Invocation& call);
 
+/// An option that is a time of day or a length of time from now.
+std::optional<Timestamp> moment_option(const Invocation& call, const std::string& name);
+
 /// The store, or an Error that says there are no runs yet.
 Store existing_store(const Machine& machine);
 

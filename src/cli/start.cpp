@@ -22,7 +22,7 @@ Exit start_plan(const Invocation& call) {
   }
   catch_stop_signals();
   Narrator narrator(call.machine);
-  const auto [run, end] = Queue(call.machine, narrator).start(proposal.spec, plan, text);
+  const auto [run, end] = Queue(call.machine, narrator).start(proposal, plan, text);
   if (end == Queue::End::busy) {
     say(fmt::format("run {} is queued, and waits its turn. See `bootsift status`.", run));
   }

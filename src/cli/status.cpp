@@ -1,5 +1,7 @@
 #include "report/status.hpp"
 
+#include <algorithm>
+
 #include "cli/console.hpp"
 #include "cli/run_access.hpp"
 
@@ -12,8 +14,15 @@ std::optional<RunStatus> current_status(const Machine& machine) {
     return std::nullopt;
   }
   const auto queue = store->queue();
-  return queue.empty() ? run_status(store->load(store->runs().back()), {})
-                       : run_status(store->load(queue.front()), {queue.begin() + 1, queue.end()});
+  const State state = store->load(queue.empty() ? store->runs().back() : queue.front());
+  RunStatus status = run_status(state, {queue.begin() + (queue.empty() ? 0 : 1), queue.end()});
+  if (const auto& build = state.boot.open_build) {
+    const std::string log = read_fact(build_log(store->directory(state.id), build->config)).value_or("");
+    status.activity +=
+        fmt::format(", for {}; line {} of its log: {}", format_duration(wall_clock() - state.latest),
+                    std::ranges::count(log, '\n') + 1, trim(last_lines(log, 1)));
+  }
+  return status;
 }
 
 Exit show_status(const Invocation& call) {

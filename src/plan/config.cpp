@@ -39,7 +39,23 @@ std::vector<Config> matrix_configs(const Matrix& matrix, const KernelFinder& fin
   return configs;
 }
 
+/// Stands for the release until the build gives the real one.
+std::string built_name(const ConfigRow& row) {
+  Strings parts = row.patches;
+  parts.push_back(row.kconfig);
+  for (auto& part : parts) {
+    part = part.substr(part.rfind('/') + 1);
+  }
+  parts.insert(parts.end(), row.options.begin(), row.options.end());
+  parts.insert(parts.begin(), row.ref->text);
+  std::erase(parts, "");
+  return join(parts, " + ");
+}
+
 Config row_config(const ConfigRow& row, const KernelFinder& find) {
+  if (row.ref) {
+    return {.name = row.name, .kernel = {.release = built_name(row)}, .flags = row.flags};
+  }
   Config config{.name = row.name, .kernel = only_kernel(row.kernel, find), .flags = row.flags};
   config.kernel.initrds = row.initrds.value_or(config.kernel.initrds);
   return config;

@@ -36,9 +36,11 @@ struct Benchmark {
   Variables env;
   /// Each reaches the commands as BOOTSIFT_PARAM_NAME.
   Variables params;
+  /// A bisection's `test`: its exit status is the result.
+  bool is_test = false;
 };
 
-/// A kernel as the plan names it: a release, a glob, "running", "all" or a path.
+/// A kernel as the plan names it: a release, a glob, "running", "all", a path, or a revision to build.
 struct KernelPattern {
   std::string text = "running";
   /// "FILE:LINE", for errors that only show once the machine has been looked at.
@@ -62,6 +64,11 @@ struct ConfigRow {
   /// Replaces the kernel's own. An empty list boots without one.
   std::optional<Strings> initrds;
   std::string setup;
+  /// For a kernel to build: its revision, and what is to differ from [build].
+  std::optional<KernelPattern> ref;
+  Strings patches;
+  std::string kconfig;
+  Strings options;
 };
 
 struct MeasureSettings {
@@ -70,6 +77,9 @@ struct MeasureSettings {
   Duration settle = 2min;
   std::optional<int> max_reboots;
   bool hold_timers = true;
+  double margin_percent = 2;
+  /// A time of day or a length of time, which `start` fixes.
+  std::string deadline;
 };
 
 struct BootSettings {
@@ -98,6 +108,40 @@ struct BootSettings {
   std::string watchdog_stop;
 };
 
+/// What tells bad from good.
+enum class Signal { metric, test, boot };
+
+struct BisectSettings {
+  /// commits, kconfig, flags or kernels.
+  std::string over;
+  KernelPattern good;
+  KernelPattern bad;
+  Strings paths;
+  KernelPattern kernel;
+  Words flags;
+  Signal signal = Signal::boot;
+  /// Of the plan's one benchmark.
+  std::string metric;
+  bool ignores_benchmarks = false;
+  double confidence = 0.99;
+  bool seeks_improvement = false;
+  bool timeout_is_bad = true;
+};
+
+struct BuildSettings {
+  std::string repo;
+  /// A path, or "running".
+  std::string kconfig = "running";
+  Strings patches;
+  std::string configure;
+  std::string command;
+  std::string post;
+  bool initrd = true;
+  std::optional<int> jobs;
+  Duration timeout = 12h;
+  Variables env;
+};
+
 struct Hooks {
   /// By name: before_reboot and so on.
   std::map<std::string, std::string> commands;
@@ -118,6 +162,8 @@ struct Plan {
   /// Words to drop from the home command line.
   Words remove;
   std::vector<ConfigRow> rows;
+  std::optional<BisectSettings> bisect;
+  BuildSettings build;
   MeasureSettings measure;
   std::vector<Benchmark> benchmarks;
   BootSettings boot;

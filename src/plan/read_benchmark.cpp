@@ -77,8 +77,8 @@ Strings preset_names() {
   return names;
 }
 
-void apply_preset(const Value& use, const fs::path& directory, Benchmark& benchmark) {
-  const std::string name = use.name();
+void apply_preset(const Value& use, const std::string& name, const fs::path& directory,
+                  Benchmark& benchmark) {
   const bool is_file = name.ends_with(".toml");
   const std::string file = is_file ? fs::absolute(name, directory).string() : "presets/" + name + ".toml";
   if (is_file ? !is_present(file) : !embedded_files().contains(file)) {
@@ -103,7 +103,7 @@ void check_params(const Value& params, const Benchmark& preset) {
 Benchmark read_one_benchmark(const Value& table, Benchmark benchmark, const fs::path& directory) {
   const Section section(table, "[[benchmark]]", fmt::format("use {}", benchmark_keys));
   if (const auto use = section.find("use")) {
-    apply_preset(*use, directory, benchmark);
+    apply_preset(*use, use->name(), directory, benchmark);
     if (const auto params = section.find("params"); params && !section.find("command")) {
       check_params(*params, benchmark);
     }
@@ -137,6 +137,12 @@ std::vector<Benchmark> read_benchmarks(const Value& tables, const Benchmark& def
     }
   }
   return benchmarks;
+}
+
+Benchmark preset_benchmark(const Value& origin, const std::string& name, Benchmark defaults,
+                           const fs::path& directory) {
+  apply_preset(origin, name, directory, defaults);
+  return defaults;
 }
 
 }  // namespace bootsift

@@ -12,4 +12,8 @@ void read_sampling(const Section& section, Benchmark& benchmark);
 std::vector<Benchmark> read_benchmarks(const Value& tables, const Benchmark& defaults,
                                        const fs::path& directory);
 
+/// A built-in or preset as it stands. `origin` is the value to blame if there is none.
+Benchmark preset_benchmark(const Value& origin, const std::string& name, Benchmark defaults,
+                           const fs::path& directory);
+
 }  // namespace bootsift

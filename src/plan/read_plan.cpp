@@ -2,7 +2,9 @@
 
 #include <set>
 
+#include "kernel/kconfig.hpp"
 #include "plan/read_benchmark.hpp"
+#include "plan/read_bisect.hpp"
 #include "plan/read_boot.hpp"
 #include "plan/section.hpp"
 
@@ -49,8 +51,35 @@ void read_matrix(const Value& table, Plan& plan) {
   }
 }
 
-ConfigRow read_row(const Value& table, const fs::path& directory) {
-  const Section section(table, "[[config]]", "name kernel flags initrd setup");
+void read_row_build(const Section& section, const Value& table, const Plan& plan, ConfigRow& row) {
+  const auto ref = section.find("ref");
+  const auto patches = section.find("patches");
+  const auto kconfig = section.find("kconfig");
+  if (!ref && !patches && !kconfig) {
+    return;
+  }
+  if (section.find("kernel") || section.find("initrd")) {
+    throw table.error(
+        "a config has an installed 'kernel' and its 'initrd', or one to build from 'ref', 'patches' and "
+        "'kconfig'. Remove one kind.");
+  }
+  if (plan.build.repo.empty()) {
+    throw table.error(
+        "this config is to be built, and needs a repository. Add:\n  [build]\n  repo = \"../linux\"");
+  }
+  row.ref = ref ? KernelPattern{ref->name(), ref->where()} : KernelPattern{"HEAD", table.where()};
+  row.patches = patches ? read_paths(*patches, plan.origin) : Strings{};
+  for (const auto& item : kconfig ? kconfig->items() : std::vector<Value>{}) {
+    if (option_name(item.name())) {
+      row.options.push_back(item.name());
+    } else {
+      row.kconfig = item.name() == "running" ? "running" : read_paths(item, plan.origin).at(0);
+    }
+  }
+}
+
+ConfigRow read_row(const Value& table, const Plan& plan) {
+  const Section section(table, "[[config]]", "name kernel flags initrd setup ref patches kconfig");
   ConfigRow row{.kernel = {.where = table.where()}};
   if (const auto name = section.find("name")) {
     row.name = name->name();
@@ -65,19 +94,20 @@ ConfigRow read_row(const Value& table, const fs::path& directory) {
     row.initrds.emplace();
     for (const auto& initrd : initrds->texts()) {
       if (!initrd.empty()) {
-        row.initrds->push_back(fs::absolute(initrd, directory).string());
+        row.initrds->push_back(fs::absolute(initrd, plan.origin.directory).string());
       }
     }
   }
   section.read("setup", row.setup);
+  read_row_build(section, table, plan, row);
   return row;
 }
 
-std::vector<ConfigRow> read_rows(const Value& tables, const fs::path& directory) {
+std::vector<ConfigRow> read_rows(const Value& tables, const Plan& plan) {
   std::vector<ConfigRow> rows;
   std::set<std::string> names;
   for (const auto& table : tables.items()) {
-    const ConfigRow& row = rows.emplace_back(read_row(table, directory));
+    const ConfigRow& row = rows.emplace_back(read_row(table, plan));
     if (!row.name.empty() && !names.insert(row.name).second) {
       throw table.error(fmt::format("two configs are named '{}'. Give each its own name.", row.name));
     }
@@ -86,11 +116,22 @@ std::vector<ConfigRow> read_rows(const Value& tables, const fs::path& directory)
 }
 
 void read_measure(const Value& table, MeasureSettings& measure, Benchmark& defaults) {
-  const Section section(table, "[measure]", "boots samples warmup settle max_reboots hold_timers");
+  const Section section(table, "[measure]",
+                        "boots samples warmup settle max_reboots hold_timers margin deadline");
   section.read("boots", measure.boots, 1, 10'000);
   section.read("settle", measure.settle);
   section.read("max_reboots", measure.max_reboots, 2, 1'000'000);
   section.read("hold_timers", measure.hold_timers);
+  if (const auto margin = section.find("margin")) {
+    measure.margin_percent = margin->number(0, 1000);
+  }
+  if (const auto deadline = section.find("deadline")) {
+    measure.deadline = deadline->node().value_or(std::string());
+    if (!parse_moment(measure.deadline, {})) {
+      throw deadline->error(
+          R"('deadline' must be a time of day such as "07:00", or a length such as "8h", in quotes.)");
+    }
+  }
   read_sampling(section, defaults);
 }
 
@@ -135,17 +176,21 @@ std::string read_plan_text(const fs::path& file) {
 Plan parse_plan(std::string_view text, const fs::path& file) {
   const toml::table document = parse_toml(text, file.string());
   const Value whole(document, "plan");
-  const Section top(whole, "the plan", "name user env matrix config measure benchmark boot hooks attended");
+  const Section top(whole, "the plan",
+                    "name user env matrix config measure benchmark boot hooks attended bisect build");
 
   const auto name = top.find("name");
   Plan plan{.name = name ? name->name() : file.stem().string(), .origin = read_origin(top, file)};
   Benchmark defaults;
   top.read("user", defaults.user);
+  if (const auto build = top.find("build")) {
+    read_build(*build, plan);
+  }
   if (const auto matrix = top.find("matrix")) {
     read_matrix(*matrix, plan);
   }
   if (const auto rows = top.find("config")) {
-    plan.rows = read_rows(*rows, plan.origin.directory);
+    plan.rows = read_rows(*rows, plan);
   }
   if (const auto measure = top.find("measure")) {
     read_measure(*measure, plan.measure, defaults);
@@ -165,6 +210,10 @@ Plan parse_plan(std::string_view text, const fs::path& file) {
     plan.hooks = read_hooks(*hooks);
   }
 
+  if (const auto bisect = top.find("bisect")) {
+    read_bisect(*bisect, defaults, plan);
+    return plan;
+  }
   if (plan.benchmarks.empty()) {
     throw whole.error("the plan has nothing to measure. Add:\n  [[benchmark]]\n  use = \"syscall\"");
   }

@@ -8,7 +8,31 @@
 
 namespace bootsift {
 
+namespace {
+
+/// Of a bisection's points only the ends are compared, and the table of points tells of those that failed.
+Analysis analyse_bisection(const ReportInput& input) {
+  const auto& configs = input.results.configs;
+  Analysis analysis{.look = {.margin_percent = input.margin_percent},
+                    .answer = bisect_answer(*input.bisect),
+                    .warnings = input.warnings};
+  if (input.bisect->metric && has_samples(configs.at(0)) && has_samples(configs.at(1))) {
+    analysis.pairs = compare_pairs(input.results, {{0, 1}}, analysis.look);
+  }
+  for (const auto& config : configs) {
+    if (!config.problem.empty()) {
+      analysis.warnings.push_back(config.name + ": " + config.problem);
+    }
+  }
+  return analysis;
+}
+
+}  // namespace
+
 Analysis analyse(const ReportInput& input) {
+  if (input.bisect) {
+    return analyse_bisection(input);
+  }
   const auto& configs = input.results.configs;
   Pairing pairing = choose_pairs(input.results);
   std::ranges::sort(pairing.pairs, {}, [&](ConfigPair pair) {

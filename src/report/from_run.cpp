@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include "report/bisection.hpp"
 #include "search/matrix.hpp"
 
 namespace bootsift {
@@ -16,7 +17,18 @@ ReportInput report_input(const State& state) {
                     .started = state.started,
                     .ended = state.closed ? std::optional(state.latest) : std::nullopt,
                     .results = state.evidence.results,
-                    .warnings = state.warnings};
+                    .warnings = state.warnings,
+                    .margin_percent = state.spec.measure.margin_percent};
+  if (state.spec.bisect) {
+    input.bisect = summarise_bisection(state);
+    for (const auto& point : input.bisect->points) {
+      if (auto& config = input.results.configs.at(point.config);
+          config.status == ConfigStatus::pending && state.closed) {
+        config.status = ConfigStatus::skipped;
+      }
+    }
+    return input;
+  }
   for (std::size_t benchmark = 0; benchmark < state.spec.benchmarks.size(); ++benchmark) {
     if (is_dropped(state.evidence, benchmark)) {
       input.warnings.push_back(

@@ -108,6 +108,50 @@ ReportJson comparison_json(const Results& results, const PairComparison& pair, c
   return entry;
 }
 
+ReportJson named_json(const Named& name) {
+  return {
+      {"label", name.label}, {"subject", text_or_null(name.subject)}, {"author", text_or_null(name.author)}};
+}
+
+ReportJson bisect_json(const Results& results, const BisectSummary& summary) {
+  ReportJson bisect = {{"over", summary.settings.over},
+                       {"outcome", summary.outcome},
+                       {"confidence", value_or_null(summary.confidence)},
+                       {"builds", summary.builds},
+                       {"failure_rate", value_or_null(summary.failure_rate)},
+                       {"notes", summary.notes},
+                       {"replay", text_or_null(replay_log(summary))}};
+  for (const auto& [name, change] : {std::pair{"step", summary.step}, {"gap", summary.gap}}) {
+    bisect[name + std::string("_percent")] = change ? ReportJson(change->estimate) : ReportJson();
+    bisect[name + std::string("_interval_percent")] =
+        change ? ReportJson{change->low, change->high} : ReportJson();
+  }
+  for (const char* const list : {"culprits", "culprit_details", "suspects", "rest", "points"}) {
+    bisect[list] = ReportJson::array();
+  }
+  for (const auto& culprit : summary.culprits) {
+    bisect["culprits"].push_back(culprit.label);
+    bisect["culprit_details"].push_back(named_json(culprit));
+  }
+  for (const auto& suspect : summary.suspects) {
+    bisect["suspects"].emplace_back(named_json(suspect))["probability"] = value_or_null(suspect.probability);
+  }
+  for (const auto& [from, to] : summary.rest) {
+    bisect["rest"].push_back({{"from", from}, {"to", to}});
+  }
+  for (const auto& point : summary.points) {
+    bisect["points"]
+        .emplace_back(named_json(point.name))
+        .update({{"config", results.configs.at(point.config).name},
+                 {"status", point.status},
+                 {"boots", point.boots},
+                 {"failures", point.failures},
+                 {"value", value_or_null(point.value)},
+                 {"bad", value_or_null(point.on_bad_side)}});
+  }
+  return bisect;
+}
+
 }  // namespace
 
 std::string json_report(const ReportInput& input) {
@@ -139,6 +183,9 @@ std::string json_report(const ReportInput& input) {
     report["summary"].push_back({{"baseline", results.configs[pair.pair.reference].name},
                                  {"config", results.configs[pair.pair.config].name},
                                  {"geomean_ratio", value_or_null(pair.geomean_ratio)}});
+  }
+  if (input.bisect) {
+    report["bisect"] = bisect_json(results, *input.bisect);
   }
   // ASCII only, so that printing the file cannot steer a terminal either.
   return report.dump(2, ' ', true, ReportJson::error_handler_t::replace) + "\n";

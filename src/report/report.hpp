@@ -4,6 +4,7 @@
 #include <string>
 #include <vector>
 
+#include "report/bisect_summary.hpp"
 #include "stats/results.hpp"
 #include "system/clock.hpp"
 
@@ -29,6 +30,7 @@ struct ReportInput {
   std::vector<std::string> warnings;
   /// Changes within this many percent count as "same".
   double margin_percent = 2;
+  std::optional<BisectSummary> bisect;
 };
 
 std::string text_report(const ReportInput& input);

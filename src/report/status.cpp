@@ -31,6 +31,10 @@ std::string activity_of(const State& state) {
   if (state.pending) {
     return "rebooting into " + config_name(state, state.pending->arming);
   }
+  if (const auto& build = state.boot.open_build) {
+    return fmt::format("building {}{}", state.evidence.configs.at(build->config).name,
+                       build->from_scratch ? " again, from scratch" : "");
+  }
   if (!state.boot.trial) {
     return "choosing the next trial";
   }
@@ -107,7 +111,8 @@ std::optional<std::string> narration(const State& state, const Event& event) {
   if (const auto* const warned = std::get_if<event::Warned>(&event)) {
     return "warning: " + warned->text;
   }
-  if (std::holds_alternative<event::BenchmarkBegan>(event) || std::holds_alternative<event::Armed>(event)) {
+  if (std::holds_alternative<event::BenchmarkBegan>(event) || std::holds_alternative<event::Armed>(event) ||
+      std::holds_alternative<event::BuildBegan>(event)) {
     return activity_of(state);
   }
   if (std::holds_alternative<event::Closed>(event)) {

@@ -152,6 +152,9 @@ void write_configs(Page& page, const ReportInput& input) {
   if (rows.size() > 1) {
     page.table(rows, "lrll");
   }
+}
+
+void write_last_words(Page& page, const ReportInput& input) {
   for (const auto& config : input.results.configs) {
     if (!config.last_words.empty()) {
       page.gap();
@@ -182,10 +185,58 @@ std::vector<Strings> fact_rows(const Facts& facts) {
   return rows;
 }
 
+void write_system(Page& page, const Results& results) {
+  for (const auto& group : group_facts(results)) {
+    page.gap();
+    page.paragraph(group.owner.empty() ? "System" : "System under " + group.owner);
+    page.table(fact_rows(group.facts), "ll");
+  }
+}
+
+void write_points(Page& page, const ReportInput& input) {
+  const BisectSummary& summary = *input.bisect;
+  std::vector<Strings> rows{
+      {"tested", "boots", summary.metric ? trim("value " + summary.unit) : "failed", "result"}};
+  for (const auto& point : summary.points) {
+    const std::string side =
+        point.on_bad_side && !summary.culprits.empty() ? *point.on_bad_side ? "bad" : "good" : point.status;
+    rows.push_back({trim(input.results.configs.at(point.config).name + " " + point.name.subject),
+                    std::to_string(point.boots),
+                    summary.metric ? value_cell(point.value) : std::to_string(point.failures), side});
+  }
+  page.gap();
+  page.paragraph(fmt::format("{}, {}", run_line(input), counted(summary.builds, "build")), "", 2);
+  page.table(rows, "lrrl");
+}
+
+std::string bisection_text(const ReportInput& input, const Analysis& analysis) {
+  Page page;
+  for (const auto& line : analysis.answer) {
+    page.paragraph(line, "", 2);
+  }
+  write_caveats(page, input, analysis);
+  write_points(page, input);
+  write_last_words(page, input);
+  write_system(page, {input.results.metrics, {input.results.configs.at(0), input.results.configs.at(1)}});
+  if (const Strings mail = regression_mail(*input.bisect); !mail.empty()) {
+    page.gap();
+    page.paragraph("--- For a regression report ---");
+    page.gap();
+    for (const auto& line : mail) {
+      line.empty() ? page.gap() : page.paragraph(line);
+    }
+  }
+  const std::string log = replay_log(*input.bisect);
+  return page.text() + (log.empty() ? "" : "\n# --- For git bisect replay ---\n" + printable(log));
+}
+
 }  // namespace
 
 std::string text_report(const ReportInput& input) {
   const Analysis analysis = analyse(input);
+  if (input.bisect) {
+    return bisection_text(input, analysis);
+  }
   Page page;
   write_answer(page, analysis);
   write_caveats(page, input, analysis);
@@ -195,11 +246,8 @@ std::string text_report(const ReportInput& input) {
     write_comparisons(page, input.results, analysis);
   }
   write_configs(page, input);
-  for (const auto& group : group_facts(input.results)) {
-    page.gap();
-    page.paragraph(group.owner.empty() ? "System" : "System under " + group.owner);
-    page.table(fact_rows(group.facts), "ll");
-  }
+  write_last_words(page, input);
+  write_system(page, input.results);
   return page.text();
 }
 

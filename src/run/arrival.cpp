@@ -4,6 +4,7 @@
 
 #include "boot/findings.hpp"
 #include "run/bookkeeping.hpp"
+#include "run/observations.hpp"
 
 namespace bootsift {
 namespace {
@@ -33,6 +34,8 @@ void benchmark_died(State& state, std::size_t config, std::size_t benchmark) {
   }
   attempts.given_up = true;
   note_benchmark_failure(state, config, benchmark, "the machine crashed while it ran, twice in a row");
+  attempts.crashes = 0;
+  observe_hang(state, config);
 }
 
 void trial_ended_early(State& state, const CurrentBoot& lost) {
@@ -47,12 +50,24 @@ void trial_ended_early(State& state, const CurrentBoot& lost) {
 }
 
 void trial_never_arrived(State& state, std::size_t config) {
-  if (++state.setbacks.at(config).never_arrived >= tries) {
+  int& losses = state.setbacks.at(config).never_arrived;
+  if (++losses < tries) {
+    return;
+  }
+  losses = 0;
+  if (state.spec.bisect && state.spec.bisect->settings.signal == Signal::boot) {
+    observe_boot(state, config, false);
+  } else {
     retire_config(state, config, ConfigStatus::failed_to_boot,
                   "it did not boot: twice in a row, the machine came home instead");
-  } else {
+  }
+}
+
+void trial_arrived(State& state, const event::Arming& arming) {
+  state.boot.trial = arming;
+  if (std::exchange(state.setbacks.at(arming.trial.config).never_arrived, 0) > 0) {
     add_once(state.warnings, fmt::format("a boot of {} did not arrive, and was tried again",
-                                         state.evidence.configs.at(config).name));
+                                         state.evidence.configs.at(arming.trial.config).name));
   }
 }
 
@@ -83,17 +98,21 @@ void apply_arrival(State& state, const event::Arrived& arrival) {
     return;
   }
   ++state.reboots;
+  if (pending && pending->is_armed) {
+    state.timing.reboot.add(state.latest - state.timing.since);
+  }
   if (const auto marker = last_value(arrival.line, marker_name)) {
     if (pending && pending->arming.marker == *marker) {
-      state.boot.trial = pending->arming;
-      state.setbacks.at(pending->arming.trial.config).never_arrived = 0;
+      trial_arrived(state, pending->arming);
     } else {
       one_shot_is_stuck(state, *marker);
     }
     return;
   }
   notice_changed_home(state);
-  if (previous.trial) {
+  if (previous.open_build) {
+    note_build_failure(state, *previous.open_build, std::nullopt);
+  } else if (previous.trial) {
     trial_ended_early(state, previous);
     state.lost_trial = previous.trial;
   } else if (pending && pending->is_armed && arrival.still_armed) {

@@ -4,6 +4,8 @@
 
 #include <algorithm>
 
+#include "run/observations.hpp"
+
 namespace bootsift {
 
 void add_config(State& state, const Config& config) {
@@ -21,6 +23,7 @@ void retire_config(State& state, std::size_t config, ConfigStatus status, const 
   state.evidence.progress.at(config).retired = true;
   result.status = result.boots > 0 ? ConfigStatus::measured : status;
   result.problem = reason;
+  observe_untestable(state, config);
   state.failures.push_back(fmt::format("{}: {}", result.name, reason));
 }
 
@@ -42,10 +45,24 @@ void conclude(State& state, const event::Concluded& conclusion) {
   state.pending.reset();
   state.boot.trial.reset();
   state.boot.open_benchmark.reset();
+  state.boot.open_build.reset();
   // A run is only done once the machine is home, but a failure is news at once.
   state.phase = conclusion.phase == Phase::done ? Phase::running : conclusion.phase;
   if (conclusion.phase == Phase::failed) {
     state.failures.push_back(conclusion.reason);
+  }
+}
+
+void note_build_failure(State& state, const event::BuildBegan& build,
+                        const std::optional<std::string>& failure) {
+  // One cut may be the power's fault, even at home.
+  constexpr int most_cuts = 3;
+  BuildRecord& record = state.builds[build.config];
+  record.was_compiled = true;
+  if (++record.failures >= most_cuts || (failure && build.from_scratch)) {
+    record.is_unbuildable = true;
+    retire_config(state, build.config, ConfigStatus::skipped,
+                  "it cannot be built: " + failure.value_or("the machine went down each time"));
   }
 }
 

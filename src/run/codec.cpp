@@ -20,6 +20,14 @@ struct nlohmann::adl_serializer<bootsift::Duration> {
   }
 };
 
+template <>
+struct nlohmann::adl_serializer<bootsift::Timestamp> {
+  static void to_json(json& to, bootsift::Timestamp from) { to = from.time_since_epoch(); }
+  static void from_json(const json& from, bootsift::Timestamp& to) {
+    to = bootsift::Timestamp(from.get<bootsift::Duration>());
+  }
+};
+
 #define STORED NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT
 
 namespace bootsift {
@@ -31,22 +39,37 @@ NLOHMANN_JSON_SERIALIZE_ENUM(ConfigStatus, {{ConfigStatus::skipped, "skipped"},
                                             {ConfigStatus::failed_to_boot, "failed-to-boot"},
                                             {ConfigStatus::mismatch, "mismatch"}})
 
+NLOHMANN_JSON_SERIALIZE_ENUM(Signal,
+                             {{Signal::boot, "boot"}, {Signal::metric, "metric"}, {Signal::test, "test"}})
+NLOHMANN_JSON_SERIALIZE_ENUM(Trouble, {{Trouble::fault, "fault"},
+                                       {Trouble::timeout, "timeout"},
+                                       {Trouble::skip, "skip"},
+                                       {Trouble::fatal, "fatal"}})
+
 STORED(MetricRule, name, regex, unit, better)
 STORED(Benchmark, name, command, metrics, init, setup, ready, prepare, teardown, timeout, ready_timeout,
-       samples, warmup, user, env, params)
+       samples, warmup, user, env, params, is_test)
 STORED(ConfigRow, setup)
-STORED(MeasureSettings, boots, settle)
+STORED(MeasureSettings, boots, settle, margin_percent)
+STORED(BuildSettings, repo, configure, command, post, initrd, jobs, timeout, env)
 STORED(BootSettings, method, arm, disarm, armed, reboot, service, grace, attended, timeout, watchdog,
        watchdog_timeout, watchdog_start, watchdog_stop)
 STORED(Hooks, commands, timeout)
 STORED(Origin, directory, env)
-STORED(Plan, origin, rows, benchmarks, boot, hooks)
+STORED(Plan, origin, rows, benchmarks, boot, hooks, build)
 
 STORED(Kernel, release, image, initrds, fingerprint)
-STORED(Config, name, kernel, flags, axes)
+STORED(BuildSpec, commit, kconfig, options, patches)
+STORED(Config, name, kernel, flags, axes, build, point)
+STORED(KernelPattern, text)
+STORED(BisectSettings, over, good, bad, paths, flags, signal, metric, confidence, seeks_improvement,
+       timeout_is_bad)
+STORED(Candidates, labels, parents, subjects, authors, merge_bases, bad_end_is_filtered, displaced, kernels)
+STORED(BisectSpec, settings, candidates)
 STORED(Home, release, line)
 STORED(LineRecipe, inherited, safety, varied)
-STORED(RunSpec, name, method, home, recipe, configs, benchmarks, measure, max_reboots, token, warnings)
+STORED(RunSpec, name, method, home, recipe, configs, benchmarks, measure, max_reboots, token, warnings,
+       bisect, deadline)
 STORED(Facts, system, vulnerabilities)
 STORED(Metric, benchmark, name, unit, better, judged)
 STORED(Trial, config, benchmarks)
@@ -59,7 +82,11 @@ STORED(Readied, failure)
 STORED(BenchmarkBegan, benchmark)
 STORED(MetricSeen, metric)
 STORED(Sampled, values)
-STORED(BenchmarkEnded, failure)
+STORED(BenchmarkEnded, failure, trouble)
+STORED(ConfigAdded, config)
+STORED(BuildBegan, config, from_scratch)
+STORED(BuildEnded, failure, kernel, identity, was_kept)
+STORED(Continued, deadline)
 STORED(Arming, trial, marker)
 STORED(Withdrawn, config, status, reason)
 STORED(Warned, text)
@@ -87,6 +114,9 @@ const std::vector<EventKind>& event_kinds() {
       {"metric-seen", event::MetricSeen{}},
       {"benchmark-ended", event::BenchmarkEnded{}},
       {"stopped", event::Stopped{}},
+      {"config-added", event::ConfigAdded{}},
+      {"build-began", event::BuildBegan{}},
+      {"build-ended", event::BuildEnded{}},
       {"arming", event::Arming{}},
       {"armed", event::Armed{}},
       {"withdrawn", event::Withdrawn{}},

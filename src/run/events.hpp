@@ -2,7 +2,9 @@
 
 #include <variant>
 
+#include "bench/session.hpp"
 #include "kernel/trial_line.hpp"
+#include "search/bisection.hpp"
 #include "search/evidence.hpp"
 
 namespace bootsift {
@@ -26,6 +28,8 @@ struct RunSpec {
   /// Random, so that no marker matches one from a state directory that has since been removed.
   std::string token;
   Strings warnings;
+  std::optional<BisectSpec> bisect;
+  std::optional<Timestamp> deadline;
 };
 
 enum class Phase { queued, running, paused, done, aborted, failed };
@@ -76,10 +80,29 @@ struct Sampled {
 
 struct BenchmarkEnded {
   std::string failure;
+  Trouble trouble = Trouble::fault;
 };
 
 /// A signal stopped bootsift, so whatever was open is not to blame.
 struct Stopped {};
+
+struct ConfigAdded {
+  Config config;
+};
+
+struct BuildBegan {
+  std::size_t config = 0;
+  bool from_scratch = false;
+};
+
+/// Of the open build.
+struct BuildEnded {
+  std::string failure;
+  Kernel kernel;
+  /// Equal for two builds that came out as the same kernel.
+  std::string identity;
+  bool was_kept = false;
+};
 
 struct Arming {
   Trial trial;
@@ -111,7 +134,10 @@ struct Paused {
 };
 
 /// Ends a pause, or opens a closed run again.
-struct Continued {};
+struct Continued {
+  /// Replaces the old one.
+  std::optional<Timestamp> deadline;
+};
 
 /// No more trials.
 struct Concluded {
@@ -130,6 +156,7 @@ using Event =
     std::variant<event::Queued, event::Arrived, event::Verified, event::Readied, event::BenchmarkBegan,
                  event::Initialised, event::MetricSeen, event::Sampled, event::BenchmarkEnded, event::Stopped,
                  event::Arming, event::Armed, event::Withdrawn, event::RebootRequested, event::Warned,
-                 event::LastWords, event::Paused, event::Continued, event::Concluded, event::Closed>;
+                 event::ConfigAdded, event::BuildBegan, event::BuildEnded, event::LastWords, event::Paused,
+                 event::Continued, event::Concluded, event::Closed>;
 
 }  // namespace bootsift

@@ -1,6 +1,6 @@
 #include "run/hooks.hpp"
 
-#include "bench/shell.hpp"
+#include "plan/shell.hpp"
 #include "run/variables.hpp"
 #include "system/error.hpp"
 

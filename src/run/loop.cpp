@@ -8,7 +8,8 @@ namespace bootsift {
 namespace {
 
 bool takes_long(const Step& next) {
-  return std::holds_alternative<step::Ready>(next) || std::holds_alternative<step::Measure>(next);
+  return std::holds_alternative<step::Ready>(next) || std::holds_alternative<step::Measure>(next) ||
+         std::holds_alternative<step::Build>(next);
 }
 
 /// It is typed at the end of the line, which may be after a `--`.
@@ -128,6 +129,17 @@ class Loop : public Recorder {
   }
 
   void take(const step::Reboot& /*step*/) { reboot(); }
+
+  void take(const step::Build& step) {
+    record(step.build);
+    const auto ended = host_.build(state_);
+    record(ended ? Event(*ended) : event::Stopped{});
+  }
+
+  void take(const step::VisitHome& /*step*/) {
+    host_.loader().disarm();
+    reboot();
+  }
 
   void take(const step::GoHome& /*step*/) {
     if (!disarm() && host_.loader().is_armed()) {

@@ -32,6 +32,8 @@ class Host {
   virtual event::Verified inspect(const State& state) = 0;
   virtual event::Readied ready(const State& state, Recorder& recorder) = 0;
   virtual event::BenchmarkEnded measure(const State& state, Recorder& recorder) = 0;
+  /// Nothing if it was given up for the deadline, which is no fault of the source.
+  virtual std::optional<event::BuildEnded> build(const State& state) = 0;
   virtual std::string last_words(const State& state) = 0;
   /// Returns what went wrong, if anything did.
   virtual std::optional<std::string> hook(const State& state, const std::string& name,

@@ -9,6 +9,7 @@
 #include "boot/service.hpp"
 #include "kernel/flag_check.hpp"
 #include "run/store.hpp"
+#include "run/subjects.hpp"
 #include "system/account.hpp"
 #include "system/error.hpp"
 #include "system/facts.hpp"
@@ -90,6 +91,9 @@ void inspect_machine(const Machine& machine, const BootSettings& settings, Findi
 void inspect_plan(const Machine& machine, const Plan& plan, Findings& findings) {
   require_lasting(machine, plan.origin.directory, "the plan", findings);
   require_lasting(machine, own_binary().parent_path(), "bootsift", findings);
+  if (!plan.build.repo.empty()) {
+    require_lasting(machine, plan.build.repo, "the repository", findings);
+  }
   require_lasting(machine, machine.state_directory(), "the state", findings);
   require_guarded(machine, own_binary().parent_path(), "bootsift's directory", findings);
   require_guarded(machine, plan.origin.directory, "the plan's directory", findings);
@@ -113,6 +117,9 @@ void inspect_configs(const Machine& machine, const RunSpec& spec, const Loader* 
     if (loader != nullptr) {
       loader->inspect({config.kernel, trial_line(spec.recipe, config.flags, longest_marker)}, findings);
     }
+    if (config.build) {
+      continue;
+    }
     if (const std::string files = config.kernel.image + join(config.kernel.initrds, " ");
         !is_one_of(files, seen)) {
       seen.push_back(files);
@@ -126,6 +133,18 @@ void inspect_configs(const Machine& machine, const RunSpec& spec, const Loader* 
       inspect_modules(machine, config.kernel.release, findings);
     }
   }
+}
+
+void count_boots(const Plan& plan, Proposal& proposal) {
+  constexpr int bisection_cap = 1000;
+  RunSpec& spec = proposal.spec;
+  const auto configs = static_cast<std::int64_t>(spec.configs.size());
+  proposal.boots = 1 + (spec.bisect ? usual_bisection_trials(*spec.bisect)
+                                    : static_cast<int>(configs * plan.measure.boots));
+  // Room for every trial to be tried twice, and for every benchmark to crash every config twice.
+  const auto roomy = 2 * proposal.boots + 4 * configs * std::ssize(spec.benchmarks) + 20;
+  spec.max_reboots = plan.measure.max_reboots.value_or(
+      spec.bisect ? bisection_cap : static_cast<int>(std::min<std::int64_t>(roomy, 1'000'000)));
 }
 
 LineRecipe recipe_for(const Machine& machine, const Plan& plan, const RunSpec& spec, Findings& findings) {
@@ -188,13 +207,12 @@ Proposal propose(const Machine& machine, const Plan& plan) {
   }
   inspect_machine(machine, plan.boot, findings);
 
-  spec.configs =
-      expand_configs(plan, kernel_finder(machine, installed_kernels(machine, readable_entries(machine)),
-                                         spec.home.release, plan.origin.directory));
-  for (auto& config : spec.configs) {
-    for (auto& initrd : config.kernel.initrds) {
-      initrd = locate(machine, initrd);
-    }
+  resolve_subjects(machine, plan, proposal);
+  inspect_builds(machine, plan, proposal);
+  spec.deadline = parse_moment(plan.measure.deadline, wall_clock());
+  if (plan.bisect && plan.bisect->ignores_benchmarks) {
+    findings.warnings.emplace_back(
+        "[bisect] names no benchmark, so bad means \"does not boot\", and none will be run");
   }
   if (spec.configs.size() == 1) {
     findings.warnings.emplace_back("the plan has one config, so there is nothing to compare it with");
@@ -207,13 +225,7 @@ Proposal propose(const Machine& machine, const Plan& plan) {
   inspect_plan(machine, plan, findings);
   inspect_configs(machine, spec, loader.get(), findings);
 
-  const auto configs = static_cast<std::int64_t>(spec.configs.size());
-  proposal.boots = static_cast<int>(configs * plan.measure.boots + 1);
-  // Room for every trial to be tried twice, and for every benchmark to crash every config twice.
-  const auto roomy =
-      2 * proposal.boots + 4 * configs * static_cast<std::int64_t>(spec.benchmarks.size()) + 20;
-  spec.max_reboots =
-      plan.measure.max_reboots.value_or(static_cast<int>(std::min<std::int64_t>(roomy, 1'000'000)));
+  count_boots(plan, proposal);
   spec.warnings = findings.warnings;
   return proposal;
 }

@@ -12,6 +12,8 @@ struct Proposal {
   Findings findings;
   /// Reboots, if nothing goes wrong.
   int boots = 0;
+  /// Patches and kconfigs to copy into the run, by name.
+  std::map<std::string, std::string> inputs;
 };
 
 /// Changes nothing. A plan that names what the machine does not have is an InputError.

@@ -155,12 +155,12 @@ Queue::End Queue::set_going(Store& store, int run, std::optional<Lock>& lock) {
   }
 }
 
-Queue::Started Queue::start(const RunSpec& spec, const Plan& plan, std::string_view plan_text) {
+Queue::Started Queue::start(const Proposal& proposal, const Plan& plan, std::string_view plan_text) {
   Store store = Store::create(machine_);
   Plan stored = plan;
-  stored.boot.method = spec.method;
-  const int run = store.add(spec, stored, plan_text);
-  auto lock = lock_for_new_run(store, run, lock_file());
+  stored.boot.method = proposal.spec.method;
+  const int run = store.add(proposal, stored, plan_text);
+  auto lock = lock_for_new_run(store, run, lock_file(machine_));
   return {run, lock ? set_going(store, run, lock) : End::busy};
 }
 
@@ -168,7 +168,7 @@ Queue::End Queue::resume() {
   if (!is_present(machine_.state_directory())) {
     return End::finished;
   }
-  const auto lock = Lock::try_take(lock_file());
+  const auto lock = Lock::try_take(lock_file(machine_));
   Service::note_arrival(machine_);
   if (!lock) {
     return End::busy;
@@ -190,7 +190,7 @@ Queue::End Queue::resume() {
 
 Queue::End Queue::carry_on(std::optional<int> run, const event::Continued& continued) {
   Store store = Store::open(machine_).value();
-  auto lock = Lock::try_take(lock_file());
+  auto lock = Lock::try_take(lock_file(machine_));
   const auto waiting = store.queue();
   const int chosen = run.value_or(waiting.empty() ? store.runs().back() : waiting.front());
   const State state = store.load(chosen);
@@ -209,7 +209,7 @@ std::optional<int> Queue::pause() {
   if (!is_present(machine_.state_directory())) {
     return std::nullopt;
   }
-  const Lock lock = Lock::take_over(lock_file());
+  const Lock lock = Lock::take_over(lock_file(machine_));
   const auto stuck = try_to_disarm(machine_);
   try {
     auto store = Store::open(machine_);
@@ -261,8 +261,9 @@ bool Queue::abort(std::optional<int> only, bool go_home) {
       return true;
     }
   }
-  const auto lock =
-      is_present(machine_.state_directory()) ? std::optional(Lock::take_over(lock_file())) : std::nullopt;
+  const auto lock = is_present(machine_.state_directory())
+                        ? std::optional(Lock::take_over(lock_file(machine_)))
+                        : std::nullopt;
   auto settings = read_ticket(machine_);
   const auto stuck = try_to_disarm(machine_);
   bool ended = false;

@@ -18,7 +18,7 @@ class Queue {
   };
 
   /// Queues the run and, if none is ahead of it, sets it going.
-  Started start(const RunSpec& spec, const Plan& plan, std::string_view plan_text);
+  Started start(const Proposal& proposal, const Plan& plan, std::string_view plan_text);
 
   /// Carries on until the next reboot or the end of the queue.
   End resume();
@@ -34,7 +34,6 @@ class Queue {
   bool abort(std::optional<int> only, bool go_home);
 
  private:
-  [[nodiscard]] fs::path lock_file() const { return machine_.state_directory() / "lock"; }
   End set_going(Store& store, int run, std::optional<Lock>& lock);
   End work(Store& store, const Manner& manner);
   End work_on(Store& store, int run, const Manner& manner);

@@ -4,15 +4,19 @@
 
 #include "bench/session.hpp"
 #include "bench/settle.hpp"
-#include "bench/shell.hpp"
 #include "boot/kernels.hpp"
 #include "boot/last_words.hpp"
 #include "boot/notices.hpp"
 #include "boot/reboot.hpp"
 #include "boot/service.hpp"
+#include "kbuild/build_shell.hpp"
+#include "kbuild/builder.hpp"
 #include "kernel/pti.hpp"
+#include "plan/shell.hpp"
+#include "run/forecast.hpp"
 #include "run/hooks.hpp"
 #include "run/rescue.hpp"
+#include "run/store.hpp"
 #include "run/variables.hpp"
 #include "system/error.hpp"
 #include "system/signals.hpp"
@@ -119,7 +123,36 @@ event::BenchmarkEnded RealHost::measure(const State& state, Recorder& recorder) 
                         .samples_taken = taken == state.boot.samples.end() ? 0 : taken->second,
                         .on_initialised = [&] { recorder.record(event::Initialised{}); },
                         .on_sample = [&](const auto& readings) { recorder.record_sample(readings); }};
-  return {run_session(benchmark, session).value_or("")};
+  const SessionFailure failure = run_session(benchmark, session).value_or(SessionFailure{});
+  return {failure.reason, failure.trouble};
+}
+
+std::optional<event::BuildEnded> RealHost::build(const State& state) {
+  const auto [config, from_scratch] = state.boot.open_build.value();
+  const Duration available = time_available(state, wall_clock());
+  try {
+    const Build built = build_kernel(machine_, plan_,
+                                     {.spec = state.evidence.configs.at(config).build.value(),
+                                      .inputs = directory_ / "inputs",
+                                      .log = build_log(directory_, config),
+                                      .from_scratch = from_scratch,
+                                      .limit = std::min(plan_.build.timeout, available)});
+    Kernel kernel{.release = trim(read_file(built.directory / "release")),
+                  .image = (built.directory / "vmlinuz").string(),
+                  .fingerprint = fingerprint_of(built.directory / "vmlinuz")};
+    if (const auto fault = broken_file(kernel)) {
+      remove_path(built.directory);
+      throw BuildFault("{}", *fault);
+    }
+    if (is_present(built.directory / "initrd")) {
+      kernel.initrds = {(built.directory / "initrd").string()};
+    }
+    return event::BuildEnded{"", kernel, built.identity, built.was_kept};
+  } catch (const BuildTimeout& timeout) {
+    return available < plan_.build.timeout ? std::nullopt : std::optional(event::BuildEnded{timeout.what()});
+  } catch (const BuildFault& fault) {
+    return event::BuildEnded{fault.what()};
+  }
 }
 
 std::string RealHost::last_words(const State& state) {

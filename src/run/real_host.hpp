@@ -17,6 +17,7 @@ class RealHost : public Host {
   event::Verified inspect(const State& state) override;
   event::Readied ready(const State& state, Recorder& recorder) override;
   event::BenchmarkEnded measure(const State& state, Recorder& recorder) override;
+  std::optional<event::BuildEnded> build(const State& state) override;
   std::string last_words(const State& state) override;
   std::optional<std::string> hook(const State& state, const std::string& name,
                                   const Variables& variables) override;

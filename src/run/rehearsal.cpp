@@ -49,12 +49,13 @@ Rehearsal rehearse(const Machine& machine, const Plan& plan, const Benchmark& be
   };
   const State no_run{.spec = {.name = plan.name}, .boot = {.release = machine.release()}};
   const Stopwatch stopwatch;
-  rehearsal.failure = run_session(benchmark, {.origin = plan.origin,
-                                              .variables = run_variables(no_run),
-                                              .logs = directory.path / "output",
-                                              .scratch = directory.path / "scratch",
-                                              .on_initialised = [] {},
-                                              .on_sample = keep});
+  const auto failure = run_session(benchmark, {.origin = plan.origin,
+                                               .variables = run_variables(no_run),
+                                               .logs = directory.path / "output",
+                                               .scratch = directory.path / "scratch",
+                                               .on_initialised = [] {},
+                                               .on_sample = keep});
+  rehearsal.failure = failure ? std::optional(failure->reason) : std::nullopt;
   rehearsal.took = stopwatch.elapsed();
   for (const auto& log :
        rehearsal.failure ? list_directory(directory.path / "output") : std::vector<fs::path>{}) {

@@ -8,6 +8,7 @@
 #include "kernel/pti.hpp"
 #include "run/arrival.hpp"
 #include "run/bookkeeping.hpp"
+#include "run/observations.hpp"
 
 namespace bootsift {
 namespace {
@@ -30,6 +31,11 @@ struct Fold {
     return state.evidence.progress.at(config()).benchmarks.at(benchmark());
   }
 
+  /// The time since the last call.
+  Duration lap() const {
+    return state.latest - std::exchange(state.timing.since, state.latest);
+  }  // NOLINT(modernize-use-nodiscard)
+
   void abandon_trial(ConfigStatus status, const std::string& reason) const {
     retire_config(state, config(), status, reason);
     state.boot.trial.reset();
@@ -38,6 +44,7 @@ struct Fold {
   void operator()(const event::Queued& queued) const {
     state.spec = queued.spec;
     state.warnings = queued.spec.warnings;
+    state.deadline = queued.spec.deadline;
     for (const auto& each : queued.spec.configs) {
       add_config(state, each);
     }
@@ -50,6 +57,7 @@ struct Fold {
 
   void operator()(const event::Verified& verified) const {
     state.boot.verified = true;
+    lap();
     if (!verified.mismatch.empty()) {
       abandon_trial(ConfigStatus::mismatch, verified.mismatch);
       return;
@@ -57,6 +65,7 @@ struct Fold {
     result().facts = verified.facts;
     result().pti = verified.pti;
     result().kernel = state.boot.release;
+    observe_boot(state, config(), true);
     if (const auto requested = pti_requested(state.boot.line);
         requested && verified.pti && requested != verified.pti) {
       add_once(state.warnings,
@@ -67,6 +76,7 @@ struct Fold {
 
   void operator()(const event::Readied& readied) const {
     state.boot.readied = true;
+    state.timing.settling.add(lap());
     if (!readied.failure.empty()) {
       abandon_trial(ConfigStatus::skipped, readied.failure);
     }
@@ -75,6 +85,7 @@ struct Fold {
   void operator()(const event::BenchmarkBegan& began) const {
     state.boot.restarts = state.boot.open_benchmark ? state.boot.restarts + 1 : 0;
     state.boot.open_benchmark = began.benchmark;
+    lap();
     state.setbacks.at(config()).died_idle = 0;
   }
 
@@ -113,22 +124,64 @@ struct Fold {
     if (!ended.failure.empty()) {
       note_benchmark_failure(state, config(), benchmark(), ended.failure);
     }
+    state.timing.benchmarks[benchmark()].add(lap());
     state.boot.ended_benchmarks.insert(benchmark());
     state.boot.open_benchmark.reset();
+    observe_benchmark(state, config(), ended);
   }
 
-  void operator()(const event::Stopped& /*event*/) const { state.boot.open_benchmark.reset(); }
+  void operator()(const event::Stopped& /*event*/) const {
+    state.boot.open_benchmark.reset();
+    state.boot.open_build.reset();
+  }
+
+  void operator()(const event::ConfigAdded& added) const { add_config(state, added.config); }
+
+  void operator()(const event::BuildBegan& began) const {
+    if (const auto cut_off = std::exchange(state.boot.open_build, began)) {
+      note_build_failure(state, *cut_off, std::nullopt);
+    }
+    state.boot.trial.reset();
+    lap();
+  }
+
+  void operator()(const event::BuildEnded& ended) const {
+    const event::BuildBegan build = expected(state.boot.open_build);
+    state.boot.open_build.reset();
+    if (state.builds[build.config].is_unbuildable) {
+      return;
+    }
+    if (!ended.failure.empty()) {
+      note_build_failure(state, build, ended.failure);
+      return;
+    }
+    if (!ended.was_kept) {
+      state.timing.build.add(lap());
+    }
+    BuildRecord& record = state.builds[build.config];
+    record.failures = 0;
+    record.was_compiled = record.was_compiled || !ended.was_kept;
+    record.identity = ended.identity;
+    state.evidence.configs.at(build.config).kernel = ended.kernel;
+    state.evidence.results.configs.at(build.config).kernel = ended.kernel.release;
+    observe_build(state, build.config);
+  }
 
   void operator()(const event::Arming& arming) const {
     ++state.armings;
     state.boot.trial.reset();
     state.pending = {arming};
+    lap();
   }
 
   void operator()(const event::Armed& /*event*/) const { expected(state.pending).is_armed = true; }
 
   void operator()(const event::Withdrawn& withdrawn) const {
-    retire_config(state, withdrawn.config, withdrawn.status, withdrawn.reason);
+    if (Config& lost = state.evidence.configs.at(withdrawn.config); lost.build) {
+      lost.kernel.image.clear();  // As after `clean`: it is built again.
+    } else {
+      retire_config(state, withdrawn.config, withdrawn.status, withdrawn.reason);
+    }
   }
 
   void operator()(const event::RebootRequested& /*event*/) const { ++state.boot.reboot_requests; }
@@ -146,10 +199,14 @@ struct Fold {
     state.phase = Phase::paused;
     state.pause_reason = paused.reason;
     state.pending.reset();
-    state.boot.open_benchmark.reset();
+    (*this)(event::Stopped{});
   }
 
-  void operator()(const event::Continued& /*event*/) const {
+  void operator()(const event::Continued& continued) const {
+    // A deadline that is over, or that ended the run, does not bind its next night.
+    if (continued.deadline || state.closed || state.deadline < state.latest) {
+      state.deadline = continued.deadline;
+    }
     if (std::exchange(state.closed, false)) {
       state.conclusion.reset();
       state.one_shot_stuck = false;

@@ -3,6 +3,7 @@
 #include <set>
 
 #include "run/events.hpp"
+#include "run/timing.hpp"
 
 namespace bootsift {
 
@@ -16,6 +17,7 @@ struct CurrentBoot {
   bool verified = false;
   bool readied = false;
   std::optional<std::size_t> open_benchmark;
+  std::optional<event::BuildBegan> open_build;
   /// Times that bootsift itself died under the open benchmark.
   int restarts = 0;
   std::set<std::size_t> ended_benchmarks;
@@ -37,6 +39,20 @@ struct PendingTrial {
 struct Setbacks {
   int never_arrived = 0;
   int died_idle = 0;
+  /// For a bisection: boots in a row that gave no value, and all the boots that counted as failing.
+  int faults = 0;
+  int bad_verdicts = 0;
+};
+
+struct BuildRecord {
+  /// Tries that failed or were cut off. After the first, it is built at home and from scratch.
+  int failures = 0;
+  bool is_unbuildable = false;
+  bool was_compiled = false;
+  std::string identity;
+  /// An earlier config that is the same kernel.
+  std::optional<std::size_t> twin;
+  bool was_observed = false;
 };
 
 /// A fold over one run's events, and nothing else.
@@ -47,6 +63,8 @@ struct State {
   Evidence evidence;
   std::vector<Setbacks> setbacks;
   std::set<std::size_t> initialised_benchmarks;
+  /// By config.
+  std::map<std::size_t, BuildRecord> builds;
 
   CurrentBoot boot;
   /// The next arrival follows no reboot of this run's, and so proves nothing.
@@ -69,6 +87,8 @@ struct State {
   Strings failures;
   std::optional<Timestamp> started;
   Timestamp latest;
+  std::optional<Timestamp> deadline;
+  Timing timing;
 };
 
 /// Throws std::logic_error for an event that cannot follow the ones before: the store is damaged.

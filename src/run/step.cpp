@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "run/forecast.hpp"
 #include "search/matrix.hpp"
 
 namespace bootsift {
@@ -30,7 +31,7 @@ std::optional<Step> measuring_step(const CurrentBoot& boot) {
   if (!boot.verified) {
     return step::Verify{};
   }
-  if (!boot.readied) {
+  if (!boot.readied && !boot.trial->trial.benchmarks.empty()) {
     return step::Ready{};
   }
   if (boot.open_benchmark && boot.restarts >= most_restarts) {
@@ -45,21 +46,54 @@ std::optional<Step> measuring_step(const CurrentBoot& boot) {
   return std::nullopt;
 }
 
-Step search_step(const State& state) {
-  const Choice choice = choose_in_matrix(state.evidence, state.spec.measure.boots);
+Choice next_choice(const State& state) {
+  if (state.spec.bisect) {
+    return Bisection(*state.spec.bisect, state.evidence, state.spec.measure.margin_percent).choose();
+  }
+  // A matrix builds all its kernels before its first trial, at home.
+  for (std::size_t config = 0; config < state.evidence.configs.size(); ++config) {
+    if (needs_build(state.evidence.configs[config]) && !state.evidence.progress[config].retired) {
+      return Trial{config};
+    }
+  }
+  return choose_in_matrix(state.evidence, state.spec.measure.boots);
+}
+
+/// Why there is no room for this trial and the boot home, if there is none.
+std::optional<event::Concluded> limit_reached(const State& state, const Trial& trial, Timestamp now) {
+  if (state.reboots - state.reboots_before_cap + 2 > state.spec.max_reboots) {
+    return event::Concluded{
+        state.spec.bisect ? Phase::done : Phase::failed,
+        fmt::format("it reached its cap of {} reboots. `bootsift continue` allows as many again.",
+                    state.spec.max_reboots)};
+  }
+  if (state.deadline && now + time_to_commit_to(state, trial) > *state.deadline) {
+    return event::Concluded{
+        Phase::done, fmt::format("it stopped to be home by its deadline, {}.", format_time(*state.deadline))};
+  }
+  return std::nullopt;
+}
+
+Step search_step(const State& state, Timestamp now) {
+  const Choice choice = next_choice(state);
+  if (const auto* const config = std::get_if<Config>(&choice)) {
+    return step::Record{event::ConfigAdded{*config}};
+  }
   const auto* const trial = std::get_if<Trial>(&choice);
   if (trial == nullptr) {
     return step::Record{event::Concluded{}};
   }
-  // One for the trial, and one to come home.
-  if (state.reboots - state.reboots_before_cap + 2 > state.spec.max_reboots) {
-    return step::Record{event::Concluded{
-        Phase::failed,
-        fmt::format("it reached its cap of {} reboots. Raise [measure] max_reboots if the plan "
-                    "needs more.",
-                    state.spec.max_reboots)}};
+  if (const auto limit = limit_reached(state, *trial, now)) {
+    return step::Record{*limit};
   }
-  return step::Arm{{*trial, next_marker(state)}};
+  if (!needs_build(state.evidence.configs.at(trial->config))) {
+    return step::Arm{{*trial, next_marker(state)}};
+  }
+  // The kernel under test may itself be what broke the build.
+  const auto record = state.builds.find(trial->config);
+  const bool failed_before = record != state.builds.end() && record->second.failures > 0;
+  return failed_before && state.boot.is_marked() ? reboot_or_give_up(state, step::VisitHome{})
+                                                 : step::Build{{trial->config, failed_before}};
 }
 
 }  // namespace
@@ -92,7 +126,7 @@ Step next_step(const State& state, const Now& now) {
   if (auto step = measuring_step(state.boot)) {
     return *step;
   }
-  return search_step(state);
+  return search_step(state, now.time);
 }
 
 std::string trial_mismatch(const State& state) {
@@ -108,6 +142,9 @@ int trials_left(const State& state) {
   if (state.conclusion) {
     return 0;
   }
+  if (state.spec.bisect) {
+    return std::max(1, usual_bisection_trials(*state.spec.bisect) - state.armings);
+  }
   const CurrentBoot& boot = state.boot;
   const auto is_counted = [&](std::size_t benchmark) {
     return boot.samples.contains(benchmark) || boot.ended_benchmarks.contains(benchmark);
@@ -120,8 +157,8 @@ std::optional<std::string> why_not_continue(const State& state) {
   if (state.phase == Phase::aborted) {
     return "it was aborted. Start its plan again.";
   }
-  if (state.phase == Phase::done) {
-    return "it is done.";
+  if (state.phase == Phase::done && std::holds_alternative<SearchOver>(next_choice(state))) {
+    return "it has nothing left to do.";
   }
   return std::nullopt;
 }

@@ -26,6 +26,11 @@ struct Measure {
 struct Arm {
   event::Arming arming;
 };
+struct Build {
+  event::BuildBegan build;
+};
+/// Disarm and reboot, in order to build at home.
+struct VisitHome {};
 /// Into the armed trial.
 struct Reboot {};
 /// Disarm, save the reports, and reboot.
@@ -41,9 +46,9 @@ struct Rest {};
 
 }  // namespace step
 
-using Step =
-    std::variant<step::Arrive, step::Verify, step::Ready, step::Measure, step::Arm, step::Reboot,
-                 step::GoHome, step::Close, step::KeepLastWords, step::Halt, step::Record, step::Rest>;
+using Step = std::variant<step::Arrive, step::Verify, step::Ready, step::Measure, step::Arm, step::Reboot,
+                          step::GoHome, step::Close, step::Build, step::VisitHome, step::KeepLastWords,
+                          step::Halt, step::Record, step::Rest>;
 
 /// Every step is safe to repeat, so a power cut anywhere is only another boot.
 Step next_step(const State& state, const Now& now);

@@ -21,6 +21,12 @@ fs::path run_directory(const Machine& machine, int run) {
   return machine.state_directory() / "runs" / std::to_string(run);
 }
 
+fs::path build_log(const fs::path& run_directory, std::size_t config) {
+  return run_directory / "output" / fmt::format("build-{}.log", config + 1);
+}
+
+fs::path lock_file(const Machine& machine) { return machine.state_directory() / "lock"; }
+
 Store::Store(const Machine& machine) : machine_(machine), database_(state_file(machine)) {
   if (const auto format = database_.integer("PRAGMA user_version"); format > stored_format) {
     throw Error("{} is in format {}, from a newer bootsift; this one reads format {}. Upgrade bootsift.",
@@ -57,7 +63,15 @@ Store Store::create(const Machine& machine) {
   return store;
 }
 
-int Store::add(const RunSpec& spec, const Plan& plan, std::string_view plan_text) {
+void Store::remove(int run) {
+  database_.transaction([&] {
+    database_.execute("DELETE FROM events WHERE run = ?", {run});
+    database_.execute("DELETE FROM runs WHERE id = ?", {run});
+  });
+  remove_path(directory(run));
+}
+
+int Store::add(const Proposal& proposal, const Plan& plan, std::string_view plan_text) {
   int run = 0;
   database_.transaction([&] {
     // A directory can outlive its events, if a damaged state file was moved away.
@@ -69,7 +83,10 @@ int Store::add(const RunSpec& spec, const Plan& plan, std::string_view plan_text
     // A plan can hold passwords and tokens.
     write_file(directory(run) / "plan.toml", plan_text, 0600);
     write_file(directory(run) / "plan.json", encode_plan(plan), 0600);
-    append(run, event::Queued{spec}, wall_clock());
+    for (const auto& [name, content] : proposal.inputs) {
+      write_file(directory(run) / "inputs" / name, content, 0600);
+    }
+    append(run, event::Queued{proposal.spec}, wall_clock());
   });
   return run;
 }

@@ -2,11 +2,16 @@
 
 #include "run/database.hpp"
 #include "run/loop.hpp"
+#include "run/proposal.hpp"
 
 namespace bootsift {
 
 /// Where a run keeps its plan, raw output and reports.
 fs::path run_directory(const Machine& machine, int run);
+
+fs::path build_log(const fs::path& run_directory, std::size_t config);
+/// Whoever holds this may act on the queue.
+fs::path lock_file(const Machine& machine);
 
 /// Every run's events, in one SQLite file, and a directory of plain files for each run.
 class Store : public Journal {
@@ -16,7 +21,8 @@ class Store : public Journal {
   static Store create(const Machine& machine);
 
   /// Puts a run at the end of the queue, and returns its number.
-  int add(const RunSpec& spec, const Plan& plan, std::string_view plan_text);
+  int add(const Proposal& proposal, const Plan& plan, std::string_view plan_text);
+  void remove(int run);
   void append(int run, const Event& event, Timestamp time) override;
 
   /// Sets aside disk space that append() frees when the disk is full, so that the run can end in good order.

@@ -3,6 +3,7 @@
 #include <variant>
 
 #include "plan/config.hpp"
+#include "search/bisector.hpp"
 #include "stats/results.hpp"
 
 namespace bootsift {
@@ -30,6 +31,8 @@ struct Evidence {
   std::vector<Config> configs;
   std::vector<ConfigProgress> progress;
   Results results;
+  /// For a bisection, in the order made.
+  std::vector<Observation> observations;
 };
 
 /// Boot this config and run these benchmarks.
@@ -41,6 +44,7 @@ struct Trial {
 struct SearchOver {};
 
 /// The answer to "which config next?". It depends on the evidence alone, so it is the same after any reboot.
-using Choice = std::variant<Trial, SearchOver>;
+/// A Config is one to add to the run, before asking again.
+using Choice = std::variant<Trial, Config, SearchOver>;
 
 }  // namespace bootsift

@@ -95,6 +95,7 @@ class SimulatedMachine : public Host, public Journal, public Observer, public Lo
   event::Verified inspect(const State& /*state*/) override { return {}; }
   event::Readied ready(const State& /*state*/, Recorder& /*recorder*/) override { return {}; }
   std::string last_words(const State& /*state*/) override { return ""; }
+  std::optional<event::BuildEnded> build(const State& /*state*/) override { return {}; }
   void prepare_to_arm(const State& /*state*/) override {}
   void announce_reboot(const State& /*state*/) override {}
   void reboot() override { ++reboot_requests; }

@@ -1,4 +1,4 @@
-#include "bench/shell.hpp"
+#include "plan/shell.hpp"
 
 #include "system/machine.hpp"
 

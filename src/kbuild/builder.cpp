@@ -1,0 +1,176 @@
+#include "kbuild/builder.hpp"
+
+#include <algorithm>
+#include <thread>
+
+#include "kbuild/kept_kernels.hpp"
+#include "kbuild/make.hpp"
+#include "kbuild/repository.hpp"
+
+#include "kernel/kconfig.hpp"
+#include "system/mounts.hpp"
+
+namespace bootsift {
+namespace {
+
+class Builder {
+ public:
+  Builder(const Machine& machine, const Plan& plan, const BuildOrder& order)
+      : machine_(machine),
+        settings_(plan.build),
+        order_(order),
+        kept_(machine),
+        bench_(kept_.workshop() / digest(plan.build.repo)),
+        shell_({(bench_ / "source").string(), plan.origin.env}, order.log, order.limit) {
+    shell_.variables = settings_.env;
+    shell_.variables.insert({{"BOOTSIFT_COMMIT", order.spec.commit},
+                             {"BOOTSIFT_KCONFIG", has_kconfig() ? kconfig().string() : ""},
+                             {"BOOTSIFT_OUT", output().string()},
+                             {"BOOTSIFT_OBJECTS", (bench_ / "objects").string()},
+                             {"BOOTSIFT_PLAN_DIR", plan.origin.directory},
+                             {"BOOTSIFT_CLEAN", order.from_scratch ? "1" : ""},
+                             {"BOOTSIFT_JOBS", std::to_string(settings_.jobs.value_or(
+                                                   std::max(1U, std::thread::hardware_concurrency())))},
+                             {"CCACHE_DIR", (kept_.workshop() / "ccache").string()}});
+    if (order.from_scratch) {
+      shell_.variables["CCACHE_DISABLE"] = "1";
+    }
+    if (!settings_.env.contains("LLVM") && find_program("ccache", plan.origin.env.at("PATH"))) {
+      shell_.variables.try_emplace("BOOTSIFT_CC", "ccache " + shell_.variables["CROSS_COMPILE"] + "gcc");
+    }
+  }
+
+  Build build() {
+    prepare_source();
+    configure();
+    const std::string key = digest(identity(has_kconfig() ? kconfig() : "") + '\n' + settings_.command +
+                                   '\n' + settings_.post + (wants_initrd() ? "+initrd" : "") +
+                                   (settings_.command.empty() ? "" : shell_.variables["BOOTSIFT_PLAN_DIR"]));
+    const fs::path directory = kept_.directory(key);
+    const bool was_kept = is_present(directory / "vmlinuz");
+    if (!was_kept) {
+      shell_.variables["BOOTSIFT_LOCALVERSION"] = "-bootsift-" + key.substr(0, 10);
+      compile();
+      finish();
+      kept_.keep(output(), key);
+    }
+    return {directory, identity(is_present(directory / "config") ? directory / "config" : ""), was_kept};
+  }
+
+ private:
+  [[nodiscard]] bool has_kconfig() const {
+    return !order_.spec.kconfig.empty() || !order_.spec.options.empty();
+  }
+  [[nodiscard]] fs::path kconfig() const { return bench_ / "kconfig"; }
+  [[nodiscard]] fs::path output() const { return bench_ / "output"; }
+
+  /// A distribution's tool describes this machine, which is not the one under `--root`.
+  [[nodiscard]] bool wants_initrd() const {
+    return settings_.initrd && machine_.is_real() && initrd_script();
+  }
+
+  [[nodiscard]] std::string identity(const fs::path& config) const {
+    Strings parts{order_.spec.commit};
+    for (const auto& patch : order_.spec.patches) {
+      parts.push_back(read_file(order_.inputs / patch));
+    }
+    for (const auto& [name, value] : settings_.env) {
+      parts.push_back(name + "=" + value);
+    }
+    Strings options = config.empty() ? Strings{} : split(with_options(read_file(config), {}), "\n");
+    std::ranges::sort(options);
+    return digest(join(parts, "\n") + join(options, "\n"));
+  }
+
+  void prepare_source() {
+    if (order_.from_scratch) {
+      remove_path(bench_);
+    }
+    remove_path(output());
+    make_directory(output());
+    make_directory(bench_ / "objects");
+    Repository(settings_.repo).check_out(order_.spec.commit, bench_ / "source");
+    for (const auto& patch : order_.spec.patches) {
+      shell_.variables["BOOTSIFT_PATCH"] = (order_.inputs / patch).string();
+      shell_.run_step("applying " + patch, R"(patch -p1 -N -i "$BOOTSIFT_PATCH")");
+    }
+  }
+
+  void configure() {
+    if (!has_kconfig()) {
+      return;
+    }
+    const std::string base =
+        order_.spec.kconfig.empty() ? "" : read_file(order_.inputs / order_.spec.kconfig);
+    write_file(kconfig(), order_.spec.options.empty() ? base : with_options(base, order_.spec.options));
+    if (!settings_.configure.empty()) {
+      shell_.run_step("running `configure`", settings_.configure);
+    }
+    if (settings_.command.empty()) {
+      make_configure(shell_, kconfig());
+    }
+  }
+
+  void compile() {
+    if (settings_.command.empty()) {
+      make_kernel(shell_, kconfig(), output());
+    } else {
+      shell_.run_step("running the build command", settings_.command);
+    }
+    if (has_kconfig() && !is_present(output() / "config")) {
+      write_file(output() / "config", read_file(kconfig()));
+    }
+  }
+
+  void finish() {
+    const std::string release = read_fact(output() / "release").value_or("");
+    if (!is_present(output() / "vmlinuz") || split(release, " \n/").size() != 1 || contains(release, "/") ||
+        release.starts_with('.')) {
+      throw BuildFault(
+          "the build must leave `vmlinuz`, and `release` with what `uname -r` will say, in $BOOTSIFT_OUT");
+    }
+    shell_.variables["BOOTSIFT_RELEASE"] = release;
+    shell_.variables["BOOTSIFT_KERNEL"] = (output() / "vmlinuz").string();
+    const fs::path modules = output() / "modules";
+    const bool has_modules = is_present(modules);
+    if (has_modules) {
+      const fs::path nested = modules / "lib/modules" / release;
+      kept_.install_modules(is_present(nested)              ? nested
+                            : is_present(modules / release) ? modules / release
+                                                            : modules,
+                            release);
+      remove_path(modules);
+    }
+    if (!settings_.post.empty()) {
+      shell_.run_step("running `post`", settings_.post);
+    }
+    if (has_modules && wants_initrd() && !is_present(output() / "initrd")) {
+      shell_.run_step("making the initrd", *initrd_script());
+    }
+  }
+
+  const Machine& machine_;
+  const BuildSettings& settings_;
+  const BuildOrder& order_;
+  KeptKernels kept_;
+  /// One for each repository.
+  fs::path bench_;
+  BuildShell shell_;
+};
+
+}  // namespace
+
+Build build_kernel(const Machine& machine, const Plan& plan, const BuildOrder& order) {
+  constexpr std::uint64_t least_space = 16 * mebibyte;
+  try {
+    return Builder(machine, plan, order).build();
+  } catch (const BuildFault& fault) {
+    // A full disk says nothing of the commit.
+    if (free_space(machine.state_directory()) < least_space) {
+      throw Error("the disk is full, and {}. Free some space, and run `bootsift continue`.", fault.what());
+    }
+    throw;
+  }
+}
+
+}  // namespace bootsift

@@ -1,0 +1,14 @@
+#pragma once
+
+#include "run/proposal.hpp"
+
+namespace bootsift {
+
+/// Fills in what a run is to boot: a matrix's configs, or a bisection's ends and candidates. Revisions become
+/// commit ids, and patches and kconfigs are read, so that nothing can move under the run.
+void resolve_subjects(const Machine& machine, const Plan& plan, Proposal& proposal);
+
+/// Finds what would make the builds fail, or their kernels unbootable, before the first is begun.
+void inspect_builds(const Machine& machine, const Plan& plan, Proposal& proposal);
+
+}  // namespace bootsift
