@@ -152,7 +152,8 @@ void Service::disable(const Machine& machine) {
     const auto all = files(machine, kind, 0s);
     for (auto file = all.rbegin(); file != all.rend(); ++file) {
       remove_path(place_of(machine, file->path));
-      if (file->path.parent_path().extension() == ".wants") {
+      // A system has no directory for these two targets until something hooks into them.
+      if (is_one_of(file->path.parent_path().stem().string(), {"emergency.target", "rescue.target"})) {
         ::rmdir(machine.path(file->path.parent_path()).c_str());  // Only succeeds if it is now empty.
       }
     }

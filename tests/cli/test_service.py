@@ -5,12 +5,18 @@ import os
 import pytest
 from machine import BOOTSIFT, snapshot
 
+SYSTEMD_FILES = {
+    "bootsift.service", "bootsift-awake.service", "bootsift-guard.service", "bootsift-guard.timer",
+    "emergency.target.wants", "rescue.target.wants",
+}
+
 
 @pytest.mark.parametrize(
     "directories, link, call",
     [
         pytest.param(
-            ["run/systemd/system", "etc/systemd/system/multi-user.target.wants", "etc/rc2.d"],
+            ["run/systemd/system", "etc/systemd/system/multi-user.target.wants",
+             "etc/systemd/system/sysinit.target.wants", "etc/rc2.d"],
             "etc/systemd/system/multi-user.target.wants/bootsift.service", "ExecStart=", id="systemd",
         ),
         pytest.param(["etc/init.d", "etc/rc2.d"], "etc/rc2.d/S99bootsift", "#!/bin/sh", id="init"),
@@ -26,7 +32,8 @@ def test_the_service_that_fits_comes_and_goes(machine, directories, link, call, 
     assert service.is_relative_to(machine.root.resolve())
     assert all(text in service.read_text() for text in (call, str(BOOTSIFT), "resume"))
     assert os.access(service, os.X_OK) == (call == "#!/bin/sh")
-    assert len(snapshot(machine.root / "etc")) == len(before) + 2
+    added = {os.path.basename(path) for path in snapshot(machine.root / "etc").keys() - before.keys()}
+    assert added == ({"bootsift", "S99bootsift"} if call == "#!/bin/sh" else SYSTEMD_FILES)
 
     if ending == "aborted":
         machine.run("abort")
