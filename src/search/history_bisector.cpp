@@ -97,11 +97,30 @@ class HistoryBisector final : public Bisector {
     }
     const Record& good_end = ledger_.record(ledger_.entries().front());
     SearchRules rules = rules_;
-    for (std::optional<Commit> top = bad_end_; top; top = worse_parent(searches_.back())) {
+    for (std::optional<Commit> top = bad_end_; top; top = nearer_bad_end(searches_.back())) {
       searches_.emplace_back(make_field(partition_, good_end, tried, *top), rules);
       rules.margin_percent = 0;
     }
     return searches_.back();
+  }
+
+  /// A level between those of the ends shows several steps. Below it there are fewer.
+  static std::optional<Commit> nearer_bad_end(const StepSearch& search) {
+    constexpr double least_share_of_gap = 0.3;
+    const Signal& signal = search.signal();
+    if (!search.ends_differ()) {
+      return std::nullopt;
+    }
+    const double good = signal.tally(0).mean();
+    const double least = good + least_share_of_gap * (signal.tally(1).mean() - good);
+    for (const Site& site : search.field().sites) {
+      const Tally& tally = signal.tally(site.kernel);
+      if (tally.count >= 3 && tally.mean() >= least && !search.field().kernels[site.kernel]->untestable &&
+          signal.is_worse(site.kernel, 1) && signal.is_worse(0, site.kernel)) {
+        return site.commit;
+      }
+    }
+    return worse_parent(search);
   }
 
   /// A merge of two branches with a step each is worse than either, through no fault of its own. So if what

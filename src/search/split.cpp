@@ -53,7 +53,7 @@ std::vector<std::uint16_t> draws_held(const SplitQuestion& question) {
 /// untestable commit and lower between two, unless a tested commit lies in the way.
 std::vector<double> chances_of_testing(const Parents& parents, const std::vector<Mark>& marks) {
   constexpr double even_odds_distance = 8;
-  constexpr double between_two = 0.1;
+  constexpr double between_two = 1e-4;
   std::vector<std::uint32_t> behind(parents.size(), far_away);
   std::vector<std::uint32_t> ahead(parents.size(), far_away);
   const auto passed_on = [&](const std::vector<std::uint32_t>& distances, Commit from) {
@@ -93,6 +93,13 @@ std::optional<Split> best_split(const SplitQuestion& question) {
   for (std::size_t count = 1; count < draws; ++count) {
     worth_of[count] = question.worth(static_cast<double>(count) / draws);
   }
+  // A commit at the very edge of a long range has all the draws on one side, yet may divide it.
+  const double worth_at_edge = question.worth(0.5 / draws);
+  const auto is_in_main_cell = [&](Commit commit) {
+    const std::size_t cell = question.partition.cell_of(commit);
+    const std::uint32_t size = question.partition.size_of(cell);
+    return size > draws && question.chance_each[cell] * size > 0.5;
+  };
   const auto held = draws_held(question);
   const auto chances =
       question.untestable.empty() ? std::vector<double>() : chances_of_testing(parents, marks);
@@ -100,7 +107,8 @@ std::optional<Split> best_split(const SplitQuestion& question) {
   std::optional<Split> best;
   double best_expected = 0;
   for (Commit commit = 0; commit < parents.size(); ++commit) {
-    const double worth = worth_of[held[commit]];
+    const double worth =
+        held[commit] % draws == 0 && is_in_main_cell(commit) ? worth_at_edge : worth_of[held[commit]];
     const double expected = chances.empty() ? worth : worth * chances[commit];
     if (expected > best_expected && marks[commit] == Mark::untried &&
         question.is_open[question.partition.cell_of(commit)]) {

@@ -134,7 +134,7 @@ void StepSearch::confirm(std::vector<Commit> members) {
       return;
     }
     const auto kernel = signal_->doubt(site.kernel, after_.kernel);
-    if (kernel && (ask(*kernel == site.kernel ? site : after_) || signal_->tally(*kernel).count == 0)) {
+    if (kernel && ask(*std::ranges::find(field_.sites, *kernel, &Site::kernel))) {
       return;
     }
   }

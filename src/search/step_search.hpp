@@ -26,6 +26,7 @@ class StepSearch {
   StepSearch(Field field, const SearchRules& rules);
 
   [[nodiscard]] State state() const { return state_; }
+  [[nodiscard]] bool ends_differ() const { return posterior_.has_value(); }
   /// While asking. Nothing stands for the good end.
   [[nodiscard]] std::optional<Commit> wanted() const { return wanted_; }
   /// Once located: the culprit, or all that cannot be told apart.

@@ -74,6 +74,10 @@ class TestSignal final : public Signal {
     if (tallies_[after].sum < 2) {
       return after;
     }
+    // Rare failures may be flukes of a good kernel. The bad end's own rate tells which.
+    if (2 * tallies_[1].count < passes_in(tallies_[after])) {
+      return 1;
+    }
     return tallies_[before].count < 3 ? std::optional(before) : std::nullopt;
   }
 
