@@ -1,0 +1,4 @@
+add_executable(bisect_bench EXCLUDE_FROM_ALL bisect_bench.cpp git_bisect.cpp)
+set_target_properties(bisect_bench PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0)
+target_include_directories(bisect_bench PRIVATE ../unit)
+target_link_libraries(bisect_bench PRIVATE bootsift_search)
