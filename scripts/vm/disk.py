@@ -46,7 +46,12 @@ class Disk:
 
     def recover(self) -> None:
         """Replays the journal, as the guest's next mount would."""
-        run("e2fsck", "-p", "-E", "journal_only", self._partition)
+        # e2fsck opens the file again after the replay, and forgets the offset. So it gets a copy.
+        with tempfile.TemporaryDirectory(dir=self.image.parent) as scratch:
+            copy, blocks = Path(scratch, "partition"), f"bs={PARTITION_START}"
+            run("dd", f"if={self.image}", f"of={copy}", blocks, "skip=1", "conv=sparse")
+            run("e2fsck", "-p", "-E", "journal_only", copy)
+            run("dd", f"if={copy}", f"of={self.image}", blocks, "seek=1", "conv=sparse")
 
     def check(self) -> None:
         """Fails if the file system is damaged."""
