@@ -79,14 +79,22 @@ def boot_directory(kernels: Sequence[Kernel], cmdline: str) -> Tree:
     return tree
 
 
-def install_for_bios(disk: Disk) -> None:
+def for_boot_partition(menu: str, uuid: str) -> str:
+    """The same grub.cfg, for a /boot that is a file system of its own."""
+    moved = menu.replace(f"--set=root {FILE_SYSTEM_UUID}", f"--set=root {uuid}")
+    return moved.replace("\t/boot/", "\t/")
+
+
+def install_for_bios(
+    disk: Disk, prefix: str = "(hd0,msdos1)/boot/grub", file_system: str = "ext2"
+) -> None:
     """Writes the boot sector, and GRUB's core into the gap before the partition."""
     with tempfile.TemporaryDirectory() as scratch, open(disk.image, "r+b") as image:
         core = Path(scratch, "core.img")
         run(
             "grub-mkimage",
-            *("-O", "i386-pc", "-o", core, "-p", "(hd0,msdos1)/boot/grub"),
-            *("biosdisk", "part_msdos", "ext2"),
+            *("-O", "i386-pc", "-o", core, "-p", prefix),
+            *("biosdisk", "part_msdos", file_system),
         )
         image.write((MODULES / "boot.img").read_bytes()[:BOOT_CODE_SIZE])
         image.seek(SECTOR)

@@ -24,6 +24,7 @@ class Machine:
         extra_args: Sequence[str] = (),
         megabytes: int = 512,
         kvm: bool = False,
+        read_only: bool = False,
         on_line: Callable[[str], None] = lambda line: None,
     ) -> None:
         # Nehalem counts as affected by Meltdown, so PTI is on unless a flag turns it off.
@@ -31,6 +32,7 @@ class Machine:
         processor = ["kvm", "-cpu", "host"] if kvm else ["tcg", "-cpu", "Nehalem,+rdrand"]
         # Writes that the guest has issued outlive a killed QEMU without the host's fsync.
         drive = f"file={option_value(disk.image)},format=raw,if=none,id=disk,cache=unsafe"
+        drive += ",readonly=on" if read_only else ""
         self._zeros = disk.image.with_suffix(".zeros")
         command = [
             *(tool("setpriv"), "--pdeathsig", "KILL"),  # no guest outlives a killed test

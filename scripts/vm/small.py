@@ -1,5 +1,6 @@
 """The small machine: real GRUB and Debian's kernels under a busybox system."""
 
+import gzip
 import tempfile
 from collections.abc import Sequence
 from pathlib import Path
@@ -9,9 +10,16 @@ from .debian import Kernel, stock_kernels
 from .disk import Disk
 from .guest import BOOT_SCRIPT, EMULATION_FLAGS
 from .host import run, tool
-from .tree import GUEST_FILES, Directory, Link, Tree
+from .tree import GUEST_FILES, Directory, File, Link, Tree
 
 CMDLINE = f"root=/dev/nvme0n1p1 rootwait rw console=ttyS0,115200 quiet {EMULATION_FLAGS}"
+
+INITRD_INIT = """
+busybox mount -t devtmpfs devtmpfs /dev
+until [ -b /dev/nvme0n1p1 ]; do busybox sleep 0.1; done
+busybox mount -t ext4 /dev/nvme0n1p1 /root
+exec busybox switch_root /root /sbin/init
+"""
 
 
 def system() -> Tree:
@@ -36,6 +44,22 @@ def system() -> Tree:
     tree.copy("/etc/init.d/rcS", GUEST_FILES / "rcS")
     tree.add("/etc/rc2.d/S50guest", Link(BOOT_SCRIPT))
     return tree
+
+
+def initrd() -> File:
+    """An initramfs that only mounts the root and hands over. Most of it is busybox, at its end."""
+    tree = Tree()
+    tree.script("/init", INITRD_INIT)
+    tree.add("/bin/sh", Link("busybox"))
+    tree.add("/dev", Directory())
+    tree.add("/root", Directory())
+    tree.copy("/bin/busybox", Path(tool("busybox")))
+    names = "".join(f"{path.relative_to('/')}\n" for path in tree.entries)
+    with tempfile.TemporaryDirectory() as scratch:
+        root, archive = Path(scratch, "root"), Path(scratch, "archive")
+        tree.create(root)
+        run("busybox", "cpio", "-o", "-H", "newc", "-F", archive, stdin=names, cwd=root)
+        return File(gzip.compress(archive.read_bytes(), mtime=0), 0o644)
 
 
 def create(

@@ -18,9 +18,15 @@ def assert_came_home(boots, disk, before):
     assert boots[0].marker is None
     assert boots[0].release == releases()[0]
     assert boots[-1] == boots[0]
-    assert guest.boots(disk.read(guest.BOOT_LOG).decode().splitlines()) == boots
     assert guest.differences(before, boot_set_up(disk)) == []
     disk.check()
+
+
+def finished_configs(disk):
+    """By name, from the report of a run that must have reached its end."""
+    report = guest.saved_report(disk)
+    assert (report["state"], report["reason"]) == ("done", None)
+    return {config["name"]: config for config in report["configs"]}
 
 
 def assert_booted_pti_matrix(boots, rounds):

@@ -28,6 +28,7 @@ def test_the_demo_plan_runs_to_the_end_under_systemd(image):
         machine.wait_for_power_off(timeout=3 * 3600)
 
     boots = guest.boots(machine.console.lines)
+    assert guest.boots(disk.read(guest.BOOT_LOG).decode().splitlines()) == boots
     promises.assert_booted_pti_matrix(boots, ROUNDS)
     promises.assert_came_home(boots, disk, before)
     promises.assert_reported_pti_matrix(disk, ROUNDS)

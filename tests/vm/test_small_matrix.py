@@ -59,6 +59,7 @@ def test_pti_costs_on_both_kernels_and_the_machine_comes_home(image):
         machine.wait_for_power_off()
 
     boots = guest.boots(machine.console.lines)
+    assert guest.boots(disk.read(guest.BOOT_LOG).decode().splitlines()) == boots
     promises.assert_booted_pti_matrix(boots, ROUNDS)
     promises.assert_came_home(boots, disk, before)
     promises.assert_reported_pti_matrix(disk, ROUNDS)
