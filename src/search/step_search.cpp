@@ -138,8 +138,8 @@ void StepSearch::confirm(std::vector<Commit> members) {
       return;
     }
   }
-  std::ranges::stable_sort(before_, std::greater(),
-                           [&](const Site& site) { return signal_->tally(site.kernel).mean(); });
+  const auto level = [&](const Site& site) { return signal_->tally(site.kernel).mean(); };
+  std::iter_swap(before_.begin(), std::ranges::max_element(before_, {}, level));
   culprits_ = std::move(members);
   state_ = State::located;
 }
@@ -220,7 +220,7 @@ std::vector<Suspect> StepSearch::suspects() const {
       all.push_back({commit, posterior_->chances[cell] * share});
     }
   }
-  std::ranges::stable_sort(all, std::greater(), &Suspect::probability);
+  std::ranges::sort(all, {}, [](const Suspect& one) { return std::pair(-one.probability, one.index); });
   all.resize(std::min(all.size(), few));
   return all;
 }
