@@ -1,69 +1,133 @@
 #include "bench/metrics.hpp"
 
+#include <algorithm>
+
+#include "bench/number.hpp"
 #include "system/error.hpp"
 
 namespace bootsift {
+namespace {
 
-MetricReader::MetricReader(const Benchmark& benchmark) : benchmark_(benchmark) {
-  for (const auto& rule : benchmark.metrics) {
-    patterns_.emplace_back(rule.regex);
+/// "Shell Scripts (8 concurrent)" as "shell-scripts-8-concurrent".
+std::string name_from_output(const std::string& printed) {
+  std::string name = lower_case(printable(printed));
+  std::ranges::replace_if(
+      name,
+      [](unsigned char c) { return c < 0x80 && std::isalnum(c) == 0 && c != '+' && c != '.' && c != '_'; },
+      ' ');
+  return join(split(name), "-");
+}
+
+std::string line_around(std::string_view text, std::string_view part) {
+  const std::size_t at = part.data() - text.data();
+  const std::size_t begin = std::max(text.substr(0, at).rfind('\n') + 1, at - std::min<std::size_t>(at, 100));
+  return printable(trim(text.substr(begin, std::min<std::size_t>(text.find('\n', at) - begin, 200))));
+}
+
+Error nothing_matches(const MetricRule& rule) {
+  return Error("printed no result: nothing matches the metric '{}', which is '{}'{}", rule.name, rule.regex,
+               rule.section.empty() ? "" : fmt::format(" after '{}'", rule.section));
+}
+
+void check_names(const Benchmark& benchmark, const std::vector<Reading>& readings) {
+  Strings names;
+  for (const auto& reading : readings) {
+    if (is_one_of(reading.metric.name, names)) {
+      throw Error("printed no result: two metrics are named '{}'. Capture what tells them apart",
+                  reading.metric.name);
+    }
+    names.push_back(reading.metric.name);
   }
-  for (auto& source : sources_) {
-    source.last_match.resize(patterns_.size());
+  if (!benchmark.deciding_metric.empty() && !is_one_of(benchmark.deciding_metric, names)) {
+    throw Error("printed no result for '{}'. It gave: {}", benchmark.deciding_metric, join(names, ", "));
   }
 }
 
-void MetricReader::scan(Source& source, std::size_t length) {
-  for (std::size_t i = 0; i < patterns_.size(); ++i) {
-    if (const auto match = patterns_[i].last_capture(std::string_view(source.unread).substr(0, length))) {
-      source.last_match[i] = *match;
+}  // namespace
+
+MetricReader::MetricReader(const Benchmark& benchmark)
+    : benchmark_(benchmark), error_patterns_(benchmark.errors.begin(), benchmark.errors.end()) {
+  for (auto& source : sources_) {
+    for (const auto& rule : benchmark.metrics) {
+      source.searches.emplace_back(rule);
     }
   }
+}
+
+void MetricReader::scan(Source& source, std::size_t length, std::size_t overlap) {
+  const std::string window = plain_output(std::string_view(source.unread).substr(0, length));
+  const std::size_t least = window.size() - std::min(window.size(), overlap);
+  const std::size_t line_end = window.find('\n', least);
+  const std::size_t next = least > 0 && line_end < window.size() ? line_end + 1 : least;
+  for (auto& search : source.searches) {
+    search.search(window, next);
+  }
+  for (const auto& pattern : error_patterns_) {
+    pattern.for_each_match(window, [&](const Match& match) {
+      if (!reported_error_ && !match[0].empty()) {
+        reported_error_ = line_around(window, match[0]);
+      }
+    });
+  }
+  source.unread.replace(0, length, window, next);
 }
 
 void MetricReader::take(Stream stream, std::string_view bytes) {
   // Ordinary output is searched once the benchmark is over. A flood is searched in windows of whole lines,
   // which overlap so that a match can span lines.
   constexpr std::size_t overlap = 64 << 10;
-  if (patterns_.empty()) {
+  if (benchmark_.metrics.empty() && error_patterns_.empty()) {
     return;
   }
   Source& source = sources_[static_cast<std::size_t>(stream)];
   source.unread += bytes;
-  if (source.unread.size() < mebibyte) {
-    return;
+  if (source.unread.size() >= mebibyte) {
+    const std::size_t line_end = source.unread.rfind('\n') + 1;
+    scan(source, line_end > 2 * overlap ? line_end : source.unread.size(), overlap);
   }
-  const std::size_t line_end = source.unread.rfind('\n') + 1;
-  const std::size_t length = line_end > 2 * overlap ? line_end : source.unread.size();
-  scan(source, length);
-  const std::size_t kept = source.unread.find('\n', length - overlap);
-  source.unread.erase(0, kept < length ? kept + 1 : length - overlap);
+}
+
+void MetricReader::collect(std::size_t index, std::vector<Reading>& readings) const {
+  const MetricRule& rule = benchmark_.metrics[index];
+  const auto& in_output = sources_[0].searches[index].sightings();
+  const auto& sightings = in_output.empty() ? sources_[1].searches[index].sightings() : in_output;
+  if (sightings.empty() && !rule.optional) {
+    throw nothing_matches(rule);
+  }
+  if (sightings.size() > RuleSearch::most_names) {
+    throw Error("printed no result: the metric '{}' has over {} names", rule.name, RuleSearch::most_names);
+  }
+  for (const auto& sighting : sightings) {
+    const std::string name = placeholders(rule.name).empty() ? rule.name : name_from_output(sighting.name);
+    if (sighting.problem || name.empty()) {
+      throw Error("printed no result: the metric '{}' {}", name.empty() ? rule.name : name,
+                  sighting.problem.value_or("captured no name"));
+    }
+    readings.push_back({{benchmark_.name, name, sighting.unit, rule.better}, sighting.value});
+  }
 }
 
 std::vector<Reading> MetricReader::finish(const Outcome& outcome) {
+  for (auto& source : sources_) {
+    scan(source, source.unread.size(), 0);
+  }
+  if (reported_error_) {
+    throw Error("reported an error, so it gives no result: {}", *reported_error_);
+  }
   const std::string& name = benchmark_.name;
-  if (patterns_.empty()) {
+  if (benchmark_.metrics.empty()) {
     return {{{name, "elapsed", "s", Better::lower}, outcome.elapsed},
             {{name, "user", "s", Better::lower, false}, outcome.user},
             {{name, "system", "s", Better::lower, false}, outcome.system}};
   }
-  for (auto& source : sources_) {
-    scan(source, source.unread.size());
-  }
   std::vector<Reading> readings;
-  for (std::size_t i = 0; i < patterns_.size(); ++i) {
-    const MetricRule& rule = benchmark_.metrics[i];
-    const auto& match = sources_[0].last_match[i] ? sources_[0].last_match[i] : sources_[1].last_match[i];
-    if (!match) {
-      throw Error("printed no result: nothing matches the metric '{}', which is '{}'", rule.name, rule.regex);
-    }
-    const auto value = to_double(trim(*match));
-    if (!value) {
-      throw Error("printed no result: the metric '{}' matched '{}', which is not a number", rule.name,
-                  printable(match->substr(0, 60)));
-    }
-    readings.push_back({{name, rule.name, rule.unit, rule.better}, *value});
+  for (std::size_t i = 0; i < benchmark_.metrics.size(); ++i) {
+    collect(i, readings);
   }
+  if (readings.empty()) {
+    throw nothing_matches(benchmark_.metrics.front());
+  }
+  check_names(benchmark_, readings);
   return readings;
 }
 

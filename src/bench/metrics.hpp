@@ -2,8 +2,7 @@
 
 #include <array>
 
-#include "plan/pattern.hpp"
-#include "plan/plan.hpp"
+#include "bench/metrics_rule.hpp"
 #include "stats/results.hpp"
 #include "system/process.hpp"
 
@@ -22,20 +21,23 @@ class MetricReader {
   void take(Stream stream, std::string_view bytes);
 
   /// Each metric's last match in standard output, or failing that in standard error; the times, if the
-  /// benchmark has no metrics. A metric that is missing or is no number is an Error.
+  /// benchmark has no metrics. A reported error, or a metric that is missing or is no number, is an Error.
   std::vector<Reading> finish(const Outcome& outcome);
 
  private:
   struct Source {
     std::string unread;
     /// By metric.
-    std::vector<std::optional<std::string>> last_match;
+    std::vector<RuleSearch> searches;
   };
 
-  void scan(Source& source, std::size_t length);
+  /// Searches the first `length` bytes and drops them, but for at most `overlap` at their end.
+  void scan(Source& source, std::size_t length, std::size_t overlap);
+  void collect(std::size_t index, std::vector<Reading>& readings) const;
 
   const Benchmark& benchmark_;
-  std::vector<Pattern> patterns_;
+  std::vector<Pattern> error_patterns_;
+  std::optional<std::string> reported_error_;
   std::array<Source, 2> sources_;
 };
 

@@ -1,6 +1,7 @@
 #include "cli/command.hpp"
 #include "cli/console.hpp"
 #include "plan/read_plan.hpp"
+#include "plan/requirements.hpp"
 #include "run/rehearsal.hpp"
 #include "system/error.hpp"
 #include "system/signals.hpp"
@@ -13,6 +14,11 @@ Exit try_plan(const Invocation& call) {
   catch_stop_signals();
   Exit exit = Exit::done;
   for (const auto& benchmark : plan.benchmarks) {
+    if (const Strings refusals = missing_program_refusals(benchmark, plan.origin); !refusals.empty()) {
+      complain(join(refusals, "\n"));
+      exit = Exit::failed;
+      continue;
+    }
     const Rehearsal rehearsal = rehearse(call.machine, plan, benchmark);
     std::vector<Strings> rows;
     for (const auto& [metric, values] : rehearsal.samples) {

@@ -8,12 +8,31 @@ namespace bootsift {
 
 using Variables = std::map<std::string, std::string>;
 
-/// How to find one number in a benchmark's output.
+/// How to find a number in a benchmark's output.
 struct MetricRule {
+  /// Here and in `unit`, {NAME} stands for what a group captured. Each name is a metric of its own.
   std::string name;
   std::string regex;
   std::string unit;
   Better better = Better::higher;
+  /// Matches a heading, whose groups hold for the matches that follow it.
+  std::string section;
+  /// The unit of the printed number, where the output does not say.
+  std::string printed_in;
+  /// "." or ",". Empty for whichever fits.
+  std::string decimal;
+  bool optional = false;
+};
+
+/// A program that a benchmark's commands run.
+struct Requirement {
+  /// A name or a path. {NAME} stands for a parameter.
+  std::string program;
+  std::string package;
+  /// Where to get a program that has no package.
+  std::string from;
+  /// Globs of where it may be installed off the PATH.
+  Strings directories;
 };
 
 struct Benchmark {
@@ -38,6 +57,13 @@ struct Benchmark {
   Variables params;
   /// A bisection's `test`: its exit status is the result.
   bool is_test = false;
+  /// Output that matches one of these gives no sample.
+  Strings errors;
+  std::vector<Requirement> requirements;
+  /// Parameters that must not be empty.
+  Strings required_params;
+  /// A bisection's metric. Output without it gives no sample.
+  std::string deciding_metric;
 };
 
 /// A kernel as the plan names it: a release, a glob, "running", "all", a path, or a revision to build.

@@ -2,7 +2,9 @@
 
 #include <algorithm>
 
-#include "plan/pattern.hpp"
+#include "plan/presets.hpp"
+#include "plan/read_metrics.hpp"
+#include "plan/requirements.hpp"
 #include "system/embedded.hpp"
 
 namespace bootsift {
@@ -10,33 +12,34 @@ namespace {
 
 constexpr std::string_view benchmark_keys =
     "name description command metric init setup ready prepare teardown timeout ready_timeout samples warmup "
-    "user env params";
+    "user env params copies error requires required_params";
 
-MetricRule read_metric(const Value& table) {
-  const Section section(table, "a metric", "name regex unit better");
-  const Value regex = section.require("regex", "'result: ([0-9.]+)'");
-  if (const auto problem = Pattern(regex.text()).problem()) {
-    throw regex.error(*problem);
+Requirement read_requirement(const Value& item) {
+  if (item.node().is_string()) {
+    return {.program = item.name()};
   }
-  const auto name = section.find("name");
-  const Value better = section.require("better", R"("higher" (or "lower"))");
-  MetricRule rule{.name = name ? name->name() : "value",
-                  .regex = regex.text(),
-                  .better = better.choice({"higher", "lower"}) == "higher" ? Better::higher : Better::lower};
-  section.read("unit", rule.unit);
-  return rule;
+  const Section section(item, "'requires'", "program package from directories");
+  Requirement requirement{.program = section.require("program", "\"fio\"").name()};
+  section.read("package", requirement.package);
+  section.read("from", requirement.from);
+  if (const auto directories = section.find("directories")) {
+    requirement.directories = directories->texts();
+  }
+  return requirement;
 }
 
-std::vector<MetricRule> read_metrics(const Value& tables) {
-  std::vector<MetricRule> rules;
-  for (const auto& table : tables.items()) {
-    rules.push_back(read_metric(table));
-    if (std::ranges::count(rules, rules.back().name, &MetricRule::name) > 1) {
-      throw table.error(
-          fmt::format("two metrics are named '{}'. Give each its own name.", rules.back().name));
-    }
+std::string read_copies(const Value& copies) {
+  return copies.node().is_string() ? copies.choice({"cpus", "one per CPU"})
+                                   : std::to_string(copies.integer(1, 4096));
+}
+
+template <typename Item>
+void read_list(const Section& section, std::string_view key, std::vector<Item>& field,
+               Item (*read_item)(const Value&)) {
+  if (const auto list = section.find(key)) {
+    field.clear();
+    std::ranges::transform(list->items(), std::back_inserter(field), read_item);
   }
-  return rules;
 }
 
 void apply_keys(const Section& section, Benchmark& benchmark) {
@@ -65,6 +68,14 @@ void apply_keys(const Section& section, Benchmark& benchmark) {
       *field = given;
     }
   }
+  if (const auto copies = section.find("copies")) {
+    benchmark.params["copies"] = read_copies(*copies);
+  }
+  if (const auto names = section.find("required_params")) {
+    benchmark.required_params = names->texts();
+  }
+  read_list(section, "error", benchmark.errors, read_regex);
+  read_list(section, "requires", benchmark.requirements, read_requirement);
 }
 
 Strings preset_names() {
@@ -77,35 +88,75 @@ Strings preset_names() {
   return names;
 }
 
+void apply_preset_text(const std::string& file, std::string_view text, Benchmark& benchmark) {
+  const toml::table preset = parse_toml(text, file);
+  benchmark.name = fs::path(file).stem().string();
+  apply_keys(Section(Value(preset, benchmark.name), "a preset", benchmark_keys), benchmark);
+}
+
 void apply_preset(const Value& use, const std::string& name, const fs::path& directory,
                   Benchmark& benchmark) {
   const bool is_file = name.ends_with(".toml");
   const std::string file = is_file ? fs::absolute(name, directory).string() : "presets/" + name + ".toml";
   if (is_file ? !is_present(file) : !embedded_files().contains(file)) {
-    throw use.error(fmt::format("there is no benchmark '{}'.{} Use a preset file's path, or one of: {}.",
-                                name, suggestion(name, preset_names()), join(preset_names(), ", ")));
+    throw use.error(fmt::format(
+        "there is no benchmark '{}'.{} Use a preset file's path, a suite (quick, pti), or one of: {}.", name,
+        suggestion(name, preset_names()), join(preset_names(), ", ")));
   }
-  const toml::table preset =
-      parse_toml(is_file ? read_file(file, mebibyte) : std::string(embedded_files().at(file)), file);
-  benchmark.name = fs::path(file).stem().string();
-  apply_keys(Section(Value(preset, name), "a preset", benchmark_keys), benchmark);
+  apply_preset_text(file, is_file ? read_file(file, mebibyte) : std::string(embedded_files().at(file)),
+                    benchmark);
 }
 
-void check_params(const Value& params, const Benchmark& preset) {
+void check_params(const Section& section, const std::string& owner, const Variables& defaults) {
   Strings known;
-  for (const auto& [name, value] : preset.params) {
+  for (const auto& [name, value] : defaults) {
     known.push_back(name);
   }
-  [[maybe_unused]] const Section checked(params, fmt::format("the params of '{}'", preset.name),
-                                         join(known, " "));
+  if (const auto params = section.find("params")) {
+    [[maybe_unused]] const Section checked(*params, fmt::format("the params of '{}'", owner),
+                                           join(known, " "));
+  }
+  if (const auto copies = section.find("copies"); copies && !defaults.contains("copies")) {
+    throw copies->error(fmt::format("'{}' takes no 'copies'. Its params are: {}.", owner, join(known, ", ")));
+  }
 }
 
-Benchmark read_one_benchmark(const Value& table, Benchmark benchmark, const fs::path& directory) {
-  const Section section(table, "[[benchmark]]", fmt::format("use {}", benchmark_keys));
+/// A command that nothing comes before needs the program that it starts with, and no longer its preset's.
+void infer_requirement(Benchmark& benchmark, const Origin& origin) {
+  if (!(benchmark.init + benchmark.setup + benchmark.prepare).empty()) {
+    return;
+  }
+  const auto program = leading_program(benchmark.command);
+  std::erase_if(benchmark.requirements, [&](const auto& each) { return each.program != program; });
+  if (!program || !benchmark.requirements.empty()) {
+    return;
+  }
+  benchmark.requirements = {{.program = *program}};
+  for (const auto& preset :
+       missing_programs(benchmark, origin).empty() ? std::vector<Benchmark>{} : all_presets()) {
+    if (const auto known = std::ranges::find(preset.requirements, *program, &Requirement::program);
+        known != preset.requirements.end()) {
+      benchmark.requirements = {*known};
+    }
+  }
+}
+
+Benchmark completed(const Value& blamed, Benchmark benchmark, const Origin& origin) {
+  if (const Strings unset = unset_params(benchmark); !unset.empty()) {
+    throw blamed.error(
+        fmt::format(R"('{0}' has no default for '{1}'. Add to its [[benchmark]]: params.{1} = "...")",
+                    benchmark.name, unset.front()));
+  }
+  extend_path(benchmark, origin);
+  return benchmark;
+}
+
+Benchmark read_one_benchmark(const Value& table, const Section& section, Benchmark benchmark,
+                             const Origin& origin) {
   if (const auto use = section.find("use")) {
-    apply_preset(*use, use->name(), directory, benchmark);
-    if (const auto params = section.find("params"); params && !section.find("command")) {
-      check_params(*params, benchmark);
+    apply_preset(*use, use->name(), origin.directory, benchmark);
+    if (!section.find("command")) {
+      check_params(section, benchmark.name, benchmark.params);
     }
   }
   apply_keys(section, benchmark);
@@ -115,34 +166,104 @@ Benchmark read_one_benchmark(const Value& table, Benchmark benchmark, const fs::
   if (benchmark.name.empty()) {
     benchmark.name = fs::path(split(benchmark.command).front()).filename().string();
   }
-  return benchmark;
+  if (section.find("command") && !section.find("requires")) {
+    infer_requirement(benchmark, origin);
+  }
+  return completed(table, benchmark, origin);
+}
+
+/// The table's keys go to every member, its parameters to those that have them, and its name before theirs.
+std::vector<Benchmark> read_suite(const Value& use, const Section& section, const Benchmark& defaults,
+                                  const Origin& origin) {
+  for (const auto& key : split("command metric init setup ready prepare teardown requires")) {
+    if (const auto value = section.find(key)) {
+      throw value->error(
+          fmt::format("a suite takes no '{}'. List the benchmark that needs it by itself.", key));
+    }
+  }
+  std::vector<Benchmark> members;
+  Variables known_params;
+  for (const auto& name : preset_names()) {
+    Benchmark member = defaults;
+    apply_preset(use, name, origin.directory, member);
+    if (is_built_in(member) != (use.name() == "quick")) {
+      continue;
+    }
+    const Variables own = member.params;
+    known_params.insert(own.begin(), own.end());
+    apply_keys(section, member);
+    std::erase_if(member.params, [&](const auto& param) { return !own.contains(param.first); });
+    member.name = section.find("name") ? member.name + "-" + name : name;
+    if (unset_params(member).empty() && missing_programs(member, origin).empty()) {
+      members.push_back(completed(use, member, origin));
+    }
+  }
+  check_params(section, use.name(), known_params);
+  if (members.empty()) {
+    throw use.error("none of this suite's programs is installed. `bootsift benchmarks` names the packages.");
+  }
+  return members;
 }
 
 }  // namespace
+
+std::vector<Benchmark> all_presets() {
+  std::vector<Benchmark> presets;
+  for (const auto& name : preset_names()) {
+    const std::string file = "presets/" + name + ".toml";
+    apply_preset_text(file, embedded_files().at(file), presets.emplace_back());
+  }
+  return presets;
+}
+
+bool is_built_in(const Benchmark& benchmark) {
+  return benchmark.command.starts_with(R"("$BOOTSIFT" workload)");
+}
+
+Strings unset_params(const Benchmark& benchmark) {
+  Strings unset = benchmark.required_params;
+  std::erase_if(unset, [&](const auto& name) {
+    return benchmark.params.contains(name) && !benchmark.params.at(name).empty();
+  });
+  return unset;
+}
 
 void read_sampling(const Section& section, Benchmark& benchmark) {
   section.read("samples", benchmark.samples, 1, 100'000);
   section.read("warmup", benchmark.warmup, 0, 100'000);
 }
 
-std::vector<Benchmark> read_benchmarks(const Value& tables, const Benchmark& defaults,
-                                       const fs::path& directory) {
+std::vector<Benchmark> read_benchmarks(const Value& tables, const Benchmark& defaults, const Origin& origin) {
   std::vector<Benchmark> benchmarks;
+  Strings listed;
   for (const auto& table : tables.items()) {
-    benchmarks.push_back(read_one_benchmark(table, defaults, directory));
-    if (const auto& name = benchmarks.back().name;
-        std::ranges::count(benchmarks, name, &Benchmark::name) > 1) {
-      throw table.error(
-          fmt::format("two benchmarks are named '{}'. Give this one its own: name = \"...\"", name));
+    const Section section(table, "[[benchmark]]", fmt::format("use {}", benchmark_keys));
+    const auto use = section.find("use");
+    const bool is_suite = use && is_one_of(use->name(), {"quick", "pti"});
+    for (const auto& benchmark : is_suite
+                                     ? read_suite(*use, section, defaults, origin)
+                                     : std::vector{read_one_benchmark(table, section, defaults, origin)}) {
+      const auto earlier = std::ranges::find(benchmarks, benchmark.name, &Benchmark::name);
+      if (earlier == benchmarks.end()) {
+        benchmarks.push_back(benchmark);
+      } else if (is_suite != is_one_of(benchmark.name, listed)) {
+        throw table.error(fmt::format("two benchmarks are named '{}'. Give this one its own: name = \"...\"",
+                                      benchmark.name));
+      } else if (!is_suite) {
+        *earlier = benchmark;
+      }
+      if (!is_suite) {
+        listed.push_back(benchmark.name);
+      }
     }
   }
   return benchmarks;
 }
 
-Benchmark preset_benchmark(const Value& origin, const std::string& name, Benchmark defaults,
-                           const fs::path& directory) {
-  apply_preset(origin, name, directory, defaults);
-  return defaults;
+Benchmark preset_benchmark(const Value& use, const std::string& name, Benchmark defaults,
+                           const Origin& origin) {
+  apply_preset(use, name, origin.directory, defaults);
+  return completed(use, defaults, origin);
 }
 
 }  // namespace bootsift

@@ -9,11 +9,11 @@ namespace bootsift {
 void read_sampling(const Section& section, Benchmark& benchmark);
 
 /// Reads [[benchmark]] tables. Each starts from `defaults`, then takes its preset's keys, then its own.
-std::vector<Benchmark> read_benchmarks(const Value& tables, const Benchmark& defaults,
-                                       const fs::path& directory);
+/// A suite stands for its members, less those that the plan lists by themselves.
+std::vector<Benchmark> read_benchmarks(const Value& tables, const Benchmark& defaults, const Origin& origin);
 
-/// A built-in or preset as it stands. `origin` is the value to blame if there is none.
-Benchmark preset_benchmark(const Value& origin, const std::string& name, Benchmark defaults,
-                           const fs::path& directory);
+/// A built-in or preset as it stands. `use` is the value to blame if there is none.
+Benchmark preset_benchmark(const Value& use, const std::string& name, Benchmark defaults,
+                           const Origin& origin);
 
 }  // namespace bootsift

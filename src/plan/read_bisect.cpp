@@ -2,13 +2,14 @@
 
 #include <algorithm>
 
+#include "plan/pattern.hpp"
 #include "plan/read_benchmark.hpp"
 
 namespace bootsift {
 namespace {
 
 void choose_metric(const Value& named, const std::string& wanted, Plan& plan) {
-  const Benchmark& benchmark = plan.benchmarks.front();
+  Benchmark& benchmark = plan.benchmarks.front();
   Strings metrics;
   for (const auto& rule : benchmark.metrics) {
     metrics.push_back(rule.name);
@@ -16,19 +17,25 @@ void choose_metric(const Value& named, const std::string& wanted, Plan& plan) {
   if (metrics.empty()) {
     metrics = wanted.empty() ? Strings{"elapsed"} : Strings{"elapsed", "user", "system"};
   }
-  if (wanted.empty() ? metrics.size() > 1 : !is_one_of(wanted, metrics)) {
-    throw named.error(
-        fmt::format("say which metric of '{0}' decides, as in benchmark = \"{0}.{1}\". It has: {2}.",
-                    benchmark.name, metrics.front(), join(metrics, ", ")));
+  const auto could_give = [&](const std::string& name) {
+    return name == wanted || (!placeholders(name).empty() &&
+                              matches_glob(fill_placeholders(name, [](const auto&) { return "*"; }), wanted));
+  };
+  if (wanted.empty() ? metrics.size() > 1 || !placeholders(metrics.front()).empty()
+                     : contains(wanted, "{") || std::ranges::none_of(metrics, could_give)) {
+    throw named.error(fmt::format(
+        "say which metric of '{0}' decides, as in benchmark = \"{0}.{1}\". It has: {2}.{3}", benchmark.name,
+        metrics.front(), join(metrics, ", "),
+        contains(join(metrics, ""), "{") ? " `bootsift try` on a matrix plan shows the names in full." : ""));
   }
   plan.bisect->metric = wanted.empty() ? metrics.front() : wanted;
+  benchmark.deciding_metric = plan.bisect->metric;
 }
 
 void choose_benchmark(const Value& named, const Benchmark& defaults, Plan& plan) {
   const std::string text = named.name();
   if (plan.benchmarks.empty()) {
-    plan.benchmarks = {
-        preset_benchmark(named, text.substr(0, text.find('.')), defaults, plan.origin.directory)};
+    plan.benchmarks = {preset_benchmark(named, text.substr(0, text.find('.')), defaults, plan.origin)};
   }
   auto chosen = std::ranges::find(plan.benchmarks, text, &Benchmark::name);
   if (chosen == plan.benchmarks.end()) {

@@ -196,7 +196,7 @@ Plan parse_plan(std::string_view text, const fs::path& file) {
     read_measure(*measure, plan.measure, defaults);
   }
   if (const auto benchmarks = top.find("benchmark")) {
-    plan.benchmarks = read_benchmarks(*benchmarks, defaults, plan.origin.directory);
+    plan.benchmarks = read_benchmarks(*benchmarks, defaults, plan.origin);
   }
   if (const auto boot = top.find("boot")) {
     plan.boot = read_boot(*boot);

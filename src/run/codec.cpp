@@ -46,9 +46,10 @@ NLOHMANN_JSON_SERIALIZE_ENUM(Trouble, {{Trouble::fault, "fault"},
                                        {Trouble::skip, "skip"},
                                        {Trouble::fatal, "fatal"}})
 
-STORED(MetricRule, name, regex, unit, better)
+STORED(MetricRule, name, regex, unit, better, section, printed_in, decimal, optional)
+STORED(Requirement, program, package, from, directories)
 STORED(Benchmark, name, command, metrics, init, setup, ready, prepare, teardown, timeout, ready_timeout,
-       samples, warmup, user, env, params, is_test)
+       samples, warmup, user, env, params, errors, requirements, required_params, deciding_metric, is_test)
 STORED(ConfigRow, setup)
 STORED(MeasureSettings, boots, settle, margin_percent)
 STORED(BuildSettings, repo, configure, command, post, initrd, jobs, timeout, env)

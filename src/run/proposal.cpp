@@ -8,6 +8,7 @@
 #include "boot/safety.hpp"
 #include "boot/service.hpp"
 #include "kernel/flag_check.hpp"
+#include "plan/requirements.hpp"
 #include "run/store.hpp"
 #include "run/subjects.hpp"
 #include "system/account.hpp"
@@ -101,6 +102,9 @@ void inspect_plan(const Machine& machine, const Plan& plan, Findings& findings) 
     require_guarded(machine, directory, "a directory on the PATH", findings);
   }
   for (const auto& benchmark : plan.benchmarks) {
+    for (const auto& refusal : missing_program_refusals(benchmark, plan.origin)) {
+      findings.refusals.push_back(refusal);
+    }
     if (!benchmark.user.empty() && !find_account(benchmark.user)) {
       findings.refusals.push_back(
           fmt::format("the benchmark '{}' is to run as '{}', and there is no such user. Add "

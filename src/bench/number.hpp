@@ -1,0 +1,34 @@
+#pragma once
+
+#include <string>
+#include <string_view>
+
+namespace bootsift {
+
+/// Where a regular expression found a number. `match` is a part of `text`, and `captured` a part of that.
+struct NumberPlace {
+  std::string_view text;
+  std::string_view match;
+  std::string_view captured;
+  /// The expression spells out a comma, so one that it matched beside the capture separates fields.
+  bool names_commas = false;
+};
+
+struct PrintedNumber {
+  double value = 0;
+  /// The word that follows it, which may be its unit, as a part of the text.
+  std::string_view suffix;
+  /// No space comes between them, as in "12.3k".
+  bool suffix_touches = false;
+};
+
+/// Reads the whole number of which the capture may be only a piece: its sign, thousands separators, decimal
+/// mark and exponent, and the minutes of "1m2.5s". `decimal` is ".", "," or empty for "whichever fits".
+/// What could mean two things is an Error, worded to follow "the metric 'x' ".
+PrintedNumber read_number(const NumberPlace& place, std::string_view decimal);
+
+/// Output as a terminal would show it, for searching: no escape sequences or byte-order mark, and a new line
+/// for each carriage return.
+std::string plain_output(std::string_view bytes);
+
+}  // namespace bootsift

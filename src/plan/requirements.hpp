@@ -1,0 +1,22 @@
+#pragma once
+
+#include "plan/plan.hpp"
+
+namespace bootsift {
+
+/// The program that a shell command starts with, if that is plain to see and is not the shell's own.
+std::optional<std::string> leading_program(const std::string& command);
+
+/// Adds to the benchmark's PATH the directories of required programs that are installed off it.
+void extend_path(Benchmark& benchmark, const Origin& origin);
+
+/// The requirements that its commands would not find, with parameters filled in.
+std::vector<Requirement> missing_programs(const Benchmark& benchmark, const Origin& origin);
+
+/// "wrk (package wrk)".
+std::string describe_requirement(const Requirement& requirement);
+
+/// A sentence for each missing program, with the way out.
+Strings missing_program_refusals(const Benchmark& benchmark, const Origin& origin);
+
+}  // namespace bootsift
