@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "plan/shell.hpp"
+#include "stats/noise.hpp"
 #include "system/error.hpp"
 #include "system/process_tree.hpp"
 #include "system/signals.hpp"
@@ -89,11 +90,18 @@ class SessionRunner {
   [[nodiscard]] Command command_for(const std::string& script) const {
     Command command = plan_command(session_.origin, script, variables_, benchmark_.timeout);
     command.account = account_;
+    command.cpus = session_.cpus;
     return command;
   }
 
-  Outcome execute(const std::string& label, const Command& command) {
+  Outcome execute(const std::string& label, Command command) {
+    const Duration left = session_.time_limit - stopwatch_.elapsed();
+    const bool is_limited = label != "teardown" && left < command.timeout;
+    command.timeout = is_limited ? left : command.timeout;
     Outcome outcome = run(command);
+    if (is_limited && outcome.end == Outcome::End::timed_out) {
+      throw BenchmarkFault(outcome, Trouble::deadline);
+    }
     for (const auto& [suffix, text] : {std::pair{".out", &outcome.output}, {".err", &outcome.errors}}) {
       if (!text->empty()) {
         make_directory(session_.logs);
@@ -140,6 +148,7 @@ class SessionRunner {
   Execution execute_once(const std::string& label) {
     const ProcessScope processes;
     run_untimed("prepare", benchmark_.prepare);
+    session_.before_execution();
     MetricReader reader(benchmark_);
     Command command = command_for(benchmark_.command);
     command.on_output = [&](Stream stream, std::string_view bytes) { reader.take(stream, bytes); };
@@ -160,13 +169,45 @@ class SessionRunner {
     }
   }
 
-  void take_samples() {
-    const int samples = benchmark_.samples.value_or(3);
-    for (int i = 1; session_.samples_taken < samples && i <= benchmark_.warmup.value_or(1); ++i) {
-      execute_once(fmt::format("warmup-{}", i));
+  /// A short, noisy benchmark gets samples beyond the usual, until its value is steady or a cap is reached.
+  [[nodiscard]] bool wants_sample(int taken, bool is_long, double seconds_spent) const {
+    constexpr int usual = 3;
+    constexpr int most = 11;
+    constexpr double most_seconds = 30;
+    if (benchmark_.samples || is_long) {
+      return taken < benchmark_.samples.value_or(1);
     }
-    for (int i = session_.samples_taken + 1; i <= samples; ++i) {
-      session_.on_sample(execute_once(fmt::format("sample-{}", i)).readings);
+    const auto is_noisy = [](const auto& series) { return wants_more_samples(series.second); };
+    return taken < usual ||
+           (taken < most && seconds_spent < most_seconds && std::ranges::any_of(judged_values_, is_noisy));
+  }
+
+  void take_samples() {
+    constexpr double long_seconds = 60;
+    std::optional<bool> is_long = session_.is_long;
+    std::optional<Execution> spare;
+    int taken = session_.samples_taken;
+    if (taken > 0 && !wants_sample(taken, is_long == true, 0)) {
+      return;
+    }
+    for (int i = 1; i <= benchmark_.warmup.value_or(is_long == true ? 0 : 1); ++i) {
+      Execution warmup = execute_once(fmt::format("warmup-{}", i));
+      is_long = is_long.value_or(warmup.seconds > long_seconds);
+      if (*is_long && !benchmark_.warmup) {
+        spare = std::move(warmup);
+      }
+    }
+    for (double spent = 0; wants_sample(taken, is_long == true, spent); spare.reset()) {
+      ++taken;
+      const Execution execution = spare ? *spare : execute_once(fmt::format("sample-{}", taken));
+      is_long = is_long.value_or(execution.seconds > long_seconds);
+      spent += execution.seconds;
+      for (const auto& [metric, value] : execution.readings) {
+        if (metric.judged) {
+          judged_values_[metric.name].push_back(value);
+        }
+      }
+      session_.on_sample({execution.readings, *is_long});
     }
   }
 
@@ -174,6 +215,8 @@ class SessionRunner {
   const Session& session_;
   Variables variables_;
   std::optional<Account> account_;
+  std::map<std::string, std::vector<double>> judged_values_;
+  Stopwatch stopwatch_;
 };
 
 }  // namespace

@@ -4,6 +4,12 @@
 
 namespace bootsift {
 
+struct Sample {
+  std::vector<Reading> readings;
+  /// The benchmark takes so long that one sample a boot, and no warm-up, is the default.
+  bool is_long = false;
+};
+
 /// One benchmark's turn in one boot.
 struct Session {
   Origin origin;
@@ -16,12 +22,19 @@ struct Session {
   bool needs_init = true;
   /// Taken in this boot before bootsift was restarted.
   int samples_taken = 0;
+  /// Settled by the run's first execution, so that all configs are sampled alike.
+  std::optional<bool> is_long;
+  std::vector<int> cpus;
+  /// What is left before the deadline.
+  Duration time_limit = 24h * 366;
+  /// Runs after `prepare`.
+  std::function<void()> before_execution = [] {};
   std::function<void()> on_initialised;
-  std::function<void(const std::vector<Reading>&)> on_sample;
+  std::function<void(const Sample&)> on_sample;
 };
 
-/// The last two are a bisection test's: status 125, and 128 or more.
-enum class Trouble { fault, timeout, skip, fatal };
+/// `skip` and `fatal` are a bisection test's: status 125, and 128 or more.
+enum class Trouble { fault, timeout, skip, fatal, deadline };
 
 struct SessionFailure {
   std::string reason;

@@ -4,7 +4,8 @@
 
 namespace bootsift {
 
-/// Runs a built-in workload for about `seconds`, and returns its operations a second.
-double run_workload(const std::string& name, double seconds);
+/// Runs copies of a built-in workload at once, for about `seconds`, and returns the sum of their rates.
+/// Files go in `directory`, and are never visible there.
+double run_workload(const std::string& name, double seconds, int copies, const std::string& directory);
 
 }  // namespace bootsift

@@ -1,3 +1,4 @@
+#include "bench/tuning.hpp"
 #include "cli/command.hpp"
 #include "cli/console.hpp"
 #include "cli/proposal_text.hpp"
@@ -7,9 +8,10 @@ namespace bootsift {
 namespace {
 
 Exit check_plan(const Invocation& call) {
-  const Plan plan = parse_plan(read_plan_text(call.operands[0]), call.operands[0]);
+  Plan plan = parse_plan(read_plan_text(call.operands[0]), call.operands[0]);
+  count_cpus_into(plan, call.machine);
   const Proposal proposal = propose(call.machine, plan);
-  print(describe_proposal(proposal, plan));
+  print(describe_proposal(proposal));
   return report_findings(proposal.findings) ? Exit::done : Exit::failed;
 }
 

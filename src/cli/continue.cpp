@@ -1,4 +1,5 @@
 #include "cli/run_access.hpp"
+#include "system/error.hpp"
 #include "system/signals.hpp"
 
 namespace bootsift {
@@ -7,10 +8,15 @@ namespace {
 Exit continue_run(const Invocation& call) {
   require_root(call.machine);
   existing_store(call.machine);
+  const auto boots = to_integer(call.option("boots").value_or("0"));
+  if (call.has("boots") && (boots < 1 || boots > 10'000)) {
+    throw InputError("--boots takes a whole number from 1 to 10000.");
+  }
   catch_stop_signals();
   Narrator narrator(call.machine);
   return exit_for(
-      Queue(call.machine, narrator).carry_on(run_operand(call), {moment_option(call, "deadline")}));
+      Queue(call.machine, narrator)
+          .carry_on(run_operand(call), {moment_option(call, "deadline"), static_cast<int>(*boots)}));
 }
 
 }  // namespace
@@ -18,8 +24,9 @@ Exit continue_run(const Invocation& call) {
 CommandSpec continue_command() {
   return {"continue",
           "[RUN]",
-          "carry on with a run that is paused or has stopped",
-          {{"deadline", "TIME", "be home by then: 07:00, or 8h"}},
+          "carry on with a run that is paused, or add boots to one",
+          {{"deadline", "TIME", "be home by then: 07:00, or 8h"},
+           {"boots", "N", "for a finished matrix: how many more a config"}},
           continue_run};
 }
 

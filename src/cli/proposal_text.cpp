@@ -2,12 +2,37 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
+
 #include "cli/console.hpp"
 
 namespace bootsift {
 
-std::string describe_proposal(const Proposal& proposal, const Plan& plan) {
-  constexpr Duration usual_reboot = 1min;
+namespace {
+
+std::string boots_text(const Proposal& proposal) {
+  const std::string range =
+      proposal.most_boots > proposal.boots ? fmt::format(" to {}", proposal.most_boots) : "";
+  return fmt::format("{}{}{} boots, the last one home; never more than {}",
+                     proposal.spec.bisect ? "for a clear step, about " : "", proposal.boots, range,
+                     proposal.spec.max_reboots);
+}
+
+std::string time_text(const Proposal& proposal) {
+  const Expectation& expected = proposal.spec.expected;
+  std::string text = "about " + format_duration(proposal.time);
+  text += proposal.most_time > proposal.time ? " to " + format_duration(proposal.most_time) : "";
+  text += expected.reboot ? fmt::format(", at this machine's {} a reboot", format_duration(*expected.reboot))
+                          : ", guessing a minute a reboot";
+  if (std::ranges::any_of(expected.benchmarks, [](const auto& time) { return !time; })) {
+    text += ", plus the benchmarks, which `bootsift try` would time";
+  }
+  return text + (std::ranges::any_of(proposal.spec.configs, needs_build) ? ", plus the builds" : "");
+}
+
+}  // namespace
+
+std::string describe_proposal(const Proposal& proposal) {
   const RunSpec& spec = proposal.spec;
   const std::string scope = spec.bisect
                                 ? fmt::format("a bisection over {}, with {}", spec.bisect->settings.over,
@@ -20,13 +45,16 @@ std::string describe_proposal(const Proposal& proposal, const Plan& plan) {
         fmt::format("  {}{}\n    {}\n", config.name, &config == &spec.configs.front() ? "  (baseline)" : "",
                     format_words(trial_line(spec.recipe, config.flags, "ID")));
   }
-  std::vector<Strings> rows{
-      {"Home", trim(spec.home.release + " " + format_words(spec.home.line))},
-      {"Loader", spec.method.empty() ? "none" : spec.method},
-      {"Boots", fmt::format("{}{} boots, the last one home; never more than {}",
-                            spec.bisect ? "for a clear step, about " : "", proposal.boots, spec.max_reboots)},
-      {"Time", fmt::format("about {} at a minute a reboot, plus the benchmarks",
-                           format_duration((usual_reboot + plan.boot.grace) * proposal.boots))}};
+  std::vector<Strings> rows{{"Home", trim(spec.home.release + " " + format_words(spec.home.line))},
+                            {"Loader", spec.method.empty() ? "none" : spec.method},
+                            {"Boots", boots_text(proposal)},
+                            {"Time", time_text(proposal)}};
+  if (spec.not_before) {
+    rows.push_back({"Starts", format_time(*spec.not_before)});
+  }
+  if (spec.deadline) {
+    rows.push_back({"Home by", format_time(*spec.deadline)});
+  }
   const auto add = [&](const char* heading, const Strings& lines) {
     for (const auto& line : lines) {
       rows.push_back({&line == &lines.front() ? heading : "", line});

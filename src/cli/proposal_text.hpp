@@ -5,7 +5,7 @@
 namespace bootsift {
 
 /// The configs with their command lines, the loader, the files, the boots and the time.
-std::string describe_proposal(const Proposal& proposal, const Plan& plan);
+std::string describe_proposal(const Proposal& proposal);
 
 /// Prints the warnings and refusals, and says whether the plan may start.
 bool report_findings(const Findings& findings);

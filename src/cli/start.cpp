@@ -1,3 +1,4 @@
+#include "bench/tuning.hpp"
 #include "cli/console.hpp"
 #include "cli/proposal_text.hpp"
 #include "cli/run_access.hpp"
@@ -10,10 +11,11 @@ namespace {
 
 Exit start_plan(const Invocation& call) {
   const std::string text = read_plan_text(call.operands[0]);
-  const Plan plan = parse_plan(text, call.operands[0]);
+  Plan plan = parse_plan(text, call.operands[0]);
+  count_cpus_into(plan, call.machine);
   require_root(call.machine);
-  const Proposal proposal = propose(call.machine, plan);
-  tell(describe_proposal(proposal, plan));
+  const Proposal proposal = propose(call.machine, plan, moment_option(call, "at"));
+  tell(describe_proposal(proposal));
   if (!report_findings(proposal.findings)) {
     return Exit::failed;
   }
@@ -35,7 +37,7 @@ CommandSpec start_command() {
   return {"start",
           "PLAN",
           "queue a plan, and reboot into its first trial",
-          {{"yes", "", "do not ask first"}},
+          {{"yes", "", "do not ask first"}, {"at", "TIME", "wait until then: 22:00, or 3h"}},
           start_plan};
 }
 

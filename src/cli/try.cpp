@@ -1,3 +1,4 @@
+#include "bench/tuning.hpp"
 #include "cli/command.hpp"
 #include "cli/console.hpp"
 #include "plan/read_plan.hpp"
@@ -10,7 +11,8 @@ namespace bootsift {
 namespace {
 
 Exit try_plan(const Invocation& call) {
-  const Plan plan = parse_plan(read_plan_text(call.operands[0]), call.operands[0]);
+  Plan plan = parse_plan(read_plan_text(call.operands[0]), call.operands[0]);
+  count_cpus_into(plan, call.machine);
   catch_stop_signals();
   Exit exit = Exit::done;
   for (const auto& benchmark : plan.benchmarks) {

@@ -11,14 +11,24 @@ Exit print_workload_rate(const Invocation& call) {
   if (!seconds || *seconds <= 0) {
     throw InputError("seconds must be a number above zero, such as 0.5.");
   }
-  print(fmt::format("{:.3f} a second\n", run_workload(call.operands[0], *seconds)));
+  const auto copies = to_integer(call.option("copies").value_or("1"));
+  if (copies < 1 || copies > 100'000) {
+    throw InputError("copies must be a whole number above zero, or \"one per CPU\".");
+  }
+  const char* const scratch = std::getenv("BOOTSIFT_SCRATCH");
+  print(fmt::format("{:.3f} a second\n", run_workload(call.operands[0], *seconds, static_cast<int>(*copies),
+                                                      scratch != nullptr ? scratch : ".")));
   return Exit::done;
 }
 
 }  // namespace
 
 CommandSpec workload_command() {
-  return {"workload", "NAME", "", {{"seconds", "SECONDS", "how long to run"}}, print_workload_rate};
+  return {"workload",
+          "NAME",
+          "",
+          {{"seconds", "SECONDS", "how long to run"}, {"copies", "N", "how many to run at once"}},
+          print_workload_rate};
 }
 
 }  // namespace bootsift

@@ -97,9 +97,21 @@ struct ConfigRow {
   Strings options;
 };
 
+/// Each is in force only while a benchmark runs.
+struct Tuning {
+  std::string governor;
+  std::optional<bool> turbo;
+  std::vector<int> cpus;
+  bool drop_caches = false;
+};
+
 struct MeasureSettings {
-  /// For each config.
-  int boots = 5;
+  /// For each config. Nothing means "auto": as many as the doubt calls for, up to `max_boots`.
+  std::optional<int> boots;
+  int max_boots = 20;
+  /// The benchmarks whose doubt is a reason to boot again; all, if empty.
+  Strings decide;
+  Tuning tuning;
   Duration settle = 2min;
   std::optional<int> max_reboots;
   bool hold_timers = true;

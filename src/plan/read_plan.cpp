@@ -6,6 +6,7 @@
 #include "plan/read_benchmark.hpp"
 #include "plan/read_bisect.hpp"
 #include "plan/read_boot.hpp"
+#include "plan/read_measure.hpp"
 #include "plan/section.hpp"
 
 namespace bootsift {
@@ -115,26 +116,6 @@ std::vector<ConfigRow> read_rows(const Value& tables, const Plan& plan) {
   return rows;
 }
 
-void read_measure(const Value& table, MeasureSettings& measure, Benchmark& defaults) {
-  const Section section(table, "[measure]",
-                        "boots samples warmup settle max_reboots hold_timers margin deadline");
-  section.read("boots", measure.boots, 1, 10'000);
-  section.read("settle", measure.settle);
-  section.read("max_reboots", measure.max_reboots, 2, 1'000'000);
-  section.read("hold_timers", measure.hold_timers);
-  if (const auto margin = section.find("margin")) {
-    measure.margin_percent = margin->number(0, 1000);
-  }
-  if (const auto deadline = section.find("deadline")) {
-    measure.deadline = deadline->node().value_or(std::string());
-    if (!parse_moment(measure.deadline, {})) {
-      throw deadline->error(
-          R"('deadline' must be a time of day such as "07:00", or a length such as "8h", in quotes.)");
-    }
-  }
-  read_sampling(section, defaults);
-}
-
 Hooks read_hooks(const Value& table) {
   const Section section(
       table, "[hooks]",
@@ -193,10 +174,13 @@ Plan parse_plan(std::string_view text, const fs::path& file) {
     plan.rows = read_rows(*rows, plan);
   }
   if (const auto measure = top.find("measure")) {
-    read_measure(*measure, plan.measure, defaults);
+    plan.measure = read_measure(*measure, defaults);
   }
   if (const auto benchmarks = top.find("benchmark")) {
     plan.benchmarks = read_benchmarks(*benchmarks, defaults, plan.origin);
+  }
+  if (const auto measure = top.find("measure")) {
+    check_deciders(*measure, plan.benchmarks);
   }
   if (const auto boot = top.find("boot")) {
     plan.boot = read_boot(*boot);

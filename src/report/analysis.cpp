@@ -13,11 +13,10 @@ namespace {
 /// Of a bisection's points only the ends are compared, and the table of points tells of those that failed.
 Analysis analyse_bisection(const ReportInput& input) {
   const auto& configs = input.results.configs;
-  Analysis analysis{.look = {.margin_percent = input.margin_percent},
-                    .answer = bisect_answer(*input.bisect),
-                    .warnings = input.warnings};
+  Analysis analysis{
+      .design = input.design, .answer = bisect_answer(*input.bisect), .warnings = input.warnings};
   if (input.bisect->metric && has_samples(configs.at(0)) && has_samples(configs.at(1))) {
-    analysis.pairs = compare_pairs(input.results, {{0, 1}}, analysis.look);
+    analysis.pairs = compare_pairs(input.results, {{0, 1}}, analysis.design);
   }
   for (const auto& config : configs) {
     if (!config.problem.empty()) {
@@ -39,8 +38,8 @@ Analysis analyse(const ReportInput& input) {
     return std::tuple(configs[pair.reference].kernel != configs[pair.config].kernel, pair.config,
                       pair.reference);
   });
-  Analysis analysis{.look = {.margin_percent = input.margin_percent}};
-  analysis.pairs = compare_pairs(input.results, pairing.pairs, analysis.look);
+  Analysis analysis{.design = input.design};
+  analysis.pairs = compare_pairs(input.results, pairing.pairs, analysis.design);
   analysis.answer = answer_lines(input, analysis.pairs);
   analysis.warnings = collect_warnings(input, pairing);
   return analysis;

@@ -12,7 +12,7 @@ namespace bootsift {
 
 /// What every format says. Its text is raw: each format escapes it in its own way.
 struct Analysis {
-  Look look;
+  Design design;
   /// Pairs on one kernel come first, as they show what a flag costs.
   std::vector<PairComparison> pairs;
   /// One line for each pair, or one that says why there is none.

@@ -135,6 +135,10 @@ BisectSummary summarise_bisection(const State& state) {
                     [](const TestedPoint& point) { return std::pair(point.position, point.config); });
   summary.builds = static_cast<int>(
       std::ranges::count_if(state.builds, [](const auto& build) { return build.second.was_compiled; }));
+  if (answer.good_end_fails) {
+    summary.notes.emplace_back(
+        "The good end fails too, so there was nothing to search. Choose an older one.");
+  }
   if (answer.end_untestable) {
     summary.notes.emplace_back(
         "One of the ends could not be tested, so there was nothing to search. Mend it, or choose another.");

@@ -18,7 +18,8 @@ ReportInput report_input(const State& state) {
                     .ended = state.closed ? std::optional(state.latest) : std::nullopt,
                     .results = state.evidence.results,
                     .warnings = state.warnings,
-                    .margin_percent = state.spec.measure.margin_percent};
+                    .design = state.spec.bisect ? Design{.margin_percent = state.spec.measure.margin_percent}
+                                                : state.goal.design};
   if (state.spec.bisect) {
     input.bisect = summarise_bisection(state);
     for (const auto& point : input.bisect->points) {

@@ -166,7 +166,7 @@ std::string json_report(const ReportInput& input) {
                        {"boots", input.boots},
                        {"started", unix_time_or_null(input.started)},
                        {"ended", unix_time_or_null(input.ended)},
-                       {"margin_percent", input.margin_percent},
+                       {"margin_percent", input.design.margin_percent},
                        {"configs", ReportJson::array()},
                        {"comparisons", ReportJson::array()},
                        {"summary", ReportJson::array()},

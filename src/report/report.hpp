@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "report/bisect_summary.hpp"
+#include "stats/design.hpp"
 #include "stats/results.hpp"
 #include "system/clock.hpp"
 
@@ -28,8 +29,7 @@ struct ReportInput {
   Results results;
   /// What the run itself noticed. The report adds what it can see in the results.
   std::vector<std::string> warnings;
-  /// Changes within this many percent count as "same".
-  double margin_percent = 2;
+  Design design;
   std::optional<BisectSummary> bisect;
 };
 

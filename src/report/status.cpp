@@ -4,6 +4,7 @@
 
 #include <nlohmann/json.hpp>
 
+#include "run/forecast.hpp"
 #include "run/step.hpp"
 
 namespace bootsift {
@@ -24,6 +25,9 @@ std::string activity_of(const State& state) {
   }
   if (state.conclusion) {
     return "going home";
+  }
+  if (!state.started && state.spec.not_before) {
+    return "waiting until " + format_time(*state.spec.not_before);
   }
   if (state.phase == Phase::queued) {
     return "waiting for its turn";
@@ -57,8 +61,12 @@ RunStatus run_status(const State& state, std::vector<int> waiting) {
                    .boots_expected = state.reboots + left,
                    .waiting = std::move(waiting),
                    .failures = state.failures};
-  if (state.reboots > 0 && !state.closed && state.latest > *state.started) {
-    status.time_left = (state.latest - *state.started) / state.reboots * left;
+  if (!state.closed) {
+    status.time_left = time_for_trials(state, left - 1);
+    status.deadline = state.deadline;
+    status.fits = !state.deadline || state.conclusion ||
+                  std::max(state.latest, state.spec.not_before.value_or(state.latest)) + *status.time_left <=
+                      *state.deadline;
   }
   return status;
 }
@@ -70,6 +78,10 @@ std::string status_text(const RunStatus& status) {
     text += fmt::format(", about {} left", format_duration(*status.time_left));
   }
   text += fmt::format("\n  {}\n", status.activity);
+  if (status.deadline) {
+    text += fmt::format("  home by {}{}\n", format_time(*status.deadline),
+                        status.fits ? "" : "; the plan cannot fit, and will stop early");
+  }
   if (!status.failures.empty() && status.failures.back() != status.activity) {
     text += fmt::format("  {}; the latest: {}\n", counted(status.failures.size(), "failure"),
                         status.failures.back());
@@ -90,6 +102,7 @@ std::string status_json(const std::optional<RunStatus>& status) {
                      {"boots", status->boots},
                      {"boots_expected", status->boots_expected},
                      {"seconds_left", nullptr},
+                     {"fits_deadline", status->fits},
                      {"waiting", status->waiting},
                      {"failures", status->failures}});
     if (status->time_left) {

@@ -14,6 +14,8 @@ struct RunStatus {
   /// Reboots made and still needed, if nothing goes wrong.
   int boots_expected = 0;
   std::optional<Duration> time_left;
+  std::optional<Timestamp> deadline;
+  bool fits = true;
   /// The runs that wait behind it.
   std::vector<int> waiting;
   Strings failures;

@@ -77,7 +77,7 @@ void write_caveats(Page& page, const ReportInput& input, const Analysis& analysi
 }
 
 void write_comparisons(Page& page, const Results& results, const Analysis& analysis) {
-  const std::string interval = fmt::format("{:g}% interval", 100 * (1 - analysis.look.alpha));
+  const std::string interval = fmt::format("{:g}% interval", 100 * (1 - analysis.design.alpha));
   bool provisional = false;
   for (const auto& pair : analysis.pairs) {
     page.gap();
@@ -97,7 +97,7 @@ void write_comparisons(Page& page, const Results& results, const Analysis& analy
   page.paragraph(fmt::format(
       "Each boot counts once. \"same\" is shown to be within {:g}%; \"inconclusive\" is shown neither to "
       "differ nor to be the same. Verdicts allow for the number of comparisons, and intervals do not.",
-      analysis.look.margin_percent));
+      analysis.design.margin_percent));
 }
 
 /// For when there is nothing to compare them with.

@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "report/analysis.hpp"
+#include "report/noise_warnings.hpp"
 
 namespace bootsift {
 namespace {
@@ -98,6 +99,9 @@ Strings collect_warnings(const ReportInput& input, const Pairing& pairing) {
   }
   for (const auto& [reference, config] : pairing.pairs) {
     warn_of_idle_flags(configs[reference], configs[config], warnings);
+  }
+  for (const auto& warning : noise_warnings(input.results)) {
+    warnings.push_back(warning);
   }
   if (std::ranges::any_of(configs, ran_in_qemu)) {
     warnings.emplace_back(

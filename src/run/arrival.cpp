@@ -59,7 +59,7 @@ void trial_never_arrived(State& state, std::size_t config) {
     observe_boot(state, config, false);
   } else {
     retire_config(state, config, ConfigStatus::failed_to_boot,
-                  "it did not boot: twice in a row, the machine came home instead");
+                  "twice in a row it did not boot, and the machine came home instead");
   }
 }
 
@@ -98,7 +98,7 @@ void apply_arrival(State& state, const event::Arrived& arrival) {
     return;
   }
   ++state.reboots;
-  if (pending && pending->is_armed) {
+  if (previous.reboot_requests > 0) {
     state.timing.reboot.add(state.latest - state.timing.since);
   }
   if (const auto marker = last_value(arrival.line, marker_name)) {

@@ -15,6 +15,14 @@ struct Home {
   Words line;
 };
 
+/// How long things should take, where anything was known of that.
+struct Expectation {
+  Duration grace{};
+  std::optional<Duration> reboot;
+  /// One boot's share, for each benchmark.
+  std::vector<std::optional<Duration>> benchmarks;
+};
+
 /// What was fixed at `start`. It holds none of the plan's commands, since anyone may read it.
 struct RunSpec {
   std::string name;
@@ -29,6 +37,8 @@ struct RunSpec {
   std::string token;
   Strings warnings;
   std::optional<BisectSpec> bisect;
+  Expectation expected;
+  std::optional<Timestamp> not_before;
   std::optional<Timestamp> deadline;
 };
 
@@ -76,6 +86,7 @@ struct MetricSeen {
 /// One execution of the open benchmark: each metric's index and value.
 struct Sampled {
   std::vector<std::pair<std::size_t, double>> values;
+  bool is_long = false;
 };
 
 struct BenchmarkEnded {
@@ -137,6 +148,8 @@ struct Paused {
 struct Continued {
   /// Replaces the old one.
   std::optional<Timestamp> deadline;
+  /// For a matrix that had met its goal.
+  int more_boots = 0;
 };
 
 /// No more trials.

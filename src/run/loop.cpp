@@ -9,7 +9,7 @@ namespace {
 
 bool takes_long(const Step& next) {
   return std::holds_alternative<step::Ready>(next) || std::holds_alternative<step::Measure>(next) ||
-         std::holds_alternative<step::Build>(next);
+         std::holds_alternative<step::Build>(next) || std::holds_alternative<step::Wait>(next);
 }
 
 /// It is typed at the end of the line, which may be after a `--`.
@@ -48,10 +48,10 @@ class Loop : public Recorder {
 
   void record(const Event& event) override { record_at(event, host_.look().time); }
 
-  void record_sample(const std::vector<Reading>& readings) override {
+  void record_sample(const Sample& sample) override {
     const auto& metrics = state_.evidence.results.metrics;
-    event::Sampled sampled;
-    for (const auto& [metric, value] : readings) {
+    event::Sampled sampled{.is_long = sample.is_long};
+    for (const auto& [metric, value] : sample.readings) {
       const auto index = static_cast<std::size_t>(std::ranges::find(metrics, metric) - metrics.begin());
       if (index == metrics.size()) {
         record(event::MetricSeen{metric});
@@ -78,6 +78,9 @@ class Loop : public Recorder {
       record(event::Warned{*fault});
     }
   }
+
+  /// In short naps, since the wall clock may be set meanwhile.
+  void take(const step::Wait& step) { host_.sleep(std::min<Duration>(step.until - host_.look().time, 1min)); }
 
   void take(const step::KeepLastWords& /*step*/) { record(event::LastWords{host_.last_words(state_)}); }
 
@@ -112,7 +115,7 @@ class Loop : public Recorder {
     record(event::BenchmarkBegan{step.benchmark});
     hook("before_benchmark", {{"BOOTSIFT_BENCHMARK", name}});
     const event::BenchmarkEnded ended = host_.measure(state_, *this);
-    record(ended);
+    record(ended.trouble == Trouble::deadline ? Event(event::Stopped{}) : ended);
     hook("after_benchmark", {{"BOOTSIFT_BENCHMARK", name}, {"BOOTSIFT_FAILURE", ended.failure}});
   }
 

@@ -18,7 +18,7 @@ class Recorder {
  public:
   virtual ~Recorder() = default;
   virtual void record(const Event& event) = 0;
-  virtual void record_sample(const std::vector<Reading>& readings) = 0;
+  virtual void record_sample(const Sample& sample) = 0;
 };
 
 /// All that the loop does to the machine. Failures are Errors.
@@ -26,6 +26,7 @@ class Host {
  public:
   virtual ~Host() = default;
   virtual Now look() = 0;
+  virtual void sleep(Duration duration) = 0;
   virtual Loader& loader() = 0;
   /// Why the config can no longer be booted as it was at `start`.
   virtual std::optional<event::Withdrawn> check_files(const State& state, std::size_t config) = 0;

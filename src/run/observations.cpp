@@ -72,7 +72,7 @@ void observe_benchmark(State& state, std::size_t config, const event::BenchmarkE
   }
   const BisectSettings& settings = state.spec.bisect->settings;
   const auto samples = deciding_samples(state, config);
-  const auto logs = samples ? boot_logs({samples->second}) : std::nullopt;
+  const auto logs = samples ? boot_logs({&samples->second, 1}) : std::nullopt;
   const int faults = std::exchange(state.setbacks.at(config).faults, 0) + 1;
   if (ended.trouble == Trouble::fatal) {
     conclude(state, {Phase::failed,

@@ -3,12 +3,15 @@
 #include <algorithm>
 #include <random>
 
+#include "bench/tuning.hpp"
 #include "boot/hazards.hpp"
 #include "boot/kernels.hpp"
 #include "boot/safety.hpp"
 #include "boot/service.hpp"
 #include "kernel/flag_check.hpp"
 #include "plan/requirements.hpp"
+#include "run/expectation.hpp"
+#include "run/forecast.hpp"
 #include "run/store.hpp"
 #include "run/subjects.hpp"
 #include "system/account.hpp"
@@ -74,6 +77,17 @@ void inspect_flags(const Machine& machine, const Plan& plan, const RunSpec& spec
   }
 }
 
+/// Like any varied word, one config's `root=` takes the inherited one from all the others.
+void inspect_roots(const RunSpec& spec, Findings& findings) {
+  const bool is_varied = last_value(spec.recipe.varied, "root") && last_value(spec.home.line, "root");
+  for (const auto& config : spec.configs) {
+    if (is_varied && !last_value(config.flags, "root")) {
+      findings.refusals.push_back(
+          fmt::format("another config sets root=, so '{}' would have none. Give it one too.", config.name));
+    }
+  }
+}
+
 void inspect_machine(const Machine& machine, const BootSettings& settings, Findings& findings) {
   Service(machine, settings).inspect(findings);
   findings.files.push_back(machine.name_of(machine.state_directory()).string() + "/");
@@ -94,6 +108,9 @@ void inspect_plan(const Machine& machine, const Plan& plan, Findings& findings) 
   require_lasting(machine, own_binary().parent_path(), "bootsift", findings);
   if (!plan.build.repo.empty()) {
     require_lasting(machine, plan.build.repo, "the repository", findings);
+  }
+  for (const auto& fault : tuning_faults(machine, plan.measure.tuning)) {
+    findings.refusals.push_back(fault);
   }
   require_lasting(machine, machine.state_directory(), "the state", findings);
   require_guarded(machine, own_binary().parent_path(), "bootsift's directory", findings);
@@ -143,12 +160,28 @@ void count_boots(const Plan& plan, Proposal& proposal) {
   constexpr int bisection_cap = 1000;
   RunSpec& spec = proposal.spec;
   const auto configs = static_cast<std::int64_t>(spec.configs.size());
-  proposal.boots = 1 + (spec.bisect ? usual_bisection_trials(*spec.bisect)
-                                    : static_cast<int>(configs * plan.measure.boots));
+  const Goal goal = make_goal(plan.measure, spec.benchmarks);
+  proposal.boots =
+      1 + (spec.bisect ? usual_bisection_trials(*spec.bisect) : static_cast<int>(configs * goal.boots));
+  proposal.most_boots = spec.bisect ? proposal.boots : 1 + static_cast<int>(configs * goal.most_boots());
   // Room for every trial to be tried twice, and for every benchmark to crash every config twice.
-  const auto roomy = 2 * proposal.boots + 4 * configs * std::ssize(spec.benchmarks) + 20;
+  const auto roomy = 2 * proposal.most_boots + 4 * configs * std::ssize(spec.benchmarks) + 20;
   spec.max_reboots = plan.measure.max_reboots.value_or(
       spec.bisect ? bisection_cap : static_cast<int>(std::min<std::int64_t>(roomy, 1'000'000)));
+}
+
+void estimate_time(Proposal& proposal) {
+  const State fresh{.spec = proposal.spec};
+  proposal.time = time_for_trials(fresh, proposal.boots - 1);
+  proposal.most_time = time_for_trials(fresh, proposal.most_boots - 1);
+  const auto& deadline = proposal.spec.deadline;
+  if (deadline && proposal.spec.not_before.value_or(wall_clock()) + proposal.time > *deadline) {
+    proposal.findings.warnings.push_back(
+        fmt::format("the plan cannot fit before its deadline, {}: it needs at least {}. It will stop early, "
+                    "with fewer boots. Use "
+                    "fewer configs or benchmarks, or a later deadline",
+                    format_time(*deadline), format_duration(proposal.time)));
+  }
 }
 
 LineRecipe recipe_for(const Machine& machine, const Plan& plan, const RunSpec& spec, Findings& findings) {
@@ -192,7 +225,7 @@ Home find_home(const Machine& machine) {
       "Reboot to go home first.");
 }
 
-Proposal propose(const Machine& machine, const Plan& plan) {
+Proposal propose(const Machine& machine, const Plan& plan, std::optional<Timestamp> not_before) {
   Proposal proposal{.spec = {.name = plan.name,
                              .home = find_home(machine),
                              .measure = plan.measure,
@@ -213,7 +246,9 @@ Proposal propose(const Machine& machine, const Plan& plan) {
 
   resolve_subjects(machine, plan, proposal);
   inspect_builds(machine, plan, proposal);
-  spec.deadline = parse_moment(plan.measure.deadline, wall_clock());
+  spec.not_before = not_before;
+  spec.deadline = parse_moment(plan.measure.deadline, not_before.value_or(wall_clock()));
+  spec.expected = expectation_for(machine, plan);
   if (plan.bisect && plan.bisect->ignores_benchmarks) {
     findings.warnings.emplace_back(
         "[bisect] names no benchmark, so bad means \"does not boot\", and none will be run");
@@ -226,10 +261,12 @@ Proposal propose(const Machine& machine, const Plan& plan) {
   }
   spec.recipe = recipe_for(machine, plan, spec, findings);
   inspect_flags(machine, plan, spec, findings);
+  inspect_roots(spec, findings);
   inspect_plan(machine, plan, findings);
   inspect_configs(machine, spec, loader.get(), findings);
 
   count_boots(plan, proposal);
+  estimate_time(proposal);
   spec.warnings = findings.warnings;
   return proposal;
 }

@@ -188,7 +188,7 @@ Queue::End Queue::resume() {
   }
 }
 
-Queue::End Queue::carry_on(std::optional<int> run, const event::Continued& continued) {
+Queue::End Queue::carry_on(std::optional<int> run, event::Continued continued) {
   Store store = Store::open(machine_).value();
   auto lock = Lock::try_take(lock_file(machine_));
   const auto waiting = store.queue();
@@ -200,6 +200,12 @@ Queue::End Queue::carry_on(std::optional<int> run, const event::Continued& conti
   }
   if (const auto refusal = why_not_continue(state)) {
     throw Error("run {} cannot be continued: {}", chosen, *refusal);
+  }
+  if (continued.more_boots > 0 && (!state.closed || state.spec.bisect)) {
+    throw InputError("--boots is for a matrix that has finished. Leave it out.");
+  }
+  if (state.closed && !state.spec.bisect && continued.more_boots == 0 && has_met_goal(state)) {
+    continued.more_boots = state.spec.measure.boots.value_or(std::max(1, state.spec.measure.max_boots / 2));
   }
   store.append(chosen, continued, wall_clock());
   return set_going(store, chosen, lock);

@@ -24,7 +24,7 @@ class Queue {
   End resume();
 
   /// Sets a run going again: by default the first in the queue or, if that is empty, the newest.
-  End carry_on(std::optional<int> run, const event::Continued& continued);
+  End carry_on(std::optional<int> run, event::Continued continued);
 
   /// Stops whoever is working, and disarms. Returns the run, if there was one to pause.
   std::optional<int> pause();

@@ -4,6 +4,7 @@
 
 #include "bench/session.hpp"
 #include "bench/settle.hpp"
+#include "bench/tuning.hpp"
 #include "boot/kernels.hpp"
 #include "boot/last_words.hpp"
 #include "boot/notices.hpp"
@@ -65,6 +66,8 @@ Now RealHost::look() {
   return now_;
 }
 
+void RealHost::sleep(Duration duration) { sleep_for(duration); }
+
 Loader& RealHost::loader() {
   if (!loader_) {
     loader_ = make_loader(machine_, plan_.boot, plan_.origin);
@@ -85,6 +88,8 @@ std::optional<event::Withdrawn> RealHost::check_files(const State& state, std::s
 }
 
 event::Verified RealHost::inspect(const State& state) {
+  // The facts are to be those under which the benchmarks will run.
+  const Tuned tuned(machine_, state.spec.measure.tuning);
   // An upgrade between arming and booting can keep the release's name.
   const Kernel& kernel = state.evidence.configs.at(state.boot.trial.value().trial.config).kernel;
   return {.facts = read_facts(machine_, plan_.origin.directory),
@@ -102,7 +107,7 @@ event::Readied RealHost::ready(const State& state, Recorder& recorder) {
       return {"its `setup` " + outcome.describe()};
     }
   }
-  if (!wait_for_quiet(machine_, state.spec.measure.settle)) {
+  if (!wait_for_quiet(machine_, std::min(state.spec.measure.settle, time_available(state, wall_clock())))) {
     recorder.record(
         event::Warned{"in some boots the machine was still busy when `settle` ran out. Find what runs "
                       "after a boot, or raise [measure] settle"});
@@ -115,15 +120,28 @@ event::BenchmarkEnded RealHost::measure(const State& state, Recorder& recorder) 
   const Benchmark& benchmark = plan_.benchmarks.at(index);
   const std::string folder = folder_name(benchmark.name, index);
   const auto taken = state.boot.samples.find(index);
-  const Session session{.origin = plan_.origin,
-                        .variables = run_variables(state),
-                        .logs = directory_ / "output" / fmt::format("boot-{}", state.reboots) / folder,
-                        .scratch = directory_ / "scratch" / folder,
-                        .needs_init = !state.initialised_benchmarks.contains(index),
-                        .samples_taken = taken == state.boot.samples.end() ? 0 : taken->second,
-                        .on_initialised = [&] { recorder.record(event::Initialised{}); },
-                        .on_sample = [&](const auto& readings) { recorder.record_sample(readings); }};
+  const Tuning& tuning = state.spec.measure.tuning;
+  const auto is_long = state.is_long.find(index);
+  const Session session{
+      .origin = plan_.origin,
+      .variables = run_variables(state),
+      .logs = directory_ / "output" / fmt::format("boot-{}", state.reboots) / folder,
+      .scratch = directory_ / "scratch" / folder,
+      .needs_init = !state.initialised_benchmarks.contains(index),
+      .samples_taken = taken == state.boot.samples.end() ? 0 : taken->second,
+      .is_long = is_long == state.is_long.end() ? std::nullopt : std::optional(is_long->second),
+      .cpus = tuning.cpus,
+      .time_limit = time_available(state, wall_clock()),
+      .before_execution = [&] { drop_caches(machine_, tuning); },
+      .on_initialised = [&] { recorder.record(event::Initialised{}); },
+      .on_sample = [&](const Sample& sample) { recorder.record_sample(sample); }};
+  const Tuned tuned(machine_, tuning);
+  const DisturbanceMeter meter(machine_);
   const SessionFailure failure = run_session(benchmark, session).value_or(SessionFailure{});
+  for (const auto& disturbance : meter.disturbances()) {
+    recorder.record(
+        event::Warned{fmt::format("under {}, {}", session.variables.at("BOOTSIFT_CONFIG"), disturbance)});
+  }
   return {failure.reason, failure.trouble};
 }
 

@@ -12,6 +12,7 @@ class RealHost : public Host {
   RealHost(const Machine& machine, Plan plan, fs::path run_directory, Observer& observer);
 
   Now look() override;
+  void sleep(Duration duration) override;
   Loader& loader() override;
   std::optional<event::Withdrawn> check_files(const State& state, std::size_t config) override;
   event::Verified inspect(const State& state) override;

@@ -5,6 +5,8 @@
 #include <algorithm>
 
 #include "bench/session.hpp"
+#include "bench/tuning.hpp"
+#include "run/expectation.hpp"
 #include "run/variables.hpp"
 #include "system/error.hpp"
 
@@ -38,8 +40,8 @@ Rehearsal rehearse(const Machine& machine, const Plan& plan, const Benchmark& be
   // /var/tmp is on a disk, as a run's scratch directory is; /tmp may be in memory.
   const TemporaryDirectory directory(machine.path(machine.has("/var/tmp") ? "/var/tmp" : "/"));
   Rehearsal rehearsal;
-  const auto keep = [&](const std::vector<Reading>& readings) {
-    for (const auto& reading : readings) {
+  const auto keep = [&](const Sample& sample) {
+    for (const auto& reading : sample.readings) {
       auto& samples = rehearsal.samples;
       const auto known =
           std::ranges::find_if(samples, [&](const auto& row) { return row.first == reading.metric; });
@@ -48,15 +50,22 @@ Rehearsal rehearse(const Machine& machine, const Plan& plan, const Benchmark& be
     }
   };
   const State no_run{.spec = {.name = plan.name}, .boot = {.release = machine.release()}};
+  const Tuning& tuning = plan.measure.tuning;
+  const Tuned tuned(machine, tuning);
   const Stopwatch stopwatch;
   const auto failure = run_session(benchmark, {.origin = plan.origin,
                                                .variables = run_variables(no_run),
                                                .logs = directory.path / "output",
                                                .scratch = directory.path / "scratch",
+                                               .cpus = tuning.cpus,
+                                               .before_execution = [&] { drop_caches(machine, tuning); },
                                                .on_initialised = [] {},
                                                .on_sample = keep});
   rehearsal.failure = failure ? std::optional(failure->reason) : std::nullopt;
   rehearsal.took = stopwatch.elapsed();
+  if (!failure) {
+    remember_duration(machine, benchmark, rehearsal.took);
+  }
   for (const auto& log :
        rehearsal.failure ? list_directory(directory.path / "output") : std::vector<fs::path>{}) {
     rehearsal.last_output +=

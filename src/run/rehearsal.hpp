@@ -14,7 +14,7 @@ struct Rehearsal {
   Duration took{};
 };
 
-/// Runs one benchmark now, exactly as a trial would, and keeps nothing.
+/// Runs one benchmark now, exactly as a trial would, and keeps only how long it took.
 Rehearsal rehearse(const Machine& machine, const Plan& plan, const Benchmark& benchmark);
 
 }  // namespace bootsift

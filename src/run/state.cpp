@@ -21,6 +21,21 @@ Part& expected(std::optional<Part>& part) {
   return *part;
 }
 
+void notice_changed_facts(State& state, const Facts& facts) {
+  for (const char* const name : {"microcode", "governor", "turbo", "packages", "power", "firmware"}) {
+    const auto fact = facts.system.find(name);
+    if (fact == facts.system.end()) {
+      continue;
+    }
+    if (const std::string& first = state.steady_facts.insert(*fact).first->second; first != fact->second) {
+      add_once(state.warnings,
+               fmt::format("'{}' differs between boots: {} in the first, and {} later. That may account for "
+                           "some of the change",
+                           name, first, fact->second));
+    }
+  }
+}
+
 struct Fold {
   State& state;
 
@@ -45,6 +60,7 @@ struct Fold {
     state.spec = queued.spec;
     state.warnings = queued.spec.warnings;
     state.deadline = queued.spec.deadline;
+    state.goal = make_goal(queued.spec.measure, queued.spec.benchmarks);
     for (const auto& each : queued.spec.configs) {
       add_config(state, each);
     }
@@ -62,6 +78,7 @@ struct Fold {
       abandon_trial(ConfigStatus::mismatch, verified.mismatch);
       return;
     }
+    notice_changed_facts(state, verified.facts);
     result().facts = verified.facts;
     result().pti = verified.pti;
     result().kernel = state.boot.release;
@@ -98,6 +115,7 @@ struct Fold {
   }
 
   void operator()(const event::Sampled& sampled) const {
+    state.is_long.try_emplace(benchmark(), sampled.is_long);
     if (state.boot.samples.empty()) {
       result().status = ConfigStatus::measured;
       ++result().boots;
@@ -171,7 +189,6 @@ struct Fold {
     ++state.armings;
     state.boot.trial.reset();
     state.pending = {arming};
-    lap();
   }
 
   void operator()(const event::Armed& /*event*/) const { expected(state.pending).is_armed = true; }
@@ -184,7 +201,10 @@ struct Fold {
     }
   }
 
-  void operator()(const event::RebootRequested& /*event*/) const { ++state.boot.reboot_requests; }
+  void operator()(const event::RebootRequested& /*event*/) const {
+    ++state.boot.reboot_requests;
+    lap();
+  }
 
   void operator()(const event::Warned& warned) const { add_once(state.warnings, warned.text); }
 
@@ -206,6 +226,12 @@ struct Fold {
     // A deadline that is over, or that ended the run, does not bind its next night.
     if (continued.deadline || state.closed || state.deadline < state.latest) {
       state.deadline = continued.deadline;
+    }
+    if (continued.more_boots > 0) {
+      state.goal = extend_goal(state.goal, state.evidence, continued.more_boots);
+      add_once(state.warnings,
+               "boots were added after the results had been seen. Each such extension raises the chance of "
+               "a false alarm above the usual 5%");
     }
     if (std::exchange(state.closed, false)) {
       state.conclusion.reset();

@@ -4,6 +4,7 @@
 
 #include "run/events.hpp"
 #include "run/timing.hpp"
+#include "search/adaptive.hpp"
 
 namespace bootsift {
 
@@ -61,6 +62,11 @@ struct State {
   RunSpec spec;
   Phase phase = Phase::queued;
   Evidence evidence;
+  Goal goal;
+  /// By benchmark, once it has given a sample.
+  std::map<std::size_t, bool> is_long;
+  /// What the first trial found, of the facts that should not change.
+  std::map<std::string, std::string> steady_facts;
   std::vector<Setbacks> setbacks;
   std::set<std::size_t> initialised_benchmarks;
   /// By config.

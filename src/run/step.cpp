@@ -56,7 +56,12 @@ Choice next_choice(const State& state) {
       return Trial{config};
     }
   }
-  return choose_in_matrix(state.evidence, state.spec.measure.boots);
+  return choose_in_matrix(state.evidence, state.goal);
+}
+
+event::Concluded out_of_time(const State& state) {
+  return {Phase::done,
+          fmt::format("it stopped to be home by its deadline, {}.", format_time(state.deadline.value()))};
 }
 
 /// Why there is no room for this trial and the boot home, if there is none.
@@ -68,8 +73,7 @@ std::optional<event::Concluded> limit_reached(const State& state, const Trial& t
                     state.spec.max_reboots)};
   }
   if (state.deadline && now + time_to_commit_to(state, trial) > *state.deadline) {
-    return event::Concluded{
-        Phase::done, fmt::format("it stopped to be home by its deadline, {}.", format_time(*state.deadline))};
+    return out_of_time(state);
   }
   return std::nullopt;
 }
@@ -111,6 +115,9 @@ Step next_step(const State& state, const Now& now) {
   if (now.switched_off && now.boot_id != state.boot.id) {
     return step::Record{event::Paused{fmt::format("the machine was booted with {}", off_switch)}};
   }
+  if (!state.started && !state.conclusion && now.time < state.spec.not_before) {
+    return step::Wait{*state.spec.not_before};
+  }
   if (state.is_starting || now.boot_id != state.boot.id) {
     return step::Arrive{};
   }
@@ -124,7 +131,7 @@ Step next_step(const State& state, const Now& now) {
     return reboot_or_give_up(state, step::Reboot{});
   }
   if (auto step = measuring_step(state.boot)) {
-    return *step;
+    return time_available(state, now.time) > 0s ? *step : step::Record{out_of_time(state)};
   }
   return search_step(state, now.time);
 }
@@ -150,17 +157,19 @@ int trials_left(const State& state) {
     return boot.samples.contains(benchmark) || boot.ended_benchmarks.contains(benchmark);
   };
   const bool under_way = boot.trial && !std::ranges::all_of(boot.trial->trial.benchmarks, is_counted);
-  return std::max(0, matrix_trials_left(state.evidence, state.spec.measure.boots) - (under_way ? 1 : 0));
+  return std::max(0, matrix_trials_left(state.evidence, state.goal) - (under_way ? 1 : 0));
 }
 
 std::optional<std::string> why_not_continue(const State& state) {
   if (state.phase == Phase::aborted) {
     return "it was aborted. Start its plan again.";
   }
-  if (state.phase == Phase::done && std::holds_alternative<SearchOver>(next_choice(state))) {
+  if (state.phase == Phase::done && state.spec.bisect && has_met_goal(state)) {
     return "it has nothing left to do.";
   }
   return std::nullopt;
 }
+
+bool has_met_goal(const State& state) { return std::holds_alternative<SearchOver>(next_choice(state)); }
 
 }  // namespace bootsift

@@ -16,6 +16,10 @@ struct Now {
 
 namespace step {
 
+/// For the time that `start --at` gave.
+struct Wait {
+  Timestamp until;
+};
 struct Arrive {};
 struct KeepLastWords {};
 struct Verify {};
@@ -47,8 +51,8 @@ struct Rest {};
 }  // namespace step
 
 using Step = std::variant<step::Arrive, step::Verify, step::Ready, step::Measure, step::Arm, step::Reboot,
-                          step::GoHome, step::Close, step::Build, step::VisitHome, step::KeepLastWords,
-                          step::Halt, step::Record, step::Rest>;
+                          step::GoHome, step::Close, step::Wait, step::Build, step::VisitHome,
+                          step::KeepLastWords, step::Halt, step::Record, step::Rest>;
 
 /// Every step is safe to repeat, so a power cut anywhere is only another boot.
 Step next_step(const State& state, const Now& now);
@@ -61,5 +65,8 @@ int trials_left(const State& state);
 
 /// Why `continue` would have nothing to do, if so.
 std::optional<std::string> why_not_continue(const State& state);
+
+/// Whether the search has done all that it set out to.
+bool has_met_goal(const State& state);
 
 }  // namespace bootsift

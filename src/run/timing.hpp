@@ -26,7 +26,7 @@ class Pace {
 };
 
 struct Timing {
-  /// From arming to the next arrival, with the warning.
+  /// From the request to the next arrival.
   Pace reboot;
   Pace settling;
   Pace build;

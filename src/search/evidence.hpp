@@ -39,6 +39,8 @@ struct Evidence {
 struct Trial {
   std::size_t config = 0;
   std::vector<std::size_t> benchmarks;
+  /// The trials that must follow, this one included, for the rounds to stay balanced.
+  int commits_to = 1;
 };
 
 struct SearchOver {};

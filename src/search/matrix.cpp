@@ -7,30 +7,45 @@
 namespace bootsift {
 namespace {
 
-/// For one config: the earliest round that some benchmark still lacks, and the benchmarks that lack it.
+/// What one config still lacks.
 struct Lack {
-  int round = 0;
+  /// The earliest round that a deciding benchmark lacks, if any does.
+  std::optional<int> round;
+  /// The benchmarks to run in that round.
   std::vector<std::size_t> benchmarks;
+  int boots_to_next_look = 0;
 };
 
-std::vector<Lack> lacks_of(const Evidence& evidence, int boots) {
-  std::vector<Lack> lacks(evidence.progress.size(), Lack{boots});
-  const std::size_t benchmarks = lacks.empty() ? 0 : evidence.progress.front().benchmarks.size();
-  for (std::size_t benchmark = 0; benchmark < benchmarks; ++benchmark) {
-    if (is_dropped(evidence, benchmark)) {
+Lack lack_of(const ConfigProgress& progress, const std::vector<bool>& doubts,
+             const std::vector<bool>& dropped, const Goal& goal) {
+  Lack lack;
+  for (std::size_t benchmark = 0; !progress.retired && benchmark < progress.benchmarks.size(); ++benchmark) {
+    const int boots = progress.benchmarks[benchmark].boots;
+    const auto look = std::ranges::upper_bound(goal.design.looks, boots);
+    const int wanted = std::max(goal.boots, doubts[benchmark] && look != goal.design.looks.end() ? *look : 0);
+    if (boots >= wanted || dropped[benchmark] || progress.benchmarks[benchmark].given_up) {
       continue;
     }
-    for (std::size_t config = 0; config < lacks.size(); ++config) {
-      const Attempts& attempts = evidence.progress[config].benchmarks[benchmark];
-      Lack& lack = lacks[config];
-      if (evidence.progress[config].retired || attempts.given_up || attempts.boots > lack.round) {
-        continue;
-      }
-      if (attempts.boots < lack.round) {
-        lack = {attempts.boots};
-      }
-      lack.benchmarks.push_back(benchmark);
+    lack.benchmarks.push_back(benchmark);
+    if (boots < goal.boots || goal.decides[benchmark]) {
+      lack.round = std::min(boots, lack.round.value_or(boots));
+      lack.boots_to_next_look = std::max(lack.boots_to_next_look, wanted - boots);
     }
+  }
+  std::erase_if(lack.benchmarks,
+                [&](std::size_t benchmark) { return progress.benchmarks[benchmark].boots > lack.round; });
+  return lack;
+}
+
+std::vector<Lack> lacks_of(const Evidence& evidence, const Goal& goal) {
+  const auto doubts = find_doubts(evidence, goal);
+  std::vector<bool> dropped(goal.benchmarks.size());
+  for (std::size_t benchmark = 0; benchmark < dropped.size(); ++benchmark) {
+    dropped[benchmark] = is_dropped(evidence, benchmark);
+  }
+  std::vector<Lack> lacks(doubts.size());
+  for (std::size_t config = 0; config < lacks.size(); ++config) {
+    lacks[config] = lack_of(evidence.progress[config], doubts[config], dropped, goal);
   }
   return lacks;
 }
@@ -67,23 +82,32 @@ bool is_dropped(const Evidence& evidence, std::size_t benchmark) {
   return tried;
 }
 
-Choice choose_in_matrix(const Evidence& evidence, int boots) {
-  const auto lacks = lacks_of(evidence, boots);
-  const int round = lacks.empty() ? boots : std::ranges::min_element(lacks, {}, &Lack::round)->round;
-  if (round < boots) {
-    for (const std::size_t config : round_order(lacks.size(), round)) {
-      if (lacks[config].round == round) {
-        return Trial{config, lacks[config].benchmarks};
-      }
-    }
+Choice choose_in_matrix(const Evidence& evidence, const Goal& goal) {
+  const auto lacks = lacks_of(evidence, goal);
+  std::optional<int> round;
+  for (const auto& lack : lacks) {
+    round = lack.round && (!round || lack.round < round) ? lack.round : round;
   }
-  return SearchOver{};
+  if (!round) {
+    return SearchOver{};
+  }
+  const auto order = round_order(lacks.size(), *round);
+  const std::size_t config =
+      *std::ranges::find(order, round, [&](std::size_t each) { return lacks[each].round; });
+  const auto has_had_round = [&](const ConfigProgress& progress) {
+    return std::ranges::any_of(progress.benchmarks,
+                               [&](const Attempts& attempts) { return attempts.boots > round; });
+  };
+  // Part of a first round is better than nothing; part of a later one is not.
+  const bool opens_round = *round > 0 && std::ranges::none_of(evidence.progress, has_had_round);
+  return Trial{config, lacks[config].benchmarks,
+               opens_round ? static_cast<int>(std::ranges::count(lacks, round, &Lack::round)) : 1};
 }
 
-int matrix_trials_left(const Evidence& evidence, int boots) {
+int matrix_trials_left(const Evidence& evidence, const Goal& goal) {
   int left = 0;
-  for (const auto& lack : lacks_of(evidence, boots)) {
-    left += boots - lack.round;
+  for (const auto& lack : lacks_of(evidence, goal)) {
+    left += lack.boots_to_next_look;
   }
   return left;
 }

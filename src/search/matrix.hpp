@@ -1,6 +1,6 @@
 #pragma once
 
-#include "search/evidence.hpp"
+#include "search/adaptive.hpp"
 
 namespace bootsift {
 
@@ -11,10 +11,11 @@ std::vector<std::size_t> round_order(std::size_t configs, int round);
 /// Whether the benchmark has been tried under every config that boots, and never gave a sample.
 bool is_dropped(const Evidence& evidence, std::size_t benchmark);
 
-/// Interleaved rounds, until every benchmark has had `boots` boots under every config.
-Choice choose_in_matrix(const Evidence& evidence, int boots);
+/// Interleaved rounds, until the goal is met. A settled benchmark is not run, and a settled config not
+/// booted.
+Choice choose_in_matrix(const Evidence& evidence, const Goal& goal);
 
-/// The trials still needed if nothing goes wrong.
-int matrix_trials_left(const Evidence& evidence, int boots);
+/// The trials still needed at most, if nothing goes wrong. What is in doubt counts up to its next look.
+int matrix_trials_left(const Evidence& evidence, const Goal& goal);
 
 }  // namespace bootsift

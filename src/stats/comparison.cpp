@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <cmath>
 
+#include "stats/noise.hpp"
+
 namespace bootsift {
 namespace {
 
@@ -24,10 +26,25 @@ std::optional<WelchTest> test_of(const Comparison& comparison) {
   return from && to ? welch_test(*from, *to) : std::nullopt;
 }
 
-Comparison compare_metric(const Results& results, ConfigPair pair, std::size_t metric, double alpha) {
-  Comparison comparison{.metric = metric,
-                        .reference = metric_value(results, pair.reference, metric),
-                        .config = metric_value(results, pair.config, metric)};
+std::size_t boots_of(const Results& results, std::size_t config, std::size_t metric) {
+  const auto found = results.configs[config].samples.find(metric);
+  return found == results.configs[config].samples.end() ? 0 : found->second.size();
+}
+
+std::size_t shared_boots(const Results& results, ConfigPair pair, std::size_t metric) {
+  return std::min(boots_of(results, pair.reference, metric), boots_of(results, pair.config, metric));
+}
+
+Comparison values_of(const Results& results, ConfigPair pair, std::size_t metric, std::size_t boots) {
+  return {.metric = metric,
+          .reference = metric_value(results, pair.reference, metric, boots),
+          .config = metric_value(results, pair.config, metric, boots)};
+}
+
+Comparison compare_metric(const Results& results, ConfigPair pair, std::size_t metric, const Design& design) {
+  // A reference goes on being booted for other pairs. Those boots were not interleaved with this config's.
+  const std::size_t shared = design.looks.empty() ? 0 : shared_boots(results, pair, metric);
+  Comparison comparison = values_of(results, pair, metric, shared == 0 ? SIZE_MAX : shared);
   if (const auto change = log_change(comparison)) {
     comparison.change_percent = log_to_percent(*change);
   }
@@ -38,7 +55,7 @@ Comparison compare_metric(const Results& results, ConfigPair pair, std::size_t m
       std::min(comparison.reference.boots, comparison.config.boots) < boots_for_a_firm_verdict;
   if (const auto test = test_of(comparison)) {
     comparison.p_value = test->p_value();
-    const double half_width = test->half_width(alpha);
+    const double half_width = test->half_width(design.alpha_a_look());
     if (const auto high = log_to_percent(test->difference + half_width)) {
       comparison.interval = {*log_to_percent(test->difference - half_width), *high};
     }
@@ -57,66 +74,118 @@ std::optional<double> geomean_of(const Results& results, const std::vector<Compa
   return gains.empty() ? std::nullopt : std::optional(std::exp(level_of(gains).mean));
 }
 
-void give_verdicts(const Results& results, const Look& look, std::vector<PairComparison>& pairs) {
-  std::vector<Comparison*> judged;
-  std::vector<Measured> family;
-  for (auto& pair : pairs) {
-    for (auto& comparison : pair.metrics) {
-      if (const Metric& metric = results.metrics[comparison.metric]; metric.judged) {
-        judged.push_back(&comparison);
-        family.push_back({test_of(comparison), metric.better});
+struct Member {
+  ConfigPair pair;
+  std::size_t metric = 0;
+  std::optional<Verdict> settled;
+  /// A value of zero or less has ruled out any test.
+  bool is_hopeless = false;
+};
+
+/// Takes each look in turn. With `to_the_end`, a comparison that falls short of a look has it with what there
+/// is.
+std::vector<Member> take_looks(const Results& results, const std::vector<ConfigPair>& pairs,
+                               const Design& design, bool to_the_end) {
+  std::vector<Member> members;
+  for (const ConfigPair pair : pairs) {
+    for (std::size_t metric = 0; metric < results.metrics.size(); ++metric) {
+      if (results.metrics[metric].judged && shared_boots(results, pair, metric) > 0) {
+        members.push_back({pair, metric});
       }
     }
   }
-  const std::vector<Verdict> verdicts = judge_family(family, look);
-  for (std::size_t i = 0; i < judged.size(); ++i) {
-    judged[i]->verdict = verdicts[i];
+  std::vector<std::size_t> looks(design.looks.begin(), design.looks.end());
+  looks.resize(std::max<std::size_t>(looks.size(), 1), SIZE_MAX);
+  std::size_t previous = 0;
+  for (const std::size_t look : looks) {
+    std::vector<Measured> family;
+    for (auto& member : members) {
+      Measured& measured = family.emplace_back(
+          Measured{.better = results.metrics[member.metric].better, .settled = member.settled});
+      const std::size_t boots = shared_boots(results, member.pair, member.metric);
+      if (!member.settled && (boots >= look || (to_the_end && boots > previous))) {
+        const Comparison values = values_of(results, member.pair, member.metric,
+                                            design.looks.empty() ? look : std::min(look, boots));
+        measured.test = test_of(values);
+        member.is_hopeless = !log_change(values);
+      } else {
+        measured.is_pending = !member.is_hopeless;
+      }
+    }
+    const auto verdicts = judge_family(family, {design.alpha_a_look(), design.margin_percent});
+    for (std::size_t i = 0; i < members.size(); ++i) {
+      members[i].settled = verdicts[i] == Verdict::inconclusive ? std::nullopt : std::optional(verdicts[i]);
+    }
+    previous = look;
   }
+  return members;
 }
 
 }  // namespace
 
-MetricValue metric_value(const Results& results, std::size_t config, std::size_t metric) {
-  const auto& samples = results.configs[config].samples;
-  const auto found = samples.find(metric);
-  if (found == samples.end()) {
+MetricValue metric_value(const Results& results, std::size_t config, std::size_t metric,
+                         std::size_t most_boots) {
+  const std::size_t count = std::min(most_boots, boots_of(results, config, metric));
+  if (count == 0) {
     return {};
   }
-  std::vector<double> medians;
-  for (const auto& boot : found->second) {
-    if (!boot.values.empty()) {
-      medians.push_back(median(boot.values));
+  const auto boots = std::span(results.configs[config].samples.at(metric)).first(count);
+  MetricValue result{.boots = static_cast<int>(std::ranges::count_if(
+                         boots, [](const auto& boot) { return !boot.values.empty(); }))};
+  if (result.boots == 0) {
+    return result;
+  }
+  const Metric& kind = results.metrics[metric];
+  if (auto logs = boot_logs(boots)) {
+    if (const auto stalled = kind.judged ? find_stalled_boot(boots, *logs, kind.better) : std::nullopt) {
+      logs->erase(logs->begin() + static_cast<std::ptrdiff_t>(*stalled));
     }
-  }
-  if (medians.empty()) {
-    return {};
-  }
-  MetricValue result{.boots = static_cast<int>(medians.size())};
-  if (const auto logs = boot_logs(found->second)) {
     result.level = level_of(*logs);
     result.value = std::exp(result.level->mean);
-  } else if (!results.metrics[metric].judged) {
+  } else if (!kind.judged) {
+    std::vector<double> medians;
+    for (const auto& boot : boots) {
+      if (!boot.values.empty()) {
+        medians.push_back(median(boot.values));
+      }
+    }
     result.value = median(medians);
   }
   return result;
 }
 
 std::vector<PairComparison> compare_pairs(const Results& results, const std::vector<ConfigPair>& pairs,
-                                          const Look& look) {
+                                          const Design& design) {
+  const auto members = take_looks(results, pairs, design, true);
+  auto member = members.begin();
   std::vector<PairComparison> compared;
   for (const ConfigPair pair : pairs) {
-    PairComparison entry{.pair = pair};
+    PairComparison& entry = compared.emplace_back(PairComparison{pair});
     for (std::size_t metric = 0; metric < results.metrics.size(); ++metric) {
-      const Comparison comparison = compare_metric(results, pair, metric, look.alpha);
+      Comparison comparison = compare_metric(results, pair, metric, design);
+      if (results.metrics[metric].judged) {
+        const bool is_member = member != members.end() && member->pair == pair && member->metric == metric;
+        comparison.verdict = (is_member ? member++->settled : std::nullopt).value_or(Verdict::inconclusive);
+      }
       if (comparison.reference.boots > 0 || comparison.config.boots > 0) {
         entry.metrics.push_back(comparison);
       }
     }
     entry.geomean_ratio = geomean_of(results, entry.metrics);
-    compared.push_back(std::move(entry));
   }
-  give_verdicts(results, look, compared);
   return compared;
+}
+
+std::vector<std::pair<ConfigPair, std::size_t>> open_comparisons(const Results& results,
+                                                                 const std::vector<ConfigPair>& pairs,
+                                                                 const Design& design) {
+  std::vector<std::pair<ConfigPair, std::size_t>> open;
+  for (const auto& member : take_looks(results, pairs, design, false)) {
+    if (!member.settled && !member.is_hopeless) {
+      open.emplace_back(member.pair, member.metric);
+    }
+  }
+  return open;
 }
 
 }  // namespace bootsift

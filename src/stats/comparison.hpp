@@ -1,9 +1,11 @@
 #pragma once
 
 #include <cstddef>
+#include <cstdint>
 #include <optional>
 #include <vector>
 
+#include "stats/design.hpp"
 #include "stats/pairs.hpp"
 #include "stats/results.hpp"
 #include "stats/verdict.hpp"
@@ -24,7 +26,9 @@ struct MetricValue {
   std::optional<Level> level;
 };
 
-MetricValue metric_value(const Results& results, std::size_t config, std::size_t metric);
+/// From the first `most_boots` boots. One that stalled is left out of the value, but counts among the boots.
+MetricValue metric_value(const Results& results, std::size_t config, std::size_t metric,
+                         std::size_t most_boots = SIZE_MAX);
 
 struct PercentInterval {
   double low = 0;
@@ -54,8 +58,14 @@ struct PairComparison {
   std::optional<double> geomean_ratio;
 };
 
-/// Takes one look, with all the judged metrics of all the pairs as one family.
+/// All the judged metrics of all the pairs are one family. Boots since the last scheduled look get a look
+/// too.
 std::vector<PairComparison> compare_pairs(const Results& results, const std::vector<ConfigPair>& pairs,
-                                          const Look& look);
+                                          const Design& design);
+
+/// The pairs and metrics that no scheduled look has settled, and that more boots could.
+std::vector<std::pair<ConfigPair, std::size_t>> open_comparisons(const Results& results,
+                                                                 const std::vector<ConfigPair>& pairs,
+                                                                 const Design& design);
 
 }  // namespace bootsift

@@ -19,7 +19,7 @@ double median(std::vector<double> values) {
   return std::midpoint(values[(values.size() - 1) / 2], values[values.size() / 2]);
 }
 
-std::optional<std::vector<double>> boot_logs(const std::vector<BootSamples>& boots) {
+std::optional<std::vector<double>> boot_logs(std::span<const BootSamples> boots) {
   std::vector<double> medians;
   for (const auto& boot : boots) {
     std::vector<double> logs = boot.values;

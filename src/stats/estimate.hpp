@@ -1,6 +1,7 @@
 #pragma once
 
 #include <optional>
+#include <span>
 #include <vector>
 
 #include "stats/results.hpp"
@@ -15,7 +16,7 @@ double median(std::vector<double> values);
 
 /// The median of the logs of each boot's samples. Nothing if any sample has no finite log: leaving out only
 /// those would bias the rest.
-std::optional<std::vector<double>> boot_logs(const std::vector<BootSamples>& boots);
+std::optional<std::vector<double>> boot_logs(std::span<const BootSamples> boots);
 
 /// One side of a comparison, on the log scale.
 struct Level {

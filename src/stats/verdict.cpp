@@ -41,7 +41,11 @@ std::vector<Verdict> judge_family(const std::vector<Measured>& family, const Loo
   std::vector<std::size_t> tested;
   std::vector<double> p_values;
   for (std::size_t i = 0; i < family.size(); ++i) {
-    if (const auto& test = family[i].test) {
+    if (const auto& settled = family[i].settled; settled || family[i].is_pending) {
+      verdicts[i] = settled.value_or(Verdict::inconclusive);
+      tested.push_back(i);
+      p_values.push_back(settled && settled != Verdict::same ? 0 : 1);
+    } else if (const auto& test = family[i].test) {
       const bool same = std::abs(test->difference) + test->half_width(look.alpha) < margin;
       verdicts[i] = same ? Verdict::same : Verdict::inconclusive;
       tested.push_back(i);
@@ -50,9 +54,8 @@ std::vector<Verdict> judge_family(const std::vector<Measured>& family, const Loo
   }
   const std::vector<bool> rejected = holm_rejections(p_values, look.alpha);
   for (std::size_t i = 0; i < tested.size(); ++i) {
-    if (rejected[i]) {
-      const auto& [test, better] = family[tested[i]];
-      const bool improved = (test->difference > 0) == (better == Better::higher);
+    if (const Measured& member = family[tested[i]]; rejected[i] && !member.settled) {
+      const bool improved = (member.test.value().difference > 0) == (member.better == Better::higher);
       verdicts[tested[i]] = improved ? Verdict::better : Verdict::worse;
     }
   }

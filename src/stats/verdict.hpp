@@ -24,6 +24,10 @@ struct Measured {
   /// Without a test the verdict is "inconclusive", and the others are not corrected for it.
   std::optional<WelchTest> test;
   Better better = Better::lower;
+  /// From an earlier look, and final.
+  std::optional<Verdict> settled;
+  /// It has no test at this look, but the others are corrected for it all the same.
+  bool is_pending = false;
 };
 
 /// Which hypotheses Holm's procedure rejects, in the order given.

@@ -1,10 +1,12 @@
 #include "system/facts.hpp"
 
 #include <fmt/core.h>
+#include <sys/stat.h>
 #include <sys/utsname.h>
 
 #include <algorithm>
 
+#include "system/clock.hpp"
 #include "system/machine.hpp"
 #include "system/mounts.hpp"
 
@@ -44,6 +46,23 @@ std::string disk_scheduler(const Machine& machine, const std::string& device) {
   return selected(machine.fact(disk + "/queue/scheduler").value_or(""));
 }
 
+std::string power_source(const Machine& machine) {
+  std::string source;
+  for (const auto& name : machine.list("/sys/class/power_supply")) {
+    const std::string supply = "/sys/class/power_supply/" + name;
+    if (machine.fact(supply + "/type") == "Mains" && source != "mains") {
+      source = machine.fact(supply + "/online") == "1" ? "mains" : "battery";
+    }
+  }
+  return source;
+}
+
+std::string turbo_state(const Machine& machine) {
+  const auto disabled = machine.fact("/sys/devices/system/cpu/intel_pstate/no_turbo");
+  const auto boost = machine.fact("/sys/devices/system/cpu/cpufreq/boost");
+  return !disabled && !boost ? "" : (disabled ? disabled == "0" : boost == "1") ? "on" : "off";
+}
+
 std::string memory_size(const std::string& meminfo) {
   const Strings total = split(field_of(meminfo, "MemTotal", ':'));
   const auto kibibytes = total.empty() ? std::nullopt : to_double(total[0]);
@@ -64,12 +83,31 @@ std::string read_architecture(const Machine& machine) {
   return machine.fact("/proc/sys/kernel/arch").value_or("unknown");
 }
 
+std::string package_state(const Machine& machine) {
+  for (const char* const database :
+       {"/var/lib/dpkg/status", "/var/lib/rpm/rpmdb.sqlite", "/var/lib/rpm/Packages",
+        "/var/lib/rpm/Packages.db", "/var/lib/pacman/local", "/lib/apk/db/installed"}) {
+    if (struct stat status{}; ::stat(machine.path(database).c_str(), &status) == 0) {
+      return fmt::format("as of {}:{:02} ({} bytes)",
+                         format_time(Timestamp(std::chrono::seconds(status.st_mtime))), status.st_mtime % 60,
+                         status.st_size);
+    }
+  }
+  return "";
+}
+
 Facts read_facts(const Machine& machine, const std::string& work_directory) {
   const auto text = [&](const std::string& path) { return machine.fact(path).value_or(""); };
   const std::string cpu = "/sys/devices/system/cpu/";
   const std::string cpuinfo = text("/proc/cpuinfo");
-  const Mount mount = mount_of(machine, work_directory).value_or(Mount{});
+  Mount mount = mount_of(machine, work_directory).value_or(Mount{});
+  if (mount.device == "/dev/root") {
+    // Without an initrd, that is all that the kernel calls it.
+    mount.device = field_of(replace_all(machine.command_line(), " ", "\n"), "root", '=');
+  }
   const std::string os = machine.fact("/etc/os-release").value_or(text("/usr/lib/os-release"));
+
+  const auto cpus = parse_cpu_list(text(cpu + "online"));
 
   Facts facts;
   facts.system = {
@@ -78,7 +116,7 @@ Facts read_facts(const Machine& machine, const std::string& work_directory) {
       {"cmdline", machine.command_line()},
       {"compiler", compiler_of(text("/proc/version"))},
       {"cpu", cpu_field(cpuinfo, "model name")},
-      {"cpus_online", text(cpu + "online")},
+      {"cpus_online", cpus ? std::to_string(cpus->size()) : ""},
       {"disk_scheduler", disk_scheduler(machine, mount.device)},
       {"file_system", mount.type},
       {"firmware", text("/sys/class/dmi/id/bios_version")},
@@ -89,6 +127,9 @@ Facts read_facts(const Machine& machine, const std::string& work_directory) {
       {"microcode", cpu_field(cpuinfo, "microcode")},
       {"mount_options", join(mount.options, ",")},
       {"os", replace_all(field_of(os, "PRETTY_NAME", '='), "\"", "")},
+      {"packages", package_state(machine)},
+      {"power", power_source(machine)},
+      {"turbo", turbo_state(machine)},
       {"product", trim(text("/sys/class/dmi/id/sys_vendor") + " " + text("/sys/class/dmi/id/product_name"))},
       {"smt", text(cpu + "smt/control")},
   };

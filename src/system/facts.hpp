@@ -23,4 +23,7 @@ std::string cpu_field(const std::string& cpuinfo, const std::string& name);
 
 std::string read_architecture(const Machine& machine);
 
+/// Changes whenever a package is installed, upgraded or removed. Empty if that cannot be told.
+std::string package_state(const Machine& machine);
+
 }  // namespace bootsift

@@ -137,6 +137,10 @@ void write_in_place(const fs::path& path, std::string_view bytes) {
 
 void remove_unfinished_write(const fs::path& path) { ::unlink(temporary_for(path).c_str()); }
 
+void write_setting(const fs::path& path, const std::string& value) {
+  write_all(open_file(path, O_WRONLY | O_TRUNC), value + "\n", path);
+}
+
 void remove_path(const fs::path& path) {
   remove_unfinished_write(path);
   boost::system::error_code error;

@@ -36,8 +36,11 @@ void write_file(const fs::path& path, std::string_view bytes, unsigned mode = 06
 void remove_unfinished_write(const fs::path& path);
 
 /// Writes over the start of an existing file without moving it: for files that a boot loader finds by their
-/// disk blocks, and for /proc and /sys.
+/// disk blocks.
 void write_in_place(const fs::path& path, std::string_view bytes);
+
+/// Sets one value in /proc or /sys.
+void write_setting(const fs::path& path, const std::string& value);
 
 /// Removes a file or a tree durably. What is not there is no error.
 void remove_path(const fs::path& path);

@@ -3,6 +3,7 @@
 #include <fcntl.h>
 #include <grp.h>
 #include <poll.h>
+#include <sched.h>
 #include <sys/prctl.h>
 #include <sys/resource.h>
 #include <sys/wait.h>
@@ -99,6 +100,14 @@ void enter_child(const Command& command, const std::array<int, 3>& streams) {
   ::setsid();
   for (int number = 0; number < 3; ++number) {
     ::dup2(streams[number], number);
+  }
+  if (!command.cpus.empty()) {
+    cpu_set_t cpus;
+    CPU_ZERO(&cpus);
+    for (const int cpu : command.cpus) {
+      CPU_SET(cpu, &cpus);
+    }
+    require(::sched_setaffinity(0, sizeof cpus, &cpus) == 0, "none of the plan's cpus is online\n");
   }
   if (const auto& account = command.account) {
     require(::setgroups(account->groups.size(), account->groups.data()) == 0 &&

@@ -22,6 +22,8 @@ struct Command {
   fs::path directory = "/";
   std::optional<Account> account;
   std::optional<Duration> timeout;
+  /// The CPUs that it may use; all, if empty.
+  std::vector<int> cpus;
   /// Let background processes, such as a server, outlive a command that ends by itself.
   bool leave_background = false;
   /// Run to the end even when bootsift has been asked to stop: for tidying up.

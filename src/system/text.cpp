@@ -157,4 +157,21 @@ std::string digest(std::string_view bytes) {
   return fmt::format("{:016x}", crc.checksum());
 }
 
+std::optional<std::vector<int>> parse_cpu_list(std::string_view text) {
+  constexpr std::int64_t most_cpus = 8192;
+  std::vector<int> cpus;
+  for (const auto& range : split(text, ", \n")) {
+    const auto dash = range.find('-');
+    const auto first = to_integer(range.substr(0, dash));
+    const auto last = dash == std::string::npos ? first : to_integer(range.substr(dash + 1));
+    if (!first || !last || *first > *last || *last >= most_cpus) {
+      return std::nullopt;
+    }
+    for (auto cpu = *first; cpu <= *last; ++cpu) {
+      cpus.push_back(static_cast<int>(cpu));
+    }
+  }
+  return cpus.empty() ? std::nullopt : std::optional(cpus);
+}
+
 }  // namespace bootsift

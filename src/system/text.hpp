@@ -46,4 +46,7 @@ std::string fill_template(std::string_view text, const std::map<std::string, std
 /// A stable 64-bit hash in hexadecimal, for naming things by their content. Not for security.
 std::string digest(std::string_view bytes);
 
+/// Reads the kernel's way of listing CPUs: "0-3,8".
+std::optional<std::vector<int>> parse_cpu_list(std::string_view text);
+
 }  // namespace bootsift

@@ -142,3 +142,8 @@ def test_text_from_plans_and_benchmarks_stays_text(machine):
     text = "".join(result.stdout + result.stderr for result in shown)
     assert "$(touch ran)" in text and "DROP TABLE" in text and not {"\x1b", "\a"} & set(text)
     assert "ran" not in os.listdir(machine.work)
+
+
+def test_a_root_for_one_config_alone_is_refused(machine):
+    plan = machine.plan('[matrix]\nflags = ["", "root=/dev/sdb1"]\n' + benchmark())
+    assert "would have none" in machine.run("check", plan, status=1).stderr

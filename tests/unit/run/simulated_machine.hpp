@@ -96,6 +96,7 @@ class SimulatedMachine : public Host, public Journal, public Observer, public Lo
   event::Readied ready(const State& /*state*/, Recorder& /*recorder*/) override { return {}; }
   std::string last_words(const State& /*state*/) override { return ""; }
   std::optional<event::BuildEnded> build(const State& /*state*/) override { return {}; }
+  void sleep(Duration /*duration*/) override {}
   void prepare_to_arm(const State& /*state*/) override {}
   void announce_reboot(const State& /*state*/) override {}
   void reboot() override { ++reboot_requests; }
@@ -113,7 +114,7 @@ class SimulatedMachine : public Host, public Journal, public Observer, public Lo
     for (int i = 0; i < samples_a_boot; ++i) {
       const auto value = static_cast<double>(produced.size() + 1);
       produced[value] = {line_.at(1), boots};
-      recorder.record_sample({{{.benchmark = benchmark}, value}});
+      recorder.record_sample({{{{.benchmark = benchmark}, value}}});
     }
     return {};
   }

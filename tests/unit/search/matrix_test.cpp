@@ -13,9 +13,10 @@ Evidence fresh_evidence(std::size_t configs, std::size_t benchmarks) {
 
 /// Plays a matrix to its end. The benchmark `failing` never gives a sample.
 std::vector<Trial> play(Evidence evidence, int boots, std::size_t failing = 99) {
+  const Goal goal = make_goal({.boots = boots}, Strings(evidence.progress[0].benchmarks.size()));
   std::vector<Trial> trials;
-  for (Choice choice = choose_in_matrix(evidence, boots); std::holds_alternative<Trial>(choice);
-       choice = choose_in_matrix(evidence, boots)) {
+  for (Choice choice = choose_in_matrix(evidence, goal); std::holds_alternative<Trial>(choice);
+       choice = choose_in_matrix(evidence, goal)) {
     const Trial& trial = trials.emplace_back(std::get<Trial>(choice));
     for (const std::size_t benchmark : trial.benchmarks) {
       Attempts& attempts = evidence.progress[trial.config].benchmarks[benchmark];
@@ -56,6 +57,6 @@ TEST_CASE("a benchmark that fails everywhere in the first round is dropped") {
 TEST_CASE("a retired config is not booted, and the others go on") {
   Evidence evidence = fresh_evidence(3, 1);
   evidence.progress[0].retired = true;
-  CHECK(matrix_trials_left(evidence, 2) == 4);
+  CHECK(matrix_trials_left(evidence, make_goal({.boots = 2}, {"b"})) == 4);
   CHECK(std::ranges::count(play(evidence, 2), 0U, &Trial::config) == 0);
 }

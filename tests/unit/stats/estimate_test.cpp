@@ -8,7 +8,7 @@
 namespace bootsift {
 
 TEST_CASE("a boot's value is the median of its logs") {
-  const auto logs = boot_logs({{1, {10, 5000, 11}}, {2, {}}, {3, {1, 100}}}).value();
+  const auto logs = boot_logs(std::vector<BootSamples>{{1, {10, 5000, 11}}, {2, {}}, {3, {1, 100}}}).value();
   REQUIRE(logs.size() == 2);
   CHECK(std::exp(logs[0]) == Approx(11));
   CHECK(std::exp(logs[1]) == Approx(10));
@@ -16,7 +16,7 @@ TEST_CASE("a boot's value is the median of its logs") {
 
 TEST_CASE("one sample without a log leaves no boot values") {
   const double bad = GENERATE(0.0, -1.0, NAN, INFINITY);
-  CHECK_FALSE(boot_logs({{1, {1, 2, 3}}, {2, {1, bad, 3}}}));
+  CHECK_FALSE(boot_logs(std::vector<BootSamples>{{1, {1, 2, 3}}, {2, {1, bad, 3}}}));
 }
 
 TEST_CASE("Welch's test matches the closed form at two degrees of freedom") {

@@ -1,0 +1,81 @@
+// How often adaptive measurement is wrong, and what it costs, on simulated noise.
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "search/simulated_matrix.hpp"
+
+namespace bootsift {
+namespace {
+
+constexpr int reports = 1000;
+constexpr std::size_t benchmarks = 45;
+constexpr std::size_t changed = 5;
+
+struct Tally {
+  int reports_with_false_alarm = 0;
+  std::vector<int> found = std::vector<int>(changed);
+  int boots_for_changed = 0;
+  int unchanged_called_same = 0;
+  std::vector<int> covered = std::vector<int>(2);
+};
+
+Tally simulate(double change_percent, unsigned first_seed) {
+  Tally tally;
+  for (unsigned seed = first_seed; seed < first_seed + reports; ++seed) {
+    SimulatedMatrix matrix{.truth = {std::vector<double>(benchmarks), std::vector<double>(benchmarks)}};
+    std::fill_n(matrix.truth[1].begin(), changed, std::log1p(change_percent / 100));
+    matrix.play(seed);
+    bool false_alarm = false;
+    for (const auto& comparison : matrix.against_baseline(1)) {
+      const bool is_changed = matrix.truth[1][comparison.metric] != 0;
+      const double truth = is_changed ? change_percent : 0;
+      tally.covered[is_changed ? 1 : 0] +=
+          comparison.interval->low <= truth && truth <= comparison.interval->high ? 1 : 0;
+      if (is_changed) {
+        tally.found[comparison.metric] += comparison.verdict == Verdict::worse ? 1 : 0;
+        tally.boots_for_changed += comparison.config.boots;
+      } else {
+        false_alarm =
+            false_alarm || comparison.verdict == Verdict::worse || comparison.verdict == Verdict::better;
+        tally.unchanged_called_same += comparison.verdict == Verdict::same ? 1 : 0;
+      }
+    }
+    tally.reports_with_false_alarm += false_alarm ? 1 : 0;
+  }
+  return tally;
+}
+
+bool judge(std::string_view what, double figure, std::string_view relation, double target) {
+  const bool met = relation == "<=" ? figure <= target : figure >= target;
+  fmt::print("{:<58} {:6.2f}  target {} {:g}  {}\n", what, figure, relation, target, met ? "met" : "MISSED");
+  return met;
+}
+
+bool run_bench() {
+  fmt::print("Simulated: {} reports a case, {} benchmarks, 1% noise between boots and between 3 samples.\n",
+             reports, benchmarks);
+  const auto percent = [](int count, std::size_t a_report) {
+    return 100.0 * count / static_cast<double>(reports * a_report);
+  };
+  const Tally same = simulate(0, 0);
+  const Tally worse = simulate(3, reports);
+  const std::vector<bool> met{
+      judge("identical configs: reports with any false alarm, %", percent(same.reports_with_false_alarm, 1),
+            "<=", 4),
+      judge("3% changes: the least often found of the five, %", percent(std::ranges::min(worse.found), 1),
+            ">=", 99),
+      judge("3% changes: mean boots a side", percent(worse.boots_for_changed, changed) / 100, "<=", 11),
+      judge("95% intervals that hold the truth, unchanged, %", percent(same.covered[0], benchmarks),
+            ">=", 95),
+      judge("95% intervals that hold the truth, changed, %", percent(worse.covered[1], changed), ">=", 95)};
+  fmt::print("{:<58} {:6.2f}\n", "identical configs: benchmarks called the same, %",
+             percent(same.unchanged_called_same, benchmarks));
+  return std::ranges::count(met, false) == 0;
+}
+
+}  // namespace
+}  // namespace bootsift
+
+int main() { return bootsift::run_bench() ? 0 : 1; }
