@@ -2,7 +2,7 @@ from itertools import chain, zip_longest
 
 import pytest
 
-pytest.register_assert_rewrite("promises")
+pytest.register_assert_rewrite("promises", "bisection")
 
 
 @pytest.hookimpl(trylast=True)
