@@ -143,11 +143,13 @@ Strings regression_mail(const BisectSummary& summary) {
   for (const auto& point : summary.points) {
     boots += std::max(point.boots, point.failures);
   }
-  Strings lines{fmt::format("I bisected a regression between \"{}\" (good) and \"{}\" (bad){}. {} {}:",
-                            settings.good.text, settings.bad.text,
-                            settings.flags.empty() ? "" : ", booted with " + format_words(settings.flags),
-                            summary.outcome == "range" ? "One of these" : "This", effect_of(summary)),
-                ""};
+  Strings lines{
+      fmt::format("I bisected a regression between \"{}\" (good) and \"{}\" (bad){}. {} {}:",
+                  settings.good.text, settings.bad.text,
+                  (summary.kernel.empty() ? "" : ", on " + summary.kernel) +
+                      (settings.flags.empty() ? "" : ", booted with " + format_words(settings.flags)),
+                  summary.outcome == "range" ? "One of these" : "This", effect_of(summary)),
+      ""};
   for (const auto& culprit : summary.culprits) {
     lines.push_back(cited(culprit));
   }

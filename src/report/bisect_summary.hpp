@@ -45,6 +45,8 @@ struct BisectSummary {
   /// Index into Results::metrics.
   std::optional<std::size_t> metric;
   std::size_t candidates = 0;
+  /// For a search over flags: the release that they were tried on.
+  std::string kernel;
   std::vector<Named> culprits;
   std::vector<Named> suspects;
   std::optional<double> confidence;

@@ -114,6 +114,7 @@ BisectSummary summarise_bisection(const State& state) {
   BisectAnswer answer = bisection.search().answer();
   BisectSummary summary{.settings = spec.settings,
                         .candidates = spec.candidates.labels.size() - spec.candidates.merge_bases};
+  summary.kernel = spec.settings.over == "flags" ? state.evidence.configs.at(0).kernel.release : "";
   withdraw_stand_ins(spec.candidates, answer, summary.notes);
   summary.outcome = outcomes.at(static_cast<std::size_t>(answer.outcome));
   summary.confidence = answer.confidence;

@@ -15,6 +15,7 @@ def bisect_flags(machine, good, bad, condition):
     bisect = machine.finish(body)["bisect"]
     assert (bisect["outcome"], bisect["builds"]) == ("found", 0)
     assert {release for release, line in machine.history[:-1]} == {"6.1.0"}
+    assert "(bad), on 6.1.0." in " ".join(machine.run("report").stdout.split())
     return sorted(bisect["culprits"])
 
 
