@@ -11,11 +11,9 @@ bool is_name_character(char c) { return std::isalnum(static_cast<unsigned char>(
 std::size_t word_end(std::string_view script, std::size_t at) {
   for (char quote = 0; at < script.size(); ++at) {
     const char c = script[at];
-    if (quote == '\'') {
-      quote = c == quote ? '\0' : quote;
-    } else if (c == '\\') {
+    if (quote != '\'' && c == '\\') {
       ++at;
-    } else if (script.substr(at, 2) == "${") {
+    } else if (quote != '\'' && script.substr(at, 2) == "${") {
       at = std::min(script.find('}', at), script.size());
     } else if (quote != 0) {
       quote = c == quote ? '\0' : quote;

@@ -83,7 +83,7 @@ std::optional<MenuEntry> menu_entry(const Machine& machine, const GrubItem& item
 }  // namespace
 
 std::optional<fs::path> find_grub_directory(const Machine& machine) {
-  for (const fs::path directory : {"/boot/grub", "/boot/grub2"}) {
+  for (fs::path directory : {"/boot/grub", "/boot/grub2"}) {
     if (machine.has(directory / "grub.cfg")) {
       return directory;
     }

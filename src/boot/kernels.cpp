@@ -72,7 +72,9 @@ std::vector<Kernel> installed_kernels(const Machine& machine, const std::vector<
       add(machine.path("/boot/" + name).string(), {});
     }
   }
-  std::ranges::stable_sort(kernels, is_older, &Kernel::release);
+  std::ranges::sort(kernels, [](const Kernel& a, const Kernel& b) {
+    return a.release == b.release ? a.image < b.image : is_older(a.release, b.release);
+  });
   return kernels;
 }
 

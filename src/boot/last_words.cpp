@@ -1,6 +1,7 @@
 #include "boot/last_words.hpp"
 
 #include <algorithm>
+#include <ranges>
 
 #include "system/process.hpp"
 
@@ -65,8 +66,8 @@ std::string take_last_words(const Machine& machine, const std::string& marker, c
   std::erase_if(records, [&](const auto& record) { return contains(known, digest(record.second)); });
   std::string log;
   // Part 1 is the end of the log.
-  for (auto record = records.rbegin(); record != records.rend(); ++record) {
-    log += record->second + "\n";
+  for (const auto& [file, text] : std::views::reverse(records)) {
+    log += text + "\n";
   }
   log = log.empty() ? journal_of(machine, marker) : log;
   if (!log.empty()) {

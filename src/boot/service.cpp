@@ -1,5 +1,7 @@
 #include "boot/service.hpp"
 
+#include <ranges>
+
 #include "system/embedded.hpp"
 #include "system/error.hpp"
 #include "system/process.hpp"
@@ -150,11 +152,11 @@ void Service::prove() const {
 void Service::disable(const Machine& machine) {
   for (const Kind kind : {Kind::systemd, Kind::init}) {
     const auto all = files(machine, kind, 0s);
-    for (auto file = all.rbegin(); file != all.rend(); ++file) {
-      remove_path(place_of(machine, file->path));
+    for (const auto& file : std::views::reverse(all)) {
+      remove_path(place_of(machine, file.path));
       // A system has no directory for these two targets until something hooks into them.
-      if (is_one_of(file->path.parent_path().stem().string(), {"emergency.target", "rescue.target"})) {
-        ::rmdir(machine.path(file->path.parent_path()).c_str());  // Only succeeds if it is now empty.
+      if (is_one_of(file.path.parent_path().stem().string(), {"emergency.target", "rescue.target"})) {
+        ::rmdir(machine.path(file.path.parent_path()).c_str());  // Only succeeds if it is now empty.
       }
     }
   }

@@ -1,5 +1,7 @@
 #include "cli/run_access.hpp"
 
+#include <ranges>
+
 #include "boot/notices.hpp"
 #include "cli/console.hpp"
 #include "report/from_run.hpp"
@@ -25,9 +27,9 @@ std::optional<int> run_operand(const Invocation& call) {
   }
   const Store store = existing_store(call.machine);
   const auto runs = store.runs();
-  for (auto run = runs.rbegin(); run != runs.rend(); ++run) {
-    if (store.load(*run).spec.name == given) {
-      return *run;
+  for (const int run : std::views::reverse(runs)) {
+    if (store.load(run).spec.name == given) {
+      return run;
     }
   }
   throw InputError("there is no run '{}'. Give a number or a name from `bootsift runs`.", given);

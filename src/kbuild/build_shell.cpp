@@ -30,7 +30,8 @@ std::string BuildShell::run_step(std::string_view what, const std::string& scrip
   write_all(log_, fmt::format("bootsift: {}\n", what), log_name_);
   Command command = plan_command(origin_, script, variables, limit_ - stopwatch_.elapsed());
   command.on_output = [&](Stream /*stream*/, std::string_view bytes) {
-    if ((logged_ += bytes.size()) < longest_log) {
+    logged_ += bytes.size();
+    if (logged_ < longest_log) {
       write_all(log_, bytes, log_name_);
     }
   };

@@ -53,7 +53,7 @@ std::string with_quotes(const std::string& word) {
 }
 
 std::string setting_of(std::string_view word) {
-  const std::string name = word_name(word);
+  std::string name = word_name(word);
   if (is_one_of(name, {"kpti", "nokaiser"})) {
     return "pti";
   }

@@ -1,6 +1,7 @@
 #include "plan/section.hpp"
 
 #include <algorithm>
+#include <cmath>
 
 namespace bootsift {
 
@@ -79,7 +80,7 @@ int Value::integer(int least, int most) const {
 
 double Value::number(double least, double most) const {
   const auto value = node_->value<double>();
-  if (!value || !(*value >= least && *value <= most)) {
+  if (!value || std::isnan(*value) || *value < least || *value > most) {
     throw error(fmt::format("'{}' must be a number from {} to {}, without quotes.", key_, least, most));
   }
   return *value;
@@ -166,7 +167,7 @@ std::vector<Value> Value::entries() const {
   for (const auto& [key, node] : *node_->as_table()) {
     entries.emplace_back(node, std::string(key.str()));
   }
-  std::ranges::stable_sort(entries, [](const Value& a, const Value& b) {
+  std::ranges::sort(entries, [](const Value& a, const Value& b) {
     return a.node().source().begin < b.node().source().begin;
   });
   return entries;

@@ -268,7 +268,7 @@ std::string system_search_path() {
 
 std::optional<fs::path> find_program(const std::string& name, const std::string& search_path) {
   for (const auto& directory : contains(name, "/") ? Strings{""} : split(search_path, ":")) {
-    const fs::path program = fs::path(directory) / name;
+    fs::path program = fs::path(directory) / name;
     if (::access(program.c_str(), X_OK) == 0 && !fs::is_directory(program)) {
       return program;
     }

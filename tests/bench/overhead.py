@@ -1,4 +1,4 @@
-"""What bootsift itself costs, under --root, beside hyperfine. Run through scripts/bench, on an idle machine."""
+"""bootsift's own cost, under --root, beside hyperfine. Run through scripts/bench, on an idle machine."""
 
 import json
 import re
@@ -15,7 +15,7 @@ from machine import PTI_MATRIX, Machine, benchmark, wait_for
 
 def judge(what, figure, limit, unit):
     met = figure <= limit
-    print(f"{what:<52} {figure:8.2f} {unit:<3} at most {limit:7.2f}  {'met' if met else 'MISSED'}", flush=True)
+    print(f"{what:<52} {figure:8.2f} {unit:<3} at most {limit:7.2f}  {'met' if met else 'MISSED'}")
     return met
 
 
@@ -27,11 +27,13 @@ def time_for_nothing(directory):
     for _ in range(10):
         ours += map(float, re.search(r"elapsed +(.*?) +s\n", machine.run("try", plan).stdout)[1].split())
         export = directory / "hyperfine.json"
-        # bootsift must read a command's output, so hyperfine does too. Both start it with a bare environment.
-        hyperfine = ["hyperfine", "-N", "-w10", "-r200", "--output=pipe", "--export-json", export, "/bin/sh -c :"]
+        # bootsift must read a command's output, so hyperfine does too. Both use a bare environment.
+        hyperfine = ["hyperfine", "-N", "-w10", "-r200", "--output=pipe", "--export-json", export]
+        hyperfine.append("/bin/sh -c :")
         subprocess.run(hyperfine, check=True, capture_output=True, env={"PATH": "/usr/bin:/bin"})
         theirs += json.loads(export.read_text())["results"][0]["times"]
-    return [judge("time given to an empty command; limit is hyperfine's", median(ours) * 1e6, median(theirs) * 1e6, "us")]
+    what = "time given to an empty command; limit is hyperfine's"
+    return [judge(what, median(ours) * 1e6, median(theirs) * 1e6, "us")]
 
 
 def status_of(process, *names):
@@ -69,7 +71,7 @@ def store_samples(machine, count):
 
 
 def latencies(directory, count):
-    """Milliseconds from `resume` to the benchmark, and from that to the reboot request: medians of 7 boots."""
+    """Milliseconds from `resume` to the benchmark, and on to the reboot request: medians of 7 boots."""
     machine = Machine(directory, method="grub")
     noisy = benchmark("date +%s.%N > ran; echo score $((1000 + BOOTSIFT_BOOT * 37 % 101))")
     machine.start(PTI_MATRIX + noisy, boots="auto", boot={"reboot": "date +%s.%N > asked"})

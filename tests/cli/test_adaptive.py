@@ -39,7 +39,8 @@ def test_continue_doubles_a_fixed_number_of_boots(machine):
 def make_reboots_take(machine, minutes):
     """Rewrites the stored times, as if each request to reboot had come that long before its boot."""
     with sqlite3.connect(machine.root / "var/lib/bootsift/state.db") as database:
-        database.execute("UPDATE events SET time = time - ? WHERE name = 'reboot-requested'", [minutes * 60_000])
+        update = "UPDATE events SET time = time - ? WHERE name = 'reboot-requested'"
+        database.execute(update, [minutes * 60_000])
 
 
 def test_a_deadline_ends_on_a_whole_round(machine):

@@ -135,7 +135,8 @@ def test_status_125_skips_and_128_stops_the_search(machine, repo):
 
 def test_a_hang_is_bad_unless_the_plan_says_skip(machine, repo):
     culprit = repo.around("slow", 1, 1)
-    hangs = benchmark(f"if {IS_SLOW}; then sleep 60; fi; echo score $((1000 + BOOTSIFT_BOOT % 3))", timeout="1s")
+    command = f"if {IS_SLOW}; then sleep 60; fi; echo score $((1000 + BOOTSIFT_BOOT % 3))"
+    hangs = benchmark(command, timeout="1s")
     assert found(machine.finish(bisection(hangs))) == [culprit]
     assert machine.finish(bisection(hangs, on_timeout="skip"))["bisect"]["outcome"] == "inconclusive"
 

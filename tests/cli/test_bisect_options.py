@@ -3,7 +3,7 @@ from machine import Machine, benchmark
 
 
 def slow_when(condition):
-    return benchmark(f"if {condition}; then s=800; else s=1000; fi; echo score $((s + BOOTSIFT_BOOT * 7 % 5))")
+    return benchmark(f"if {condition}; then s=800; else s=1000; fi; echo score $((s + BOOTSIFT_BOOT*7 % 5))")
 
 
 def on_line(word):

@@ -8,7 +8,8 @@ import pytest
 from machine import BOOTSIFT, PTI_MATRIX, benchmark
 
 CPU = "sys/devices/system/cpu"
-BUILT_IN = "syscall pipe context-switch fork exec file-copy-small file-copy-large shell page-fault tcp udp integer float"
+BUILT_IN = """syscall pipe context-switch fork exec file-copy-small file-copy-large shell page-fault tcp udp
+integer float"""
 
 
 def test_tuning_holds_while_measuring_and_is_undone(machine):
@@ -17,7 +18,7 @@ def test_tuning_holds_while_measuring_and_is_undone(machine):
         machine.write(path, text)
     cpu = max(os.sched_getaffinity(0))
     machine.write(f"{CPU}/online", f"0-{cpu}")
-    look = f'(cd "$ROOT"; cat {" ".join(files)} proc/sys/vm/drop_caches; taskset -cp $$) >> seen; echo score 1'
+    look = f'(cd "$ROOT"; cat {" ".join(files)} proc/sys/vm/drop_caches; taskset -cp $$) >>seen; echo score 1'
     tuning = {"governor": "performance", "turbo": False, "cpus": str(cpu), "drop_caches": True}
     report = machine.finish(PTI_MATRIX + benchmark(look), **tuning)
     assert [line.split()[-1] for line in machine.lines("seen")] == ["performance", "1", "3", str(cpu)] * 2
@@ -56,10 +57,14 @@ def test_disturbances_during_a_benchmark_are_warned_of(machine, path, before, af
     assert any(warning in each and "pti=off" in each for each in report["warnings"])
 
 
-@pytest.mark.parametrize("path, line", [("proc/stat", "cpu $n 0 0 0 0 0 0 0"), ("proc/diskstats", "8 0 sda 0 0 0 0 0 0 0 0 0 $n")])
+@pytest.mark.parametrize("path, line", [
+    ("proc/stat", "cpu $n 0 0 0 0 0 0 0"),
+    ("proc/diskstats", "8 0 sda 0 0 0 0 0 0 0 0 0 $n"),
+])
 def test_settle_notices_busy_cpus_and_disks(machine, path, line):
     machine.write("proc/stat", "cpu 0 0 0 0 0 0 0 0")
-    busy = f'(while n=$((n + 1000)); do echo {line} > new; mv new "$ROOT/{path}"; sleep 0.02; done) & echo $! > pid'
+    busy = f'(while n=$((n + 1000)); do echo {line} > new; mv new "$ROOT/{path}"; sleep 0.02; done) &'
+    busy += " echo $! > pid"
     rows = f"[[config]]\n[[config]]\nflags = 'busy'\nsetup = '{busy}'\n"
     machine.start(rows + benchmark(teardown="test ! -e pid || kill $(cat pid)"), settle="1s")
     machine.step()
@@ -69,15 +74,19 @@ def test_settle_notices_busy_cpus_and_disks(machine, path, line):
 
 def test_every_built_in_gives_a_rate_with_several_copies(machine):
     names = BUILT_IN.split()
-    uses = "".join(f'[[benchmark]]\nuse = "{name}"\nparams = {{ seconds = 0.02, copies = 2 }}\n' for name in names)
+    params = "params = { seconds = 0.02, copies = 2 }"
+    uses = "".join(f'[[benchmark]]\nuse = "{name}"\n{params}\n' for name in names)
     output = machine.run("try", machine.plan(PTI_MATRIX + uses)).stdout
     rates = dict(zip(names, map(float, re.findall(r"rate +(\S+)", output)), strict=True))
     assert min(rates.values()) > 0
-    # Each step waits for a multiplication, of three cycles or more. Work that was removed would go far faster.
+    # Each step waits for a multiplication, of three cycles or more. Removed work would go far faster.
     assert max(rates["integer"], rates["float"]) < 2 * 3e9
 
 
-@pytest.mark.parametrize("name, call, calls_an_operation", [("syscall", "getppid", 1), ("page-fault", "munmap", 1 / 256)])
+@pytest.mark.parametrize("name, call, calls_an_operation", [
+    ("syscall", "getppid", 1),
+    ("page-fault", "munmap", 1 / 256),
+])
 def test_a_rate_counts_work_that_the_kernel_saw(tmp_path, name, call, calls_an_operation):
     trace = tmp_path / "trace"
     command = ["strace", "-f", "-e", call, "-o", trace, BOOTSIFT, "workload", name, "--seconds", "0.1"]
