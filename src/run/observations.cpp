@@ -59,7 +59,7 @@ void observe_hang(State& state, std::size_t config) {
   }
   const BisectSettings& settings = state.spec.bisect->settings;
   // Among measurements, a hang can stand for the bad end's level, but not for the good end's.
-  if (settings.timeout_is_bad && !(settings.seeks_improvement && settings.signal == Signal::metric)) {
+  if (settings.timeout_is_bad && (!settings.seeks_improvement || settings.signal != Signal::metric)) {
     observe_verdict(state, config, true);
   } else {
     retire_config(state, config, ConfigStatus::skipped, "it hangs or crashes, which counts as a skip");

@@ -47,7 +47,7 @@ WITNESS = r"""
 minor=$(uname -r | cut -d. -f2)
 pti=$(grep -c '^flags.*\<pti\>' /proc/cpuinfo)
 tag=$(sed 's/.*test.tag=\(.\).*/\1/' /proc/cmdline)
-number=$minor$pti$tag$(shuf -i 100000000-999999999 -n 1)
+number=$minor$pti$tag$((100000000 + $(od -An -N4 -tu4 /dev/urandom) % 900000000))
 echo "guest: sample $number." >/dev/console
 echo "$number"
 """
