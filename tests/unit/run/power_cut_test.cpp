@@ -100,7 +100,9 @@ TEST_CASE("10,000 schedules of power cuts keep every promise") {
     machine.power_fails = [&, one_in = 15 + seed % 100](int) { return random() % one_in == 0; };
     const State state = machine.run_to_end();
     CAPTURE(seed);
-    REQUIRE(broken_promise(machine, state) == std::string());
+    const std::string broken = broken_promise(machine, state);
+    CAPTURE(broken);
+    REQUIRE(broken.empty());
     if (state.phase == Phase::failed) {
       REQUIRE_THAT(state.conclusion->reason, has_text("cap"));
       ++capped;
