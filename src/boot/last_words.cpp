@@ -40,11 +40,19 @@ std::string journal_of(const Machine& machine, const std::string& marker) {
   return run(tool({"journalctl", "--boot=-1", "--quiet", "--lines=1000", "--output=cat"})).output;
 }
 
-/// What follows the fatal line is a stack trace or a shutdown, which says less than what led up to it.
+/// What follows a panic is a stack trace, which says less than what led up to it. On the way to emergency
+/// mode, systemd buries the cause under the units that it stops, so only its complaints are shown.
 std::string telling_part(const std::string& log) {
-  auto fatal = log.find("Kernel panic");
-  fatal = fatal == std::string::npos ? log.rfind("Emergency Mode") : fatal;
-  return printable(last_lines(log.substr(0, log.find('\n', fatal)), lines_shown));
+  const auto panic = log.find("Kernel panic");
+  const auto emergency = panic == std::string::npos ? log.find("Emergency Mode") : std::string::npos;
+  Strings lines = split(log.substr(0, log.find('\n', std::min(panic, emergency))), "\n");
+  if (emergency != std::string::npos) {
+    const Strings signs{"fail", "error", "unknown", "timed out", "mount:", "fsck", "emergency mode"};
+    std::erase_if(lines, [&](const std::string& line) {
+      return std::ranges::none_of(signs, [&](const auto& sign) { return contains(lower_case(line), sign); });
+    });
+  }
+  return printable(last_lines(join(lines, "\n"), lines_shown));
 }
 
 }  // namespace
