@@ -83,7 +83,7 @@ def test_a_lost_root_and_emergency_mode_both_come_home(image):
         "no root": "failed-to-boot",
     }
     assert "Emergency Mode" in configs["emergency"]["last_words"]
-    assert "nosuchfs" in configs["emergency"]["last_words"]
+    assert "Failed to mount mnt.mount" in configs["emergency"]["last_words"]
     # It never reached the journal, whose previous boot is therefore some other one.
     assert configs["no root"]["last_words"] is None
 
