@@ -7,25 +7,12 @@
 #include <sys/prctl.h>
 #include <sys/resource.h>
 #include <sys/wait.h>
+#include <unistd.h>
 
 #include <algorithm>
 #include <array>
 #include <csignal>
 #include <cstring>
-
-#if __has_include(<boost/process/v1/child.hpp>)
-#include <boost/process/v1/child.hpp>
-#include <boost/process/v1/exe.hpp>
-#include <boost/process/v1/extend.hpp>
-#include <boost/process/v1/posix.hpp>
-namespace bp = boost::process::v1;
-#else
-#include <boost/process/child.hpp>
-#include <boost/process/exe.hpp>
-#include <boost/process/extend.hpp>
-#include <boost/process/posix.hpp>
-namespace bp = boost::process;
-#endif
 
 #include "system/error.hpp"
 #include "system/process_tree.hpp"
@@ -89,14 +76,15 @@ class Capture {
   std::uint64_t omitted_ = 0;
 };
 
+void require_in_child(bool done, std::string_view complaint) {
+  if (!done) {
+    [[maybe_unused]] const auto written = ::write(2, std::to_address(complaint.begin()), complaint.size());
+    ::_exit(126);
+  }
+}
+
 /// Runs between fork and exec, perhaps in the parent's memory: system calls only.
 void enter_child(const Command& command, const std::array<int, 3>& streams) {
-  const auto require = [](bool done, std::string_view complaint) {
-    if (!done) {
-      [[maybe_unused]] const auto written = ::write(2, std::to_address(complaint.begin()), complaint.size());
-      ::_exit(126);
-    }
-  };
   ::setsid();
   for (int number = 0; number < 3; ++number) {
     ::dup2(streams[number], number);
@@ -107,14 +95,14 @@ void enter_child(const Command& command, const std::array<int, 3>& streams) {
     for (const int cpu : command.cpus) {
       CPU_SET(cpu, &cpus);
     }
-    require(::sched_setaffinity(0, sizeof cpus, &cpus) == 0, "none of the plan's cpus is online\n");
+    require_in_child(::sched_setaffinity(0, sizeof cpus, &cpus) == 0, "none of the plan's cpus is online\n");
   }
   if (const auto& account = command.account) {
-    require(::setgroups(account->groups.size(), account->groups.data()) == 0 &&
-                ::setgid(account->group) == 0 && ::setuid(account->user) == 0,
-            "cannot change to the plan's user: that needs root\n");
+    require_in_child(::setgroups(account->groups.size(), account->groups.data()) == 0 &&
+                         ::setgid(account->group) == 0 && ::setuid(account->user) == 0,
+                     "cannot change to the plan's user: that needs root\n");
   }
-  require(::chdir(command.directory.c_str()) == 0, "cannot enter the working directory\n");
+  require_in_child(::chdir(command.directory.c_str()) == 0, "cannot enter the working directory\n");
 }
 
 std::vector<char*> pointers_to(Strings& strings) {
@@ -140,27 +128,26 @@ Child spawn(const Command& command, const std::array<int, 3>& streams) {
     variables.push_back(name + "=" + value);
   }
   Strings arguments = command.arguments;
-  // Boost.Process's own lists strip the quotes from an argument that begins and ends with one.
-  auto argument_pointers = pointers_to(arguments);
-  auto variable_pointers = pointers_to(variables);
+  const auto argument_pointers = pointers_to(arguments);
+  const auto variable_pointers = pointers_to(variables);
   Child child{.started = Steady::now()};
-  const auto launch = [&](auto... options) {
-    bp::child process(
-        bp::exe = program->string(), options..., bp::extend::on_exec_setup = [&](auto& executor) {
-          executor.cmd_line = argument_pointers.data();
-          executor.env = variable_pointers.data();
-          enter_child(command, streams);
-          child.started = Steady::now();
-        });
-    process.detach();
-    return process.id();
+  const auto become_program = [&] {
+    enter_child(command, streams);
+    child.started = Steady::now();
+    ::execve(program->c_str(), argument_pointers.data(), variable_pointers.data());
+    require_in_child(false, "the file is not a program that this machine can run\n");
   };
-  try {
-    // vfork keeps the copying of bootsift's memory out of the measurement, but is unsafe with setuid.
-    child.id = command.account ? launch() : launch(bp::posix::use_vfork);
-  } catch (const std::system_error& error) {
-    throw system_failure("run", program->string(), error.code().value());
+  // vfork keeps the copying of bootsift's memory out of the measurement, but is unsafe with setuid.
+  // NOLINTBEGIN(*vfork,*Vfork)
+  const pid_t id = command.account ? ::fork() : ::vfork();
+  if (id == 0) {
+    become_program();
   }
+  // NOLINTEND(*vfork,*Vfork)
+  if (id < 0) {
+    throw system_failure("run", program->string());
+  }
+  child.id = id;
   return child;
 }
 
@@ -176,8 +163,7 @@ double seconds_of(const timeval& time) {
   return static_cast<double>(time.tv_sec) + static_cast<double>(time.tv_usec) / 1e6;
 }
 
-/// Boost.Process's own timed wait oversleeps and loses exit statuses, and pidfd_open is missing from the
-/// older kernels that a trial may boot. So this waits on SIGCHLD.
+/// Waits on SIGCHLD, since pidfd_open is missing from the older kernels that a trial may boot.
 Outcome wait_for(const Child& child, const Command& command, Capture& output, Capture& errors) {
   Outcome outcome;
   while (true) {

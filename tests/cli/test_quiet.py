@@ -5,6 +5,7 @@ import re
 import subprocess
 
 import pytest
+from faults import wrapped
 from machine import BOOTSIFT, PTI_MATRIX, benchmark
 
 CPU = "sys/devices/system/cpu"
@@ -101,3 +102,11 @@ def test_one_copy_per_cpu_is_counted_at_start(machine):
     machine.write(f"{CPU}/online", "0-3")
     machine.run_to_end()
     assert machine.lines("copies") == ["8", "8"]
+
+
+def test_a_timed_command_starts_without_a_copy_of_bootsifts_memory(machine, tmp_path):
+    traced = wrapped(machine, "strace", "-o", tmp_path / "trace", "-e", "trace=process")
+    machine.run("try", machine.plan(PTI_MATRIX + benchmark(":", metric=""), samples=3), **traced)
+    starts = re.findall(r"^(?:clone|v?fork).*", (tmp_path / "trace").read_text(), re.MULTILINE)
+    assert len(starts) == 3
+    assert all("vfork" in start.lower() for start in starts)
