@@ -145,8 +145,19 @@ class Builder {
       shell_.run_step("running `post`", settings_.post);
     }
     if (has_modules && wants_initrd() && !is_present(output() / "initrd")) {
-      shell_.run_step("making the initrd", *initrd_script());
+      make_initrd(release);
     }
+  }
+
+  void make_initrd(const std::string& release) {
+    kept_.lend_kconfig(read_fact(output() / "config").value_or("CONFIG_RD_GZIP=y"), release);
+    try {
+      shell_.run_step("making the initrd", initrd_script().value());
+    } catch (...) {
+      kept_.take_back_kconfigs();
+      throw;
+    }
+    kept_.take_back_kconfigs();
   }
 
   const Machine& machine_;

@@ -9,6 +9,7 @@ namespace bootsift {
 namespace {
 
 constexpr const char* ownership_mark = "built-by-bootsift";
+constexpr std::string_view loan_mark = "# Put here by bootsift while it makes an initrd.\n";
 
 void sync_file_system(const fs::path& directory) {
   if (::syncfs(open_file(directory, O_RDONLY | O_DIRECTORY).get()) != 0) {
@@ -42,6 +43,21 @@ void KeptKernels::install_modules(const fs::path& modules, const std::string& re
   run_checked(tool({"cp", "-a", (modules / ".").string(), target.string()}), "copying the modules");
 }
 
+void KeptKernels::lend_kconfig(const std::string& kconfig, const std::string& release) const {
+  if (const fs::path file = machine_.path("/boot/config-" + release); !is_present(file)) {
+    write_file(file, fmt::format("{}{}\n", loan_mark, kconfig));
+  }
+}
+
+void KeptKernels::take_back_kconfigs() const {
+  for (const auto& file : list_directory(machine_.path("/boot"))) {
+    if (file.filename().string().starts_with("config-") &&
+        read_fact(file).value_or("").starts_with(loan_mark)) {
+      remove_path(file);
+    }
+  }
+}
+
 void KeptKernels::keep(const fs::path& output, const std::string& key) const {
   if (machine_.has("/lib/modules")) {
     sync_file_system(machine_.path("/lib/modules"));
@@ -67,6 +83,7 @@ std::size_t KeptKernels::clean() const {
       remove_path(modules);
     }
   }
+  take_back_kconfigs();
   remove_path(workshop());
   return removed;
 }

@@ -18,6 +18,10 @@ class KeptKernels {
   /// a directory that bootsift did not make, or the running kernel's.
   void install_modules(const fs::path& modules, const std::string& release) const;
 
+  /// Debian's mkinitramfs fails unless /boot/config-RELEASE shows which compressions the kernel reads.
+  void lend_kconfig(const std::string& kconfig, const std::string& release) const;
+  void take_back_kconfigs() const;
+
   /// Makes a finished build durable, and only then gives it its name.
   void keep(const fs::path& output, const std::string& key) const;
 
