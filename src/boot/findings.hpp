@@ -9,6 +9,8 @@ struct Findings {
   /// Each names a reason not to start, and the way out.
   Strings refusals;
   Strings warnings;
+  /// Warnings for whoever starts the run, which say nothing of its results and stay out of the report.
+  Strings cautions;
   Strings notes;
   /// What would stop every boot until someone came. A refusal, unless the plan says that someone will.
   Strings waits_for_person;

@@ -4,59 +4,65 @@
 
 #include <algorithm>
 
-#include "boot/grub_env.hpp"
-#include "system/mounts.hpp"
 #include "system/process.hpp"
 
 namespace bootsift {
 namespace {
 
-/// Why GRUB's save_env would fail on this file, if it would.
-std::optional<std::string> unwritable_by_grub(const Machine& machine, const Mount& mount) {
-  if (is_one_of(mount.type, {"btrfs", "zfs", "bcachefs", "f2fs"})) {
-    return mount.type;
+void inspect_custom_hook(const GrubMenu& menu, const std::string& config, Findings& findings) {
+  const auto hook = std::ranges::find_if(menu.commands, [](const Strings& words) {
+    return words.size() > 1 && is_one_of(words[0], {"source", "."}) && words[1].ends_with("/custom.cfg");
+  });
+  const auto sets_default = [](const Strings& words) { return words.back().starts_with("default="); };
+  if (hook == menu.commands.end()) {
+    findings.refusals.push_back(
+        fmt::format("{} does not read custom.cfg, so a trial would never boot. Restore "
+                    "/etc/grub.d/41_custom and run grub-mkconfig, or add the line "
+                    "`source $prefix/custom.cfg` at its end.",
+                    config));
+  } else if (std::any_of(hook, menu.commands.end(), sets_default)) {
+    findings.refusals.push_back(
+        fmt::format("{} sets `default` after it reads custom.cfg, so a trial would never boot. Give the "
+                    "script in /etc/grub.d "
+                    "that does so a number below 41, and run grub-mkconfig.",
+                    config));
   }
-  const Strings stack = device_stack(machine, mount.device);
-  for (const auto& device : stack) {
-    if (device.starts_with("md")) {
-      return "mdraid";
-    }
-    const auto kind = machine.fact("/sys/class/block/" + device + "/dm/uuid");
-    if (kind ? kind->starts_with("LVM-") : mount.device.starts_with("/dev/mapper/") && device == stack[0]) {
-      return "LVM";
-    }
-  }
-  return std::nullopt;
 }
 
-void inspect_grub_env(const Machine& machine, const fs::path& file, Findings& findings) {
-  const fs::path found = machine.path(file);
-  if (const auto mount = mount_of(machine, found)) {
-    if (is_one_of("ro", mount->options)) {
-      findings.refusals.push_back(
-          fmt::format("{0} is mounted read-only. Run `mount -o remount,rw {0}`, and make "
-                      "it so in /etc/fstab.",
-                      mount->directory.string()));
-    }
-    if (const auto cause = unwritable_by_grub(machine, *mount)) {
-      findings.refusals.push_back(
-          fmt::format("{} is on {}, where GRUB cannot clear a one-shot. Use [boot] "
-                      "method = \"command\".",
-                      file.string(), *cause));
-    }
-  }
-  if (!is_present(found)) {
+bool needs_password(const GrubMenu& menu, std::size_t index) {
+  Variables variables = menu.variables;
+  const GrubItem& item = menu.items.at(index);
+  // SUSE lifts the restriction from all entries with one variable.
+  return !variables["superusers"].empty() && variables["unrestricted_menu"] != "y" &&
+         (!item.is_unrestricted || (item.parent && needs_password(menu, *item.parent)));
+}
+
+/// Home is whatever the default entry boots.
+void inspect_grub_home(const Machine& machine, const GrubSetup& setup, Findings& findings) {
+  const auto index = default_grub_item(setup.menu);
+  if (!index || !setup.style) {
     return;
   }
-  auto variables = parse_grub_env(read_file(found));
-  if (!variables) {
-    findings.refusals.push_back(
-        fmt::format("{0} is damaged. Note its variables, and make it anew with "
-                    "`grub-editenv {0} create`.",
-                    file.string()));
-  } else if (const std::string pending = (*variables)["next_entry"]; !pending.empty()) {
-    findings.warnings.push_back(
-        fmt::format("a grub-reboot to '{}' is pending. The first trial will use it up.", pending));
+  const GrubItem& item = setup.menu.items[*index];
+  const auto home = std::ranges::find(setup.entries, true, &MenuEntry::is_default);
+  if (needs_password(setup.menu, *index)) {
+    findings.waits_for_person.push_back(fmt::format(
+        "GRUB asks for a password to boot its default entry, '{}'. Mark that entry --unrestricted",
+        item.title));
+  }
+  if (std::ranges::any_of(item.commands,
+                          [](const Strings& words) { return words[0].starts_with("multiboot"); })) {
+    findings.warnings.push_back(fmt::format(
+        "the default entry, '{}', starts a hypervisor or tboot first. Trials boot without it", item.title));
+  } else if (home == setup.entries.end()) {
+    findings.waits_for_person.push_back(fmt::format(
+        "GRUB's default entry, '{}', is not this system, so a run would end there. Change GRUB_DEFAULT",
+        item.title));
+  } else if (!is_present(home->image)) {
+    // A stand-in for a machine need not hold every kernel.
+    (machine.is_real() ? findings.waits_for_person : findings.cautions)
+        .push_back(fmt::format("GRUB's default entry boots {}, which is missing. Run grub-mkconfig",
+                               machine.name_of(home->image).string()));
   }
 }
 
@@ -65,27 +71,23 @@ void inspect_grub_env(const Machine& machine, const fs::path& file, Findings& fi
 void inspect_grub(const Machine& machine, const fs::path& directory, const GrubSetup& setup,
                   Findings& findings) {
   const std::string config = (directory / "grub.cfg").string();
-  const auto reads_custom = [](const Strings& words) {
-    return words.size() > 1 && is_one_of(words[0], {"source", "."}) && words[1].ends_with("/custom.cfg");
-  };
-  if (std::ranges::none_of(setup.menu.commands, reads_custom)) {
-    findings.refusals.push_back(
-        fmt::format("{} does not read custom.cfg, so a trial would never boot. Restore "
-                    "/etc/grub.d/41_custom and run grub-mkconfig, or add the line "
-                    "`source $prefix/custom.cfg` at its end.",
-                    config));
-  }
+  inspect_custom_hook(setup.menu, config, findings);
+  inspect_grub_home(machine, setup, findings);
+  require_writable(machine, directory, findings);
   if (!setup.style) {
     findings.refusals.push_back(
         fmt::format("no entry in {} boots a kernel from /boot, so there is none to model a "
                     "trial on. Mount /boot, or run grub-mkconfig.",
                     config));
   }
-  Variables variables = setup.menu.variables;
-  if (to_integer(variables["timeout"]).value_or(-1) < 0) {
+  if (!has_timeout(setup.menu)) {
     findings.waits_for_person.push_back(fmt::format(
         "the menu of {} has no timeout, and waits for a key. Set GRUB_TIMEOUT and run grub-mkconfig",
         config));
+  } else if (setup.waits_after_failure) {
+    findings.not_survived.emplace_back(
+        "a power cut while home is booting: recordfail then makes the menu wait for a key; set "
+        "GRUB_RECORDFAIL_TIMEOUT");
   }
   const auto unlocks = [](const Strings& words) { return words[0] == "cryptomount"; };
   if (std::ranges::any_of(setup.menu.commands, unlocks) ||
@@ -93,7 +95,6 @@ void inspect_grub(const Machine& machine, const fs::path& directory, const GrubS
     findings.waits_for_person.emplace_back(
         "GRUB asks for a passphrase to read /boot. Move /boot to a plain partition");
   }
-  inspect_grub_env(machine, directory / "grubenv", findings);
   if (const fs::path custom = machine.path(directory / "custom.cfg"); read_fact(custom) > "") {
     if (const auto complaint = grub_syntax_error(custom)) {
       findings.refusals.push_back(*complaint);

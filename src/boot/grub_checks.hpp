@@ -4,7 +4,7 @@
 
 namespace bootsift {
 
-/// Finds whatever would keep a one-shot from working, or the boot after it from going ahead by itself.
+/// Finds whatever would keep a trial from being chosen, or the boot after it from going ahead by itself.
 void inspect_grub(const Machine& machine, const fs::path& directory, const GrubSetup& setup,
                   Findings& findings);
 

@@ -42,8 +42,22 @@ bool test_holds(const Strings& command) {
 
 class MenuEvaluator {
  public:
-  explicit MenuEvaluator(Variables variables) { scopes_.push_back({.variables = std::move(variables)}); }
+  MenuEvaluator(Variables variables, GrubIncludes includes) : includes_(std::move(includes)) {
+    scopes_.push_back({.variables = std::move(variables)});
+  }
 
+  void run(std::string_view script) {
+    for (auto& statement : split_grub_script(script)) {
+      take(std::move(statement));
+    }
+  }
+
+  GrubMenu finish() {
+    menu_.variables = scopes_.front().variables;
+    return std::move(menu_);
+  }
+
+ private:
   void take(GrubStatement statement) {
     const auto is_filler = [](const std::string& word) { return is_one_of(word, {"then", "do"}); };
     statement.erase(statement.begin(), std::ranges::find_if_not(statement, is_filler));
@@ -62,12 +76,6 @@ class MenuEvaluator {
     }
   }
 
-  GrubMenu finish() {
-    menu_.variables = scopes_.front().variables;
-    return std::move(menu_);
-  }
-
- private:
   enum class Branch { running, waiting, finished };
 
   struct Scope {
@@ -89,7 +97,10 @@ class MenuEvaluator {
       scopes_.push_back({.runs = false});
       return;
     }
-    GrubItem item{.title = words[1], .parent = scope().item, .is_submenu = words[0] == "submenu"};
+    GrubItem item{.title = words[1],
+                  .parent = scope().item,
+                  .is_submenu = words[0] == "submenu",
+                  .is_unrestricted = is_one_of("--unrestricted", words)};
     for (std::size_t i = 2; i < words.size(); ++i) {
       if (words[i - 1] == "--id" || words[i].starts_with("--id=")) {
         item.id = words[i - 1] == "--id" ? words[i] : words[i].substr(5);
@@ -134,9 +145,30 @@ class MenuEvaluator {
     if (const auto value = word_value(assignment)) {
       scope().variables[assignment.substr(0, assignment.find('='))] = *value;
     }
+    for (const auto& word : words[0] == "search" ? words : Strings{}) {
+      // Only GRUB can tell what it finds.
+      if (word.starts_with("--set")) {
+        scope().variables.erase(word_value(word).value_or("root"));
+      }
+    }
+    if (scopes_.size() == 1) {
+      include(is_one_of(words[0], {"source", "."}) ? words.back().substr(words.back().rfind('/') + 1)
+                                                   : words[0]);
+    }
     (scope().item ? menu_.items[*scope().item].commands : menu_.commands).push_back(std::move(words));
   }
 
+  /// Each at most once, so that none can include itself.
+  void include(const std::string& name) {
+    for (const auto& script : std::exchange(includes_[name], {})) {
+      const auto branches = std::exchange(scope().branches, {});
+      run(script);
+      scopes_.resize(1);
+      scope().branches = branches;
+    }
+  }
+
+  GrubIncludes includes_;
   GrubMenu menu_;
   std::vector<Scope> scopes_;
 };
@@ -159,7 +191,7 @@ std::optional<std::size_t> child_named(const GrubMenu& menu, std::optional<std::
 
 }  // namespace
 
-GrubMenu evaluate_grub_menu(std::string_view script, const Variables& environment) {
+GrubMenu evaluate_grub_menu(std::string_view script, const Variables& environment, GrubIncludes includes) {
   Variables variables = environment;
   // A pending grub-reboot is no part of an ordinary boot.
   variables.erase("next_entry");
@@ -167,10 +199,8 @@ GrubMenu evaluate_grub_menu(std::string_view script, const Variables& environmen
     variables["feature_" + feature] = "y";
   }
   variables.insert({{"prefix", "(grub)"}, {"config_directory", "(grub)"}});
-  MenuEvaluator evaluator(std::move(variables));
-  for (auto& statement : split_grub_script(script)) {
-    evaluator.take(std::move(statement));
-  }
+  MenuEvaluator evaluator(std::move(variables), std::move(includes));
+  evaluator.run(script);
   return evaluator.finish();
 }
 
@@ -184,6 +214,12 @@ std::optional<std::size_t> default_grub_item(const GrubMenu& menu) {
     ++depth;
   } while (item && menu.items[*item].is_submenu);
   return item;
+}
+
+std::string grub_item_path(const GrubMenu& menu, std::size_t index) {
+  const GrubItem& item = menu.items.at(index);
+  return (item.parent ? grub_item_path(menu, *item.parent) + ">" : "") +
+         (item.id.empty() ? item.title : item.id);
 }
 
 }  // namespace bootsift

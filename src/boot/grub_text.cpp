@@ -5,6 +5,10 @@
 
 namespace bootsift {
 
+std::string grub_block(std::string_view choice) {
+  return fill_template(embedded_files().at("grub/custom.cfg"), {{"CHOICE", std::string(choice)}});
+}
+
 // The block follows a newline of its own exactly when the file existed, which is all that removal needs to
 // know.
 std::string with_bootsift_block(const std::optional<std::string>& custom, std::string_view block) {
@@ -34,7 +38,7 @@ std::optional<std::string> without_bootsift_block(const std::optional<std::strin
 }
 
 std::string grub_trial_entry(const GrubStyle& style, const std::string& image, const Strings& initrds,
-                             const Words& line) {
+                             const Words& line, const std::string& on_failure) {
   std::string prelude;
   for (const auto& command : style.prelude) {
     prelude += "  " + format_grub_command(command) + "\n";
@@ -47,6 +51,7 @@ std::string grub_trial_entry(const GrubStyle& style, const std::string& image, c
   return fill_template(
       embedded_files().at("grub/bootsift.cfg"),
       {{"PRELUDE", prelude},
+       {"FAILURE", on_failure},
        {"LINUX", command({style.linux_command, image}, line)},
        {"INITRD", initrds.empty() ? "[ -n no-initrd ]" : command({style.initrd_command}, initrds)}});
 }

@@ -4,6 +4,9 @@
 
 namespace bootsift {
 
+/// bootsift's marked block, around the script that decides whether to read bootsift.cfg.
+std::string grub_block(std::string_view choice);
+
 /// custom.cfg with bootsift's block at its end. Nothing stands for a file that does not exist.
 std::string with_bootsift_block(const std::optional<std::string>& custom, std::string_view block);
 
@@ -22,7 +25,7 @@ struct GrubStyle {
 
 /// The text of bootsift.cfg. The paths are GRUB's.
 std::string grub_trial_entry(const GrubStyle& style, const std::string& image, const Strings& initrds,
-                             const Words& line);
+                             const Words& line, const std::string& on_failure);
 
 /// GRUB adds a backslash before a quote or a backslash, whatever the script says.
 bool passes_through_grub(std::string_view word);

@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "boot/grub_setup.hpp"
+#include "boot/systemd_boot_menu.hpp"
 #include "system/error.hpp"
 
 namespace bootsift {
@@ -14,7 +16,7 @@ bool is_readable(const fs::path& file) {
 std::string release_in_name(const std::string& name) {
   for (const std::string_view prefix : {"vmlinuz-", "vmlinux-", "kernel-", "Image-"}) {
     if (name.starts_with(prefix) && !name.ends_with(".sig") && !name.ends_with(".hmac")) {
-      return name.substr(prefix.size());
+      return replace_all(name.substr(prefix.size()), ".efi.signed", "");
     }
   }
   return "";
@@ -31,17 +33,34 @@ Strings initrd_beside(const fs::path& image) {
   return {};
 }
 
-Kernel kernel_at(const fs::path& image, const Strings& initrds = {}) {
-  const std::string stated = read_image_header(image).release;
-  return {.release = stated.empty() ? release_in_name(image.filename().string()) : stated,
-          .image = image.string(),
-          .initrds = initrds.empty() ? initrd_beside(image) : initrds,
-          .fingerprint = fingerprint_of(image)};
+/// For an image whose header does not tell. Arch names its images after their packages.
+std::string release_by_name(const Machine& machine, const MenuEntry& entry) {
+  const std::string named = release_in_name(fs::path(entry.image).filename().string());
+  if (named.empty() || std::isdigit(named[0] & 0x7f) != 0) {
+    return named.empty() ? entry.version : named;
+  }
+  for (const auto& release : machine.list("/usr/lib/modules")) {
+    if (machine.fact("/usr/lib/modules/" + release + "/pkgbase") == named) {
+      return release;
+    }
+  }
+  const std::string booted = last_value(parse_words(machine.command_line()), "BOOT_IMAGE").value_or("");
+  return booted.ends_with("-" + named) ? machine.release() : entry.version;
+}
+
+Kernel kernel_of(const Machine& machine, const MenuEntry& entry, const std::vector<MenuEntry>& entries) {
+  const ImageHeader header = read_image_header(entry.image);
+  const bool has_initrd = !entry.initrds.empty() || header.is_unified;
+  return {.release = header.release.empty() ? release_by_name(machine, entry) : header.release,
+          .image = entry.image,
+          .initrds = has_initrd ? entry.initrds : with_microcode(initrd_beside(entry.image), entries),
+          .fingerprint = fingerprint_of(entry.image)};
 }
 
 /// Copies that are kept for emergencies have the release of a real kernel, and must not pass for it.
 bool is_spare(const std::string& image) {
-  return contains(image, "-0-rescue") || contains(image, "0_rescue") || image.ends_with(".old");
+  return contains(image, "-0-rescue") || contains(image, "0_rescue") || image.ends_with(".old") ||
+         contains(image, "memtest") || image.ends_with("-fallback.efi");
 }
 
 }  // namespace
@@ -59,17 +78,33 @@ std::string fingerprint_of(const fs::path& image) {
 
 std::vector<Kernel> installed_kernels(const Machine& machine, const std::vector<MenuEntry>& entries) {
   std::vector<Kernel> kernels;
-  const auto add = [&](const std::string& image, const Strings& initrds) {
-    if (is_present(image) && !is_spare(image) && std::ranges::count(kernels, image, &Kernel::image) == 0) {
-      kernels.push_back(kernel_at(image, initrds));
+  const auto add = [&](const MenuEntry& entry) {
+    if (!is_present(entry.image) || is_spare(machine.name_of(entry.image).string()) ||
+        std::ranges::count(kernels, entry.image, &Kernel::image) > 0) {
+      return;
+    }
+    // systemd-boot boots copies of the files in /boot, and Ubuntu once kept a signed twin of each.
+    const Kernel kernel = kernel_of(machine, entry, entries);
+    const auto is_twin = [&](const Kernel& listed) {
+      const bool same_place = fs::path(listed.image).parent_path() == fs::path(kernel.image).parent_path();
+      return !kernel.release.empty() && listed.release == kernel.release &&
+             (!same_place || listed.image.starts_with(kernel.image));
+    };
+    if (!entry.title.empty() || std::ranges::none_of(kernels, is_twin)) {
+      kernels.push_back(kernel);
     }
   };
-  for (const auto& entry : entries) {
-    add(entry.image, entry.initrds);
+  // The default first: of a kernel's several entries, it has the initrd that the machine really uses.
+  for (const bool wanted : {true, false}) {
+    for (const auto& entry : entries) {
+      if (entry.is_default == wanted) {
+        add(entry);
+      }
+    }
   }
   for (const auto& name : machine.list("/boot")) {
     if (!release_in_name(name).empty()) {
-      add(machine.path("/boot/" + name).string(), {});
+      add({.image = machine.path("/boot/" + name).string()});
     }
   }
   std::ranges::sort(kernels, [](const Kernel& a, const Kernel& b) {
@@ -78,21 +113,44 @@ std::vector<Kernel> installed_kernels(const Machine& machine, const std::vector<
   return kernels;
 }
 
-std::vector<MenuEntry> readable_entries(const Machine& machine) {
+std::vector<MenuEntry> readable_entries(const Machine& machine, const std::string& method) {
   try {
-    return make_loader(machine, {}, {})->entries();
+    const bool has_menu = is_one_of(method, {"grub", "bls", "systemd-boot", "grub-default"});
+    if (!has_menu && !find_grub_directory(machine)) {
+      // Other loaders read the same entry files.
+      return read_systemd_boot_menu(machine).entries;
+    }
+    return make_loader(machine, {.method = has_menu ? method : "auto"}, {})->entries();
   } catch (const Error&) {
     return {};
   }
+}
+
+Strings with_microcode(const Strings& initrds, const std::vector<MenuEntry>& entries) {
+  const auto home = std::ranges::find(entries, true, &MenuEntry::is_default);
+  Strings all = home == entries.end() || initrds.empty() ? Strings{} : home->initrds;
+  std::erase_if(all, [](const fs::path& file) {
+    return !contains(file.filename().string(), "ucode") && !contains(file.filename().string(), "microcode");
+  });
+  all.insert(all.end(), initrds.begin(), initrds.end());
+  return all;
+}
+
+std::string devicetree_for(const Kernel& kernel, const std::vector<MenuEntry>& entries) {
+  auto entry = std::ranges::find(entries, kernel.image, &MenuEntry::image);
+  entry = entry != entries.end() ? entry : std::ranges::find(entries, true, &MenuEntry::is_default);
+  return entry != entries.end() ? entry->devicetree : "";
 }
 
 std::string locate(const Machine& machine, const fs::path& file) {
   return (machine.has(file) ? machine.path(file) : Machine().path(file)).string();
 }
 
-KernelFinder kernel_finder(const Machine& machine, std::vector<Kernel> installed, std::string home_release,
+KernelFinder kernel_finder(const Machine& machine, std::vector<MenuEntry> entries, std::string home_release,
                            fs::path directory) {
-  return [machine, installed = std::move(installed), home_release = std::move(home_release),
+  auto installed = installed_kernels(machine, entries);
+  return [machine, installed = std::move(installed), entries = std::move(entries),
+          home_release = std::move(home_release),
           directory = std::move(directory)](const KernelPattern& pattern) {
     const std::string wanted = pattern.text == "running" ? home_release : pattern.text;
     std::vector<Kernel> found;
@@ -106,7 +164,8 @@ KernelFinder kernel_finder(const Machine& machine, std::vector<Kernel> installed
     if (const fs::path image = locate(machine, fs::absolute(wanted, directory));
         found.empty() && is_present(image) && fs::is_regular_file(image)) {
       const auto known = std::ranges::find(installed, image.string(), &Kernel::image);
-      found.push_back(known != installed.end() ? *known : kernel_at(image));
+      found.push_back(known != installed.end() ? *known
+                                               : kernel_of(machine, {.image = image.string()}, entries));
     }
     if (found.empty()) {
       throw InputError(

@@ -15,11 +15,17 @@ std::string fingerprint_of(const fs::path& image);
 /// The images in /boot and in the boot menu, in version order, with the initrds that their entries use.
 std::vector<Kernel> installed_kernels(const Machine& machine, const std::vector<MenuEntry>& entries);
 
-/// The loader's entries; none if there is no loader or this user may not read its files.
-std::vector<MenuEntry> readable_entries(const Machine& machine);
+/// The entries of the loader that boots this machine; none if this user may not read its files.
+std::vector<MenuEntry> readable_entries(const Machine& machine, const std::string& method = "auto");
+
+/// The initrds of a kernel that has no entry, after the microcode that the default entry loads.
+Strings with_microcode(const Strings& initrds, const std::vector<MenuEntry>& entries);
+
+/// That of the kernel's own entry, or else of the default one. Empty where the firmware provides it.
+std::string devicetree_for(const Kernel& kernel, const std::vector<MenuEntry>& entries);
 
 /// Resolves a plan's patterns. "running" means `home_release`, and paths start from `directory`.
-KernelFinder kernel_finder(const Machine& machine, std::vector<Kernel> installed, std::string home_release,
+KernelFinder kernel_finder(const Machine& machine, std::vector<MenuEntry> entries, std::string home_release,
                            fs::path directory);
 
 /// Where a file that a plan names is: on the machine if it is there, and otherwise as named.

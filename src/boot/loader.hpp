@@ -12,14 +12,25 @@ namespace bootsift {
 struct BootRequest {
   Kernel kernel;
   Words line;
+  Words home_line;
 };
+
+constexpr std::size_t largest_boot_file = 2047 * mebibyte;
 
 /// One of this installation's entries in the boot menu. Its paths are ones that this process can open.
 struct MenuEntry {
+  /// What makes it the default: for GRUB, with its submenus in front.
+  std::string id;
   std::string title;
+  /// The file that is this entry and no more, if there is one.
+  std::string file;
+  /// The release that the entry states, if it does.
+  std::string version;
   std::string image;
   Strings initrds;
   Words options;
+  /// As the loader names it.
+  std::string devicetree;
   bool is_default = false;
 };
 
@@ -42,13 +53,22 @@ class Loader {
   virtual void disarm() = 0;
   /// Whether a request is still waiting for a boot.
   [[nodiscard]] virtual bool is_armed() const = 0;
+  /// Called first thing in each new boot, for a request that a boot does not use up.
+  virtual void arrive() {}
 };
 
 /// The loader that the settings name or, for "auto", the one that boots this machine.
-std::unique_ptr<Loader> make_loader(const Machine& machine, const BootSettings& settings,
-                                    const Origin& origin);
+std::unique_ptr<Loader> make_loader(const Machine& machine, BootSettings settings, const Origin& origin);
 
 /// Refuses a line that the kernel would cut short. `added` counts the bytes that the loader puts in front.
 void inspect_length(const BootRequest& request, std::size_t added, Findings& findings);
+
+/// For loaders that cannot give a unified kernel image another command line.
+void refuse_unified_image(const Kernel& kernel, Findings& findings);
+
+/// Refuses a path, as the machine names it, that is on a read-only mount.
+void require_writable(const Machine& machine, const fs::path& path, Findings& findings);
+
+void throw_first_refusal(const Findings& findings);
 
 }  // namespace bootsift

@@ -5,7 +5,8 @@
 
 namespace bootsift {
 
-/// Asks for a reboot through the firmware and the boot loader, and may return before it happens.
+/// Asks for a reboot, and may return before it happens. It goes through the firmware and the boot loader,
+/// unless the kexec method holds a trial.
 /// Under `--root`, only the plan's own `reboot` command is ever run.
 void request_reboot(const Machine& machine, const BootSettings& settings, const Origin& origin);
 

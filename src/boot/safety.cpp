@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include "boot/efi.hpp"
 #include "system/watchdog.hpp"
 
 namespace bootsift {
@@ -9,6 +10,9 @@ namespace bootsift {
 Words safety_flags(const BootSettings& settings) {
   if (settings.safety_flags) {
     return *settings.safety_flags;
+  }
+  if (settings.moves_default()) {
+    return {};
   }
   Words flags = parse_words(
       fmt::format("panic={} oops=panic softlockup_panic=1 nmi_watchdog=panic hung_task_panic=1 rd.shell=0 "
@@ -36,13 +40,6 @@ Words timer_masks(const Machine& machine) {
   return masks;
 }
 
-bool has_secure_boot(const Machine& machine) {
-  // Four bytes of attributes, then the value.
-  const auto variable =
-      machine.fact("/sys/firmware/efi/efivars/SecureBoot-8be4df61-93ca-11d2-aa0d-00e098032b8c");
-  return variable && variable->ends_with('\1');
-}
-
 void inspect_survival(const Machine& machine, const BootSettings& settings, Findings& findings) {
   const auto list = [&](bool survives, const std::string& failure, const std::string& remedy) {
     if (survives) {
@@ -55,9 +52,11 @@ void inspect_survival(const Machine& machine, const BootSettings& settings, Find
   const bool started_early = !settings.watchdog_start.empty();
   list(true, "a power cut, if the machine powers on again; a benchmark that hangs", "");
   list(last_value(safety_flags(settings), "panic").value_or("0") != "0",
-       "a panic, an oops or a lock-up; a root file system that is not found", "safety_flags has no panic=");
-  list(machine.runs_systemd() && !settings.attended, "emergency mode, or a boot that never finishes",
-       settings.attended ? "attended = true sets no time limit" : "the time limit needs systemd");
+       "a panic, an oops or a lock-up; a root file system that is not found",
+       settings.moves_default() ? "a reboot would only boot it again" : "safety_flags has no panic=");
+  list(machine.runs_systemd() && settings.limits_boot_time(), "emergency mode, or a boot that never finishes",
+       settings.limits_boot_time() ? "the time limit needs systemd"
+                                   : "attended = true and grub-default set no time limit");
   list(has_watchdog, "a total freeze while measuring",
        settings.watchdog ? "there is no /dev/watchdog that can be stopped again" : "watchdog = false");
   list(started_early, "a kernel that hangs early in its boot",

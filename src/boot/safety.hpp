@@ -15,6 +15,4 @@ Words timer_masks(const Machine& machine);
 /// Lists which failures this machine would survive, and which would need a person.
 void inspect_survival(const Machine& machine, const BootSettings& settings, Findings& findings);
 
-bool has_secure_boot(const Machine& machine);
-
 }  // namespace bootsift

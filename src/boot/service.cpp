@@ -38,7 +38,8 @@ fs::path place_of(const Machine& machine, const fs::path& file) {
 }  // namespace
 
 Service::Service(const Machine& machine, const BootSettings& settings)
-    : machine_(machine), boot_limit_(settings.attended ? std::nullopt : std::optional(settings.timeout)) {
+    : machine_(machine),
+      boot_limit_(settings.limits_boot_time() ? std::optional(settings.timeout) : std::nullopt) {
   const bool chosen = settings.service != "auto";
   if (chosen ? settings.service == "systemd" : machine.runs_systemd()) {
     kind_ = Kind::systemd;

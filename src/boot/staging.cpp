@@ -8,12 +8,9 @@ namespace bootsift {
 Staging::Staging(const Machine& machine, const fs::path& top) : machine_(machine), top_(machine.path(top)) {}
 
 std::vector<Staging::Placement> Staging::placements(const Kernel& kernel) const {
-  const auto mount_point = [&](const fs::path& file) {
-    return mount_of(machine_, file).value_or(Mount{}).directory;
-  };
   std::vector<Placement> all;
   const auto place = [&](const std::string& file, const std::string& copy_name) {
-    const bool in_reach = is_within(file, top_) && mount_point(file) == mount_point(top_);
+    const bool in_reach = is_within(file, top_) && on_same_mount(machine_, file, top_);
     all.push_back({file, in_reach ? file.substr(top_.size()) : "/bootsift/" + copy_name, !in_reach});
   };
   place(kernel.image, "kernel");
@@ -49,12 +46,11 @@ void Staging::inspect(const Kernel& kernel, Findings& findings) const {
 }
 
 Staging::Paths Staging::stage(const Kernel& kernel) const {
-  constexpr std::size_t largest_file = 2047 * mebibyte;
   clear();
   for (const auto& placement : placements(kernel)) {
     if (placement.is_copy) {
       // An initrd can hold keys.
-      write_file(top_.string() + placement.path, read_file(placement.source, largest_file), 0600);
+      write_file(top_.string() + placement.path, read_file(placement.source, largest_boot_file), 0600);
     }
   }
   return paths(kernel);

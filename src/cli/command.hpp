@@ -39,6 +39,7 @@ struct CommandSpec {
 };
 
 CommandSpec abort_command();
+CommandSpec adopt_command();
 CommandSpec benchmarks_command();
 CommandSpec check_command();
 CommandSpec clean_command();

@@ -45,10 +45,11 @@ std::string describe_proposal(const Proposal& proposal) {
         fmt::format("  {}{}\n    {}\n", config.name, &config == &spec.configs.front() ? "  (baseline)" : "",
                     format_words(trial_line(spec.recipe, config.flags, "ID")));
   }
-  std::vector<Strings> rows{{"Home", trim(spec.home.release + " " + format_words(spec.home.line))},
-                            {"Loader", spec.method.empty() ? "none" : spec.method},
-                            {"Boots", boots_text(proposal)},
-                            {"Time", time_text(proposal)}};
+  std::vector<Strings> rows{
+      {"Home", trim(spec.home.release + " " + format_words(spec.home.line))},
+      {"Loader", spec.method.empty() ? "none" : spec.method + ", since " + proposal.method_reason},
+      {"Boots", boots_text(proposal)},
+      {"Time", time_text(proposal)}};
   if (spec.not_before) {
     rows.push_back({"Starts", format_time(*spec.not_before)});
   }
@@ -70,6 +71,9 @@ std::string describe_proposal(const Proposal& proposal) {
 bool report_findings(const Findings& findings) {
   for (const auto& warning : findings.warnings) {
     warn(warning);
+  }
+  for (const auto& caution : findings.cautions) {
+    warn(caution);
   }
   for (const auto& refusal : findings.refusals) {
     complain(refusal);

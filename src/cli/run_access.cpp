@@ -18,14 +18,18 @@ void require_root(const Machine& machine) {
 }
 
 std::optional<int> run_operand(const Invocation& call) {
-  if (call.operands.empty()) {
+  return run_named(call.machine, call.operands.empty() ? std::nullopt : std::optional(call.operands[0]));
+}
+
+std::optional<int> run_named(const Machine& machine, const std::optional<std::string>& name) {
+  if (!name) {
     return std::nullopt;
   }
-  const std::string& given = call.operands[0];
+  const std::string& given = *name;
   if (const auto number = to_integer(given); number && std::in_range<int>(*number)) {
     return static_cast<int>(*number);
   }
-  const Store store = existing_store(call.machine);
+  const Store store = existing_store(machine);
   const auto runs = store.runs();
   for (const int run : std::views::reverse(runs)) {
     if (store.load(run).spec.name == given) {

@@ -8,6 +8,9 @@ namespace bootsift {
 /// For commands that change the machine. Under `--root`, anyone may.
 void require_root(const Machine& machine);
 
+/// A run by its number or its plan's name.
+std::optional<int> run_named(const Machine& machine, const std::optional<std::string>& name);
+
 /// The RUN operand, if it was given.
 std::optional<int> run_operand(const Invocation& call);
 

@@ -144,6 +144,10 @@ struct BootSettings {
   std::vector<Strings> watchdog_start;
   /// Stops that watchdog, where the kernel has no driver to feed it through.
   std::string watchdog_stop;
+
+  /// The trial stays the default until bootsift runs, so nothing may reboot a trial that fails.
+  [[nodiscard]] bool moves_default() const { return method == "grub-default"; }
+  [[nodiscard]] bool limits_boot_time() const { return !attended && !moves_default(); }
 };
 
 /// What tells bad from good.

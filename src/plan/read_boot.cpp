@@ -5,7 +5,7 @@ namespace {
 
 void read_method(const Section& section, BootSettings& boot) {
   if (const auto method = section.find("method")) {
-    boot.method = method->choice({"auto", "grub", "command"});
+    boot.method = method->choice({"auto", "grub", "bls", "systemd-boot", "kexec", "grub-default", "command"});
   }
   if (boot.method == "command") {
     boot.arm = section.require("arm", "\"a command that makes the next boot the trial\"").text();
@@ -28,8 +28,9 @@ void read_watchdog(const Section& section, BootSettings& boot) {
   if (!start) {
     return;
   }
-  if (boot.attended || !is_one_of(boot.method, {"auto", "grub"})) {
-    throw start->error("'watchdog_start' needs GRUB, and cannot go with attended = true. Remove it.");
+  if (boot.attended || !is_one_of(boot.method, {"auto", "grub", "bls"})) {
+    throw start->error(
+        "'watchdog_start' needs GRUB's one-shot, and cannot go with attended = true. Remove it.");
   }
   const Strings allowed = split("outb outw outl setpci write_byte write_word write_dword insmod");
   for (const auto& line : split(join(start->texts(), "\n"), "\n;")) {

@@ -115,6 +115,11 @@ void apply_arrival(State& state, const event::Arrived& arrival) {
   } else if (previous.trial) {
     trial_ended_early(state, previous);
     state.lost_trial = previous.trial;
+  } else if (pending && arrival.still_armed && state.spec.method == "grub-default") {
+    // A second try would need the person a second time.
+    retire_config(state, pending->arming.trial.config, ConfigStatus::failed_to_boot,
+                  "it was the default, but the machine came back through another entry");
+    state.lost_trial = pending->arming;
   } else if (pending && pending->is_armed && arrival.still_armed) {
     conclude(
         state,

@@ -94,7 +94,11 @@ class Loop : public Recorder {
     const int earlier_reboots = state_.reboots;
     const Now now = host_.look();
     const bool could_be_ignored = state_.pending && !last_value(now.line, marker_name);
-    record(event::Arrived{now.boot_id, now.release, now.line, could_be_ignored && host_.loader().is_armed()});
+    const bool still_armed = could_be_ignored && host_.loader().is_armed();
+    if (state_.pending && now.boot_id != state_.boot.id) {
+      host_.loader().arrive();
+    }
+    record(event::Arrived{now.boot_id, now.release, now.line, still_armed});
     if (state_.reboots > earlier_reboots) {
       hook("after_boot");
     }
@@ -127,7 +131,8 @@ class Loop : public Recorder {
     }
     host_.prepare_to_arm(state_);
     record(step.arming);
-    host_.loader().arm({state_.evidence.configs.at(config).kernel, armed_line(state_, step.arming)});
+    host_.loader().arm(
+        {state_.evidence.configs.at(config).kernel, armed_line(state_, step.arming), state_.spec.home.line});
     record(event::Armed{});
   }
 

@@ -4,6 +4,7 @@
 #include <random>
 
 #include "bench/tuning.hpp"
+#include "boot/detect.hpp"
 #include "boot/hazards.hpp"
 #include "boot/kernels.hpp"
 #include "boot/safety.hpp"
@@ -85,6 +86,30 @@ void inspect_roots(const RunSpec& spec, Findings& findings) {
       findings.refusals.push_back(
           fmt::format("another config sets root=, so '{}' would have none. Give it one too.", config.name));
     }
+  }
+}
+
+/// Nothing if there is none to use, which is then among the refusals.
+std::unique_ptr<Loader> inspected_loader(const Machine& machine, const Plan& plan, Proposal& proposal) {
+  try {
+    BootSettings settings = plan.boot;
+    const Detection found =
+        settings.method == "auto" ? detect_loader(machine) : Detection{settings.method, "the plan says so"};
+    proposal.spec.method = settings.method = found.method;
+    proposal.method_reason = found.reason;
+    if (settings.method == "systemd-boot" && !settings.watchdog_start.empty()) {
+      proposal.findings.refusals.emplace_back("systemd-boot cannot start a watchdog. Remove watchdog_start.");
+    }
+    if (settings.method == "kexec" && !settings.reboot.empty()) {
+      proposal.findings.notes.emplace_back(
+          "The plan's `reboot` must start the loaded kernel when BOOTSIFT_KEXEC is 1.");
+    }
+    auto loader = make_loader(machine, settings, plan.origin);
+    loader->inspect(proposal.findings);
+    return loader;
+  } catch (const Error& error) {
+    proposal.findings.refusals.emplace_back(error.what());
+    return nullptr;
   }
 }
 
@@ -233,15 +258,7 @@ Proposal propose(const Machine& machine, const Plan& plan, std::optional<Timesta
   RunSpec& spec = proposal.spec;
   Findings& findings = proposal.findings;
 
-  std::unique_ptr<Loader> loader;
-  try {
-    loader = make_loader(machine, plan.boot, plan.origin);
-    spec.method = loader->name();
-    loader->inspect(findings);
-  } catch (const Error& error) {
-    findings.refusals.emplace_back(error.what());
-    loader.reset();
-  }
+  const auto loader = inspected_loader(machine, plan, proposal);
   inspect_machine(machine, plan.boot, findings);
 
   resolve_subjects(machine, plan, proposal);

@@ -10,6 +10,8 @@ namespace bootsift {
 struct Proposal {
   RunSpec spec;
   Findings findings;
+  /// Why `spec.method` is the loader.
+  std::string method_reason;
   /// Reboots if nothing goes wrong, and their time: with clear results, and with doubt to the end.
   int boots = 0;
   int most_boots = 0;

@@ -163,7 +163,8 @@ std::optional<event::BuildEnded> RealHost::build(const State& state) {
       throw BuildFault("{}", *fault);
     }
     if (is_present(built.directory / "initrd")) {
-      kernel.initrds = {(built.directory / "initrd").string()};
+      kernel.initrds = with_microcode({(built.directory / "initrd").string()},
+                                      readable_entries(machine_, plan_.boot.method));
     }
     return event::BuildEnded{"", kernel, built.identity, built.was_kept};
   } catch (const BuildTimeout& timeout) {

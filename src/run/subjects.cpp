@@ -3,8 +3,8 @@
 #include <algorithm>
 #include <bit>
 
+#include "boot/efi.hpp"
 #include "boot/kernels.hpp"
-#include "boot/safety.hpp"
 #include "kbuild/kept_kernels.hpp"
 #include "kbuild/repository.hpp"
 #include "kernel/kconfig.hpp"
@@ -37,8 +37,9 @@ class Resolver {
       : machine_(machine),
         plan_(plan),
         proposal_(proposal),
-        installed_(installed_kernels(machine, readable_entries(machine))),
-        find_(kernel_finder(machine, installed_, proposal.spec.home.release, plan.origin.directory)) {}
+        entries_(readable_entries(machine, proposal.spec.method)),
+        installed_(installed_kernels(machine, entries_)),
+        find_(kernel_finder(machine, entries_, proposal.spec.home.release, plan.origin.directory)) {}
 
   void resolve_matrix() {
     auto& configs = proposal_.spec.configs = expand_configs(plan_, find_);
@@ -168,6 +169,7 @@ class Resolver {
   const Machine& machine_;
   const Plan& plan_;
   Proposal& proposal_;
+  std::vector<MenuEntry> entries_;
   std::vector<Kernel> installed_;
   KernelFinder find_;
 };
@@ -211,6 +213,11 @@ void inspect_builds(const Machine& machine, const Plan& plan, Proposal& proposal
   Findings& findings = proposal.findings;
   const auto builds =
       std::ranges::count_if(spec.configs, [](const Config& config) { return config.build.has_value(); });
+  if (plan.boot.moves_default() && (builds > 0 || (plan.bisect && plan.bisect->signal == Signal::boot))) {
+    findings.refusals.emplace_back(
+        "grub-default cannot come home from a kernel that does not boot, so it takes no built kernels and no "
+        "search for one that fails to boot. Set [boot] method = \"kexec\".");
+  }
   if (builds == 0) {
     return;
   }

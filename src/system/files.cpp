@@ -92,6 +92,10 @@ std::string read_file(const fs::path& path, std::size_t limit) {
                    path.string(), limit / mebibyte);
 }
 
+std::optional<std::string> read_if_present(const fs::path& path) {
+  return is_present(path) ? std::optional(read_file(path)) : std::nullopt;
+}
+
 std::optional<std::string> read_fact(const fs::path& path) {
   if (::access(path.c_str(), R_OK) != 0) {
     return std::nullopt;
@@ -127,6 +131,17 @@ void write_file(const fs::path& path, std::string_view bytes, unsigned mode) {
     throw;
   }
   sync_parent(path);
+}
+
+void write_if_changed(const fs::path& path, const std::optional<std::string>& text) {
+  if (read_if_present(path) == text) {
+    return;
+  }
+  if (text) {
+    write_file(path, *text);
+  } else {
+    remove_path(path);
+  }
 }
 
 void write_in_place(const fs::path& path, std::string_view bytes) {

@@ -25,12 +25,18 @@ std::string read_file(const fs::path& path, std::size_t limit = 256 * mebibyte);
 /// At most `size` bytes, from `offset` on.
 std::string read_part(const fs::path& path, std::uint64_t offset, std::size_t size);
 
+/// Nothing if there is no such file.
+std::optional<std::string> read_if_present(const fs::path& path);
+
 /// For facts that a machine may not have: the trimmed text, or nothing if it cannot be read.
 std::optional<std::string> read_fact(const fs::path& path);
 
 /// Replaces the file so that a power cut leaves the old content or the new, and makes its directory if need
 /// be. An existing file keeps its mode.
 void write_file(const fs::path& path, std::string_view bytes, unsigned mode = 0644);
+
+/// The reverse of read_if_present(), which leaves alone a file that is already so.
+void write_if_changed(const fs::path& path, const std::optional<std::string>& text);
 
 /// Removes what a write_file() to this path left, if a power cut stopped it.
 void remove_unfinished_write(const fs::path& path);

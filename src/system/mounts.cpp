@@ -31,6 +31,10 @@ std::optional<Mount> mount_of(const Machine& machine, const fs::path& file) {
   return nearest;
 }
 
+bool on_same_mount(const Machine& machine, const fs::path& a, const fs::path& b) {
+  return mount_of(machine, a).value_or(Mount{}).directory == mount_of(machine, b).value_or(Mount{}).directory;
+}
+
 Strings device_stack(const Machine& machine, const std::string& device) {
   if (!device.starts_with("/dev/")) {
     return {};

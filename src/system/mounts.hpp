@@ -17,6 +17,9 @@ std::vector<Mount> read_mounts(const Machine& machine);
 /// The mount that holds a file, which is named as Machine::path() gives it.
 std::optional<Mount> mount_of(const Machine& machine, const fs::path& file);
 
+/// True where that cannot be told.
+bool on_same_mount(const Machine& machine, const fs::path& a, const fs::path& b);
+
 /// The kernel's names for a block device and for all that it is built on, top first: {"dm-0", "sda2"}.
 Strings device_stack(const Machine& machine, const std::string& device);
 

@@ -86,6 +86,14 @@ Strings split(std::string_view text, std::string_view separators) {
   return parts;
 }
 
+Strings lines_of(std::string_view text) {
+  Strings lines;
+  for (; !text.empty(); text.remove_prefix(lines.back().size())) {
+    lines.emplace_back(text.substr(0, std::min(text.find('\n'), text.size() - 1) + 1));
+  }
+  return lines;
+}
+
 std::string join(const Strings& parts, std::string_view separator) {
   return fmt::to_string(fmt::join(parts, separator));
 }

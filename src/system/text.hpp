@@ -20,6 +20,8 @@ bool matches_glob(const std::string& pattern, const std::string& text);
 
 /// The non-empty pieces between any of the separators.
 Strings split(std::string_view text, std::string_view separators = " \t\r\n");
+/// Every line, with its newline if it has one.
+Strings lines_of(std::string_view text);
 std::string join(const Strings& parts, std::string_view separator);
 std::string last_lines(std::string_view text, std::size_t count);
 

@@ -54,6 +54,9 @@ def snapshot(directory):
 class Machine:
     """`root` is the machine and `work` holds its plans. The plan's commands find the machine in $ROOT."""
 
+    grub = "boot/grub"
+    grub_top = ""  # what GRUB's paths start from
+
     def __init__(self, directory, method="command", kernels=KERNELS, home_line=HOME_LINE):
         self.root = directory / "root"
         self.work = directory / "work"
@@ -65,8 +68,7 @@ class Machine:
         for release in kernels:
             self.write(f"boot/vmlinuz-{release}", f"kernel {release}")
             self.write(f"boot/initrd.img-{release}", f"initrd {release}")
-        if method == "grub":
-            self._install_grub(kernels)
+        self._install(kernels)
         self._show(*self.home)
 
     def write(self, path, text):
@@ -80,6 +82,8 @@ class Machine:
         variables = toml_keys({"ROOT": str(self.root)} | (env or {})).splitlines()
         top = toml_keys({"name": name}) + f"env = {{ {', '.join(variables)} }}\n"
         loader = {"grace": "0s", "reboot": "echo >> reboot-requests"}
+        if self.method in ("kexec", "grub-default"):
+            loader["method"] = self.method
         if self.method == "command":
             loader |= {
                 "method": "command",
@@ -155,10 +159,13 @@ class Machine:
             return tuple(self.lines("one-shot")) or None
         if not self.grub_variables().get("bootsift_next"):
             return None
-        assert "bootsift.cfg" in (self.root / "boot/grub/custom.cfg").read_text(errors="replace")
-        entry = (self.root / "boot/grub/bootsift.cfg").read_text()
+        return self._grub_trial()
+
+    def _grub_trial(self):
+        assert "bootsift.cfg" in (self.root / self.grub / "custom.cfg").read_text(errors="replace")
+        entry = (self.root / self.grub / "bootsift.cfg").read_text()
         image, *words = shlex.split(re.search(r"if linux (.*); then", entry)[1])
-        release = (self.root / image.lstrip("/")).read_text().removeprefix("kernel ")
+        release = (self.root / self.grub_top / image.lstrip("/")).read_text().removeprefix("kernel ")
         return release, " ".join(f'"{word}"' if " " in word else word for word in words)
 
     def at_home(self):
@@ -202,7 +209,7 @@ class Machine:
         return self.run_to_end()
 
     def grub_variables(self):
-        lines = (self.root / "boot/grub/grubenv").read_text().splitlines()
+        lines = (self.root / self.grub / "grubenv").read_text().splitlines()
         return dict(line.split("=", 1) for line in lines if line and not line.startswith("#"))
 
     def _use_up_one_shot(self):
@@ -213,16 +220,18 @@ class Machine:
 
     def _write_grubenv(self, variables):
         text = "".join(f"{name}={value}\n" for name, value in variables.items())
-        self.write("boot/grub/grubenv", f"# GRUB Environment Block\n{text}".ljust(1024, "#"))
+        self.write(f"{self.grub}/grubenv", f"# GRUB Environment Block\n{text}".ljust(1024, "#"))
 
-    def _install_grub(self, kernels):
+    def _install(self, kernels):
+        if self.method == "command":
+            return
         entries = "".join(
             f"menuentry 'Linux {release}' {{\n  insmod ext2\n  search --fs-uuid --set=root 1234\n"
             f"  linux /boot/vmlinuz-{release} {self.home[1]}\n  initrd /boot/initrd.img-{release}\n}}\n"
             for release in reversed(kernels)
         )
         config = f"load_env\nset default=0\nset timeout=5\n{entries}source $prefix/custom.cfg\n"
-        self.write("boot/grub/grub.cfg", config)
+        self.write(f"{self.grub}/grub.cfg", config)
         self._write_grubenv({"owners_variable": "kept"})
 
     def _show(self, release, line):
@@ -232,7 +241,7 @@ class Machine:
         mitigated = "mitigations=off" not in words
         pti = "pti=on" in words or (mitigated and not {"pti=off", "nopti"} & set(words))
         pti = pti if self.forced_pti is None else self.forced_pti
-        image = f"BOOT_IMAGE=/boot/vmlinuz-{release} " if self.method == "grub" else ""
+        image = f"BOOT_IMAGE=/boot/vmlinuz-{release} " if self.method in ("grub", "bls", "grub-default") else ""
         self.write("proc/cmdline", f"{image}{line}\n")
         self.write("proc/sys/kernel/osrelease", f"{release}\n")
         self.write("proc/sys/kernel/random/boot_id", f"{uuid.uuid4()}\n")

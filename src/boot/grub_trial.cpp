@@ -1,0 +1,97 @@
+#include "boot/grub_trial.hpp"
+
+#include "boot/grub_checks.hpp"
+#include "boot/kernels.hpp"
+#include "system/error.hpp"
+#include "system/mounts.hpp"
+
+namespace bootsift {
+namespace {
+
+fs::path required_grub_directory(const Machine& machine) {
+  if (const auto directory = find_grub_directory(machine)) {
+    return *directory;
+  }
+  throw Error(
+      "there is no grub.cfg in /boot/grub, /boot/grub2 or on the ESP. Mount /boot and the ESP, or set "
+      "another "
+      "[boot] method.");
+}
+
+}  // namespace
+
+GrubTrial::GrubTrial(const Machine& machine)
+    : machine_(machine), directory_(required_grub_directory(machine)), staging_(machine, "/boot") {}
+
+const GrubSetup& GrubTrial::setup() const {
+  if (!setup_) {
+    setup_ = read_grub_setup(machine_, directory_);
+  }
+  return *setup_;
+}
+
+void GrubTrial::inspect(Findings& findings) const {
+  for (const char* const name : {"custom.cfg", "bootsift.cfg"}) {
+    findings.files.push_back((directory_ / name).string());
+  }
+  inspect_grub(machine_, directory_, setup(), findings);
+}
+
+void GrubTrial::inspect(const BootRequest& request, Findings& findings) const {
+  for (const auto& word : request.line) {
+    if (!passes_through_grub(word)) {
+      add_once(
+          findings.refusals,
+          fmt::format("GRUB cannot pass `{}` to the kernel intact: it alters quotes and backslashes inside "
+                      "a flag. Write it without them or, if it is inherited, list it in [matrix] remove.",
+                      word));
+    }
+  }
+  refuse_unified_image(request.kernel, findings);
+  const std::string boot_path = setup().style.value_or(GrubStyle{}).boot_path;
+  inspect_length(request, ("BOOT_IMAGE=" + boot_path + staging_.paths(request.kernel).image + " ").size(),
+                 findings);
+  staging_.inspect(request.kernel, findings);
+}
+
+void GrubTrial::write(const BootRequest& request, const Script& script) const {
+  GrubStyle style = setup().style.value();
+  if (const std::string tree = devicetree_for(request.kernel, setup().entries); !tree.empty()) {
+    style.prelude.push_back({"devicetree", tree});
+  }
+  style.prelude.insert(style.prelude.end(), script.prelude.begin(), script.prelude.end());
+  auto [image, initrds] = staging_.stage(request.kernel);
+  for (auto& initrd : initrds) {
+    initrd.insert(0, style.boot_path);
+  }
+  const auto write_checked = [&](const char* name, const std::string& text) {
+    write_if_changed(file(name), text);
+    if (const auto complaint = grub_syntax_error(file(name))) {
+      throw Error("{}", *complaint);
+    }
+  };
+  write_checked("bootsift.cfg",
+                grub_trial_entry(style, style.boot_path + image, initrds, request.line, script.on_failure));
+  write_checked("custom.cfg", with_bootsift_block(read_if_present(file("custom.cfg")), script.block));
+  flush();
+}
+
+void GrubTrial::remove() const {
+  const bool used = is_present(file("bootsift.cfg"));
+  write_if_changed(file("custom.cfg"), without_bootsift_block(read_if_present(file("custom.cfg"))));
+  remove_unfinished_write(file("custom.cfg"));
+  staging_.clear();
+  remove_path(file("bootsift.cfg"));
+  if (used) {
+    flush();
+  }
+}
+
+void GrubTrial::flush() const {
+  flush_journal(machine_, machine_.path(directory_));
+  if (!on_same_mount(machine_, machine_.path(directory_), machine_.path("/boot"))) {
+    flush_journal(machine_, machine_.path("/boot"));
+  }
+}
+
+}  // namespace bootsift
