@@ -7,10 +7,6 @@
 namespace bootsift {
 namespace {
 
-bool is_readable(const fs::path& file) {
-  return ::access(file.c_str(), R_OK) == 0 && fs::is_regular_file(file);
-}
-
 std::string release_in_name(const std::string& name) {
   for (const std::string_view prefix : {"vmlinuz-", "vmlinux-", "kernel-", "Image-"}) {
     if (name.starts_with(prefix) && !name.ends_with(".sig") && !name.ends_with(".hmac")) {
@@ -45,17 +41,6 @@ bool is_spare(const std::string& image) {
 }
 
 }  // namespace
-
-ImageHeader read_image_header(const fs::path& image) {
-  return is_readable(image) ? parse_image_header(read_part(image, 0, image_header_size)) : ImageHeader{};
-}
-
-std::string fingerprint_of(const fs::path& image) {
-  // The head holds the build's number and date, and the start of the compressed kernel.
-  return is_readable(image)
-             ? fmt::format("{}-{}", fs::file_size(image), digest(read_part(image, 0, image_header_size)))
-             : "";
-}
 
 std::vector<Kernel> installed_kernels(const Machine& machine, const std::vector<MenuEntry>& entries) {
   std::vector<Kernel> kernels;

@@ -1,16 +1,10 @@
 #pragma once
 
+#include "boot/image_file.hpp"
 #include "boot/loader.hpp"
-#include "kernel/image.hpp"
 #include "plan/config.hpp"
 
 namespace bootsift {
-
-/// Says nothing of an image that cannot be read.
-ImageHeader read_image_header(const fs::path& image);
-
-/// Empty for an image that cannot be read.
-std::string fingerprint_of(const fs::path& image);
 
 /// The images in /boot and in the boot menu, in version order, with the initrds that their entries use.
 std::vector<Kernel> installed_kernels(const Machine& machine, const std::vector<MenuEntry>& entries);

@@ -21,7 +21,7 @@ endif()
 add_library(fuzzed STATIC EXCLUDE_FROM_ALL ${PROJECT_SOURCE_DIR}/src/system/text.cpp)
 set_target_properties(fuzzed PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0 EXPORT_COMPILE_COMMANDS OFF)
 target_include_directories(fuzzed PUBLIC ${PROJECT_SOURCE_DIR}/src)
-target_link_libraries(fuzzed PUBLIC bootsift_embedded Boost::filesystem fmt::fmt)
+target_link_libraries(fuzzed PUBLIC bootsift_embedded Boost::filesystem fmt::fmt ZLIB::ZLIB)
 
 add_fuzzer(command_line kernel/words.cpp kernel/trial_line.cpp kernel/flag_check.cpp)
 add_fuzzer(grub_custom boot/grub_text.cpp boot/grub_script.cpp kernel/words.cpp)

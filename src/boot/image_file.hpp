@@ -1,0 +1,14 @@
+#pragma once
+
+#include "kernel/image.hpp"
+#include "system/files.hpp"
+
+namespace bootsift {
+
+/// Says nothing of an image that cannot be read.
+ImageHeader read_image_header(const fs::path& image);
+
+/// Empty for an image that cannot be read.
+std::string fingerprint_of(const fs::path& image);
+
+}  // namespace bootsift
