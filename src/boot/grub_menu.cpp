@@ -24,7 +24,8 @@ bool simple_test(std::span<const std::string> words) {
 
 bool test_holds(const Strings& command) {
   if (command.size() < 2 || command.front() != "[") {
-    return true;
+    // Nobody is holding a key down.
+    return command.size() < 2 || command.front() != "keystatus";
   }
   bool earlier_group = false;
   bool group = true;

@@ -77,7 +77,8 @@ def test_an_image_from_elsewhere_boots_and_its_copy_goes(machine):
     (machine.work / "bzImage").write_text("kernel 7.0.0")
     before = boot_setup(machine)
     machine.start('[matrix]\nkernels = ["./bzImage", "running"]\n' + benchmark())
-    assert machine.armed()[0] == "7.0.0"
+    # The plan's own `arm` is told the release, which this image does not state.
+    assert machine.armed()[0] == ("" if machine.method == "command" else "7.0.0")
     assert statuses(machine.run_to_end()) == ["measured"] * 2
     assert boot_setup(machine) == before
 

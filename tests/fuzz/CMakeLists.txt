@@ -23,6 +23,8 @@ set_target_properties(fuzzed PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0 
 target_include_directories(fuzzed PUBLIC ${PROJECT_SOURCE_DIR}/src)
 target_link_libraries(fuzzed PUBLIC bootsift_embedded Boost::filesystem fmt::fmt ZLIB::ZLIB)
 
+add_fuzzer(boot_entry boot/bls_entry.cpp boot/default_text.cpp boot/grub_menu.cpp boot/grub_script.cpp
+           kernel/flag_edit.cpp kernel/words.cpp)
 add_fuzzer(command_line kernel/words.cpp kernel/trial_line.cpp kernel/flag_check.cpp)
 add_fuzzer(grub_custom boot/grub_text.cpp boot/grub_script.cpp kernel/words.cpp)
 add_fuzzer(grub_env boot/grub_env.cpp)

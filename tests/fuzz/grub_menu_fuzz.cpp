@@ -18,7 +18,8 @@ void fuzz(const std::string& input) {
   Strings command{"linux", "/vmlinuz"};
   const Words line = parse_words(input);
   command.insert(command.end(), line.begin(), line.end());
-  const GrubMenu trial = evaluate_grub_menu(grub_trial_entry({}, "/vmlinuz", {"/initrd"}, line), {});
+  const GrubMenu trial =
+      evaluate_grub_menu(grub_trial_entry({}, "/vmlinuz", {"/initrd"}, line, "reboot"), {});
   require(trial.items.size() == 1 && default_grub_item(trial) == 0, "a trial is one entry, and the default");
   require(std::ranges::count(trial.items[0].commands, command) == 1, "a trial's entry holds its line intact");
 }
