@@ -14,17 +14,20 @@
 namespace bootsift {
 namespace {
 
-/// The default entry if that boots the kernel, and otherwise the first that does.
-MenuEntry entry_of(const Machine& machine, const std::vector<MenuEntry>& entries, const Kernel& kernel) {
-  const MenuEntry* found = nullptr;
-  for (const auto& entry : entries) {
-    found = entry.image == kernel.image && (found == nullptr || entry.is_default) ? &entry : found;
-  }
-  if (found == nullptr || !is_present(kernel.image)) {
+MenuEntry entry_of(const Machine& machine, const std::vector<MenuEntry>& all, const Kernel& kernel) {
+  const auto entries = likeliest_first(all, parse_words(machine.command_line()));
+  const auto found = std::ranges::find(entries, kernel.image, &MenuEntry::image);
+  if (found == entries.end() || !is_present(kernel.image)) {
     throw Error(
         "{} is not in the boot menu. Install that kernel in the distribution's way, then measure and adopt "
         "it.",
         machine.name_of(kernel.image).string());
+  }
+  if (!found->initrds.empty() && found->initrds != kernel.initrds) {
+    throw Error(
+        "that config was measured with another initrd than its entry, '{}', loads. Install that initrd "
+        "first.",
+        found->title);
   }
   return *found;
 }
@@ -70,7 +73,7 @@ class AdoptionPlanner {
     }
     bool uses_kernelopts = false;
     for (const auto& entry : grub.setup().entries) {
-      if (!entry.file.empty() && last_value(entry.options, "root") == last_value(chosen.options, "root")) {
+      if (!entry.file.empty() && boots_same_root(entry, chosen.options)) {
         std::string& text = edited(machine_.name_of(entry.file));
         const bool indirect = contains(text, "$kernelopts");
         text = edit_bls_options(text, edit_, indirect ? "" : spelt);
@@ -96,6 +99,10 @@ class AdoptionPlanner {
   Adoption for_systemd_boot() {
     const SystemdBootMenu menu = read_systemd_boot_menu(machine_);
     const MenuEntry entry = entry_of(machine_, menu.entries, kernel_);
+    if (machine_.has("/etc/kernelstub/configuration")) {
+      throw Error("kernelstub makes this machine's entries anew at each update. Use `kernelstub -a '{}'`.",
+                  format_words(edit_.added));
+    }
     const bool is_file = fs::path(entry.id).extension() == ".conf";
     if (edit_.shortfall(entry.options) && (!is_file || entry.options.empty())) {
       throw Error(
@@ -188,14 +195,16 @@ Adoption plan_adoption(const Machine& machine, const std::string& method, const 
                             : planner.for_systemd_boot();
 }
 
-std::optional<std::string> adoption_shortfall(const Machine& machine, const std::string& method,
-                                              const Kernel& kernel, const FlagEdit& edit) {
+MenuEntry default_entry(const Machine& machine, const std::string& method) {
   const auto entries = readable_entries(machine, method);
   const auto entry = std::ranges::find(entries, true, &MenuEntry::is_default);
-  if (entry == entries.end() || entry->image != kernel.image) {
-    return "boots another kernel";
-  }
-  return edit.shortfall(entry->options);
+  return entry == entries.end() ? MenuEntry{} : *entry;
+}
+
+std::optional<std::string> adoption_shortfall(const Machine& machine, const std::string& method,
+                                              const Kernel& kernel, const FlagEdit& edit) {
+  const MenuEntry entry = default_entry(machine, method);
+  return entry.image == kernel.image ? edit.shortfall(entry.options) : "boots another kernel";
 }
 
 Strings grub_generator(const Machine& machine, const fs::path& config) {

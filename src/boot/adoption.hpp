@@ -18,11 +18,16 @@ struct Adoption {
   std::vector<FileChange> changes;
   /// The grub.cfg that must then be made anew. Empty if there is none.
   fs::path generated;
+  /// The flags that the default did not have before.
+  Words new_flags;
 };
 
 /// Changes nothing. Throws an Error if the kernel cannot be made the default.
 Adoption plan_adoption(const Machine& machine, const std::string& method, const Kernel& kernel,
                        const FlagEdit& edit);
+
+/// Blank if the default is not Linux.
+MenuEntry default_entry(const Machine& machine, const std::string& method = "auto");
 
 /// How the default entry differs from what was to be adopted, if it does.
 std::optional<std::string> adoption_shortfall(const Machine& machine, const std::string& method,

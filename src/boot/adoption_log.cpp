@@ -23,7 +23,7 @@ std::string with_variables_restored(std::string block, const FileChange& adopted
 
 AdoptionLog::AdoptionLog(const Machine& machine) : machine_(machine) {}
 
-/// Each holds the trees `before` and `after`, and two lists: `generated`, and `files`, which is written last.
+/// Each holds the trees `before` and `after`, `generated`, `flags`, and `files`, which is written last.
 fs::path AdoptionLog::directory_of(int number) const {
   return machine_.state_directory() / "adopted" / std::to_string(number);
 }
@@ -71,6 +71,7 @@ void AdoptionLog::carry_out(const Adoption& adoption) const {
   }
   keep_generated("before");
   write_file(directory / "generated", adoption.generated.string());
+  write_file(directory / "flags", format_words(adoption.new_flags));
   write_file(directory / "files", files);
   apply(adoption);
   keep_generated("after");
@@ -86,7 +87,7 @@ std::optional<Adoption> AdoptionLog::reversal() const {
     return FileChange{file, read_if_present(directory / "before" / file),
                       read_if_present(directory / "after" / file)};
   };
-  Adoption reversal;
+  Adoption reversal{.new_flags = parse_words(read_file(directory / "flags"))};
   for (const auto& file : split(read_file(directory / "files"), "\n")) {
     const FileChange adopted = kept(file);
     const auto now = read_if_present(machine_.path(file));
@@ -107,7 +108,7 @@ std::optional<Adoption> AdoptionLog::reversal() const {
     // One that was made anew since may list other kernels than the old one does.
     if (const FileChange made = kept(config); made.after == read_if_present(machine_.path(config))) {
       reversal.changes.push_back({config, made.after, made.before});
-    } else {
+    } else if (made.before != read_if_present(machine_.path(config))) {
       reversal.generated = config;
     }
   }

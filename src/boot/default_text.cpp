@@ -73,6 +73,13 @@ std::string inside_double_quotes(const std::string& value) {
   return inside;
 }
 
+/// Quotes nest inside `$(...)`, so such a value is left as it is.
+bool runs_command(const std::string& inside) {
+  const std::string unescaped =
+      replace_all(replace_all(replace_all(inside, "\\\\", ""), "\\$", ""), "\\`", "");
+  return contains(unescaped, "$(") || contains(unescaped, "`");
+}
+
 std::string with_last_line(const std::string& text, const std::string& line) {
   return text + (text.empty() || text.ends_with('\n') ? "" : "\n") + line + "\n";
 }
@@ -86,17 +93,25 @@ bool has_key(const std::string& line, std::string_view key) {
 
 Strings edit_grub_defaults(Strings texts, const FlagEdit& edit, const std::string& variable) {
   std::string spelt = for_double_quotes(format_grub_command(edit.added));
+  bool is_computed = false;
   for (const std::string name : {"GRUB_CMDLINE_LINUX", "GRUB_CMDLINE_LINUX_DEFAULT"}) {
     for (const auto& [index, begin, end] : assignments_of(texts, name)) {
       const std::string old = inside_double_quotes(texts[index].substr(begin, end - begin));
-      if (const std::string edited = edit_flags(old, edit, name == variable ? std::exchange(spelt, "") : "");
+      if (runs_command(old)) {
+        is_computed = true;
+        continue;
+      }
+      if (const std::string edited =
+              edit_flags(old, edit, name == variable && !is_computed ? std::exchange(spelt, "") : "");
           edited != old) {
         texts[index].replace(begin, end - begin, '"' + edited + '"');
       }
     }
   }
   if (!spelt.empty()) {
-    texts.front() = with_last_line(texts.front(), fmt::format("{}=\"{}\"", variable, spelt));
+    std::string& text = is_computed ? texts.back() : texts.front();
+    text = with_last_line(
+        text, fmt::format("{0}=\"{1}{2}\"", variable, is_computed ? "$" + variable + " " : "", spelt));
   }
   return texts;
 }

@@ -38,7 +38,11 @@ Detection detect_loader(const Machine& machine) {
   if (!stated.empty() && !says_systemd_boot && !stated.starts_with("GRUB")) {
     throw Error("{}, which is no loader that bootsift knows. {}", by_variable, other_methods);
   }
-  if (grub && stated.starts_with("GRUB")) {
+  if (stated.starts_with("GRUB")) {
+    if (!grub) {
+      throw Error("{}, but there is no grub.cfg to add a trial to, as with openSUSE's grub2-bls. {}",
+                  by_variable, other_methods);
+    }
     return grub_or_bls(machine, *grub, by_variable);
   }
   if (grub && first.starts_with("BOOT_IMAGE=") &&

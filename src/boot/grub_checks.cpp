@@ -73,6 +73,7 @@ void inspect_grub(const Machine& machine, const fs::path& directory, const GrubS
   const std::string config = (directory / "grub.cfg").string();
   inspect_custom_hook(setup.menu, config, findings);
   inspect_grub_home(machine, setup, findings);
+  inspect_default_entry(setup.entries, parse_words(machine.command_line()), findings);
   require_writable(machine, directory, findings);
   if (!setup.style) {
     findings.refusals.push_back(

@@ -1,12 +1,11 @@
 #include "boot/install_guard.hpp"
 
-#include <fmt/core.h>
-
 #include <algorithm>
 
 #include "boot/efi.hpp"
 #include "boot/systemd_boot_menu.hpp"
 #include "kernel/trial_line.hpp"
+#include "system/embedded.hpp"
 
 namespace bootsift {
 namespace {
@@ -15,7 +14,10 @@ constexpr const char* install_line = "/etc/kernel/cmdline";
 constexpr const char* home_line_record = "/var/lib/bootsift/home-line";
 /// Exists for as long as install_line is bootsift's.
 constexpr const char* loan_record = "/var/lib/bootsift/lent-cmdline";
-constexpr const char* removal_at_boot = "/etc/tmpfiles.d/bootsift.conf";
+/// Exists if its directory is bootsift's too.
+constexpr const char* directory_record = "/var/lib/bootsift/lent-directory";
+constexpr const char* tidy_unit = "/etc/systemd/system/bootsift-tidy.service";
+constexpr const char* tidy_link = "/etc/systemd/system/multi-user.target.wants/bootsift-tidy.service";
 
 class InstallGuard : public Loader {
  public:
@@ -42,8 +44,11 @@ class InstallGuard : public Loader {
       const std::string line = format_words(request.home_line) + "\n";
       repair_entries();
       write_if_changed(machine_.path(home_line_record), line);
-      remove_path(machine_.path(removal_at_boot));
+      tidy_at_next_boot(false);
       if (needs_loan()) {
+        if (!machine_.has("/etc/kernel")) {
+          write_file(machine_.path(directory_record), "");
+        }
         write_file(machine_.path(loan_record), line);
         write_file(machine_.path(install_line), line);
       }
@@ -54,21 +59,40 @@ class InstallGuard : public Loader {
   void disarm() override {
     loader_->disarm();
     repair_entries();
-    if (!machine_.has(loan_record) || machine_.fact(loan_record) != machine_.fact(install_line)) {
-      remove_path(machine_.path(removal_at_boot));
-    } else if (last_value(parse_words(machine_.command_line()), marker_name)) {
-      // The trial's flags stay in force, and bootsift may not run again.
-      write_file(machine_.path(removal_at_boot),
-                 fmt::format("r! {}\nr! {}\nr! {}\n", install_line, loan_record, removal_at_boot));
+    const bool is_lent =
+        machine_.has(loan_record) && machine_.fact(loan_record) == machine_.fact(install_line);
+    // In a trial its flags stay in force, and bootsift may not run again.
+    const bool keeps_loan = is_lent && last_value(parse_words(machine_.command_line()), marker_name);
+    tidy_at_next_boot(keeps_loan);
+    if (keeps_loan) {
       return;
-    } else {
-      remove_path(machine_.path(install_line));
-      remove_path(machine_.path(removal_at_boot));
     }
+    if (is_lent) {
+      remove_path(machine_.path(install_line));
+    }
+    if (machine_.has(directory_record) && machine_.list("/etc/kernel").empty()) {
+      remove_path(machine_.path("/etc/kernel"));
+    }
+    remove_path(machine_.path(directory_record));
     remove_path(machine_.path(loan_record));
   }
 
  private:
+  void tidy_at_next_boot(bool wanted) const {
+    const fs::path link = machine_.path(fs::path(tidy_link).parent_path()) / fs::path(tidy_link).filename();
+    if (wanted) {
+      write_file(
+          machine_.path(tidy_unit),
+          fill_template(
+              embedded_files().at("hooks/bootsift-tidy.service"),
+              {{"RECORD", loan_record}, {"LENT", install_line}, {"UNIT", tidy_unit}, {"LINK", tidy_link}}));
+      make_symlink("../bootsift-tidy.service", link);
+    } else {
+      remove_path(link);
+      remove_path(machine_.path(tidy_unit));
+    }
+  }
+
   [[nodiscard]] bool has_entries() const {
     return std::ranges::any_of(boot_partitions(machine_), [&](const fs::path& partition) {
       return machine_.has(partition / "loader/entries") || machine_.has(partition / "EFI/Linux");

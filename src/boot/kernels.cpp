@@ -79,13 +79,9 @@ std::vector<Kernel> installed_kernels(const Machine& machine, const std::vector<
       kernels.push_back(kernel);
     }
   };
-  // The default first: of a kernel's several entries, it has the initrd that the machine really uses.
-  for (const bool wanted : {true, false}) {
-    for (const auto& entry : entries) {
-      if (entry.is_default == wanted) {
-        add(entry);
-      }
-    }
+  for (const auto& entry :
+       likeliest_first(entries, parse_words(machine.fact("/proc/cmdline").value_or("")))) {
+    add(entry);
   }
   for (const auto& name : machine.list("/boot")) {
     if (!release_in_name(name).empty()) {

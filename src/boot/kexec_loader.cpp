@@ -25,6 +25,7 @@ class KexecLoader : public Loader {
         "from "
         "the boot before, so the numbers may differ from those after a full reboot");
     findings.survived.emplace_back("a kernel or initrd that is missing or does not load");
+    inspect_way_home(findings);
     if (machine_.is_real() && !find_program("kexec")) {
       findings.refusals.emplace_back("there is no kexec program. Install the package kexec-tools.");
     }
@@ -35,6 +36,11 @@ class KexecLoader : public Loader {
       findings.refusals.emplace_back(
           "kernel.kexec_load_disabled is set. Take it out of /etc/sysctl.d and reboot, or use another [boot] "
           "method.");
+    }
+    if (machine_.is_real() && !machine_.runs_systemd()) {
+      findings.cautions.emplace_back(
+          "without systemd, each trial starts with `kexec -e`, which stops no service and unmounts nothing. "
+          "For a clean shutdown, give [boot] reboot a command that makes one");
     }
     if (has_secure_boot(machine_)) {
       findings.notes.emplace_back("Under Secure Boot, kexec takes only signed kernels.");
@@ -75,6 +81,19 @@ class KexecLoader : public Loader {
   [[nodiscard]] bool is_armed() const override { return holds_kexec_trial(machine_); }
 
  private:
+  /// Every reset, and the last boot, goes through the machine's own loader.
+  void inspect_way_home(Findings& findings) const {
+    try {
+      Findings own;
+      make_loader(machine_, {}, {})->inspect(own);
+      findings.waits_for_person.insert(findings.waits_for_person.end(), own.waits_for_person.begin(),
+                                       own.waits_for_person.end());
+    } catch (const Error&) {
+      findings.notes.emplace_back(
+          "The boot loader is not known, so check that a reset boots this system by itself.");
+    }
+  }
+
   [[nodiscard]] fs::path joined_initrd() const { return machine_.state_directory() / "kexec-initrd"; }
 
   /// kexec takes one file. The kernel unpacks archives that follow one another, each on a 4-byte boundary.

@@ -2,7 +2,7 @@
 
 #include <memory>
 
-#include "boot/findings.hpp"
+#include "boot/menu_entry.hpp"
 #include "kernel/kernel.hpp"
 #include "plan/plan.hpp"
 #include "system/machine.hpp"
@@ -16,23 +16,6 @@ struct BootRequest {
 };
 
 constexpr std::size_t largest_boot_file = 2047 * mebibyte;
-
-/// One of this installation's entries in the boot menu. Its paths are ones that this process can open.
-struct MenuEntry {
-  /// What makes it the default: for GRUB, with its submenus in front.
-  std::string id;
-  std::string title;
-  /// The file that is this entry and no more, if there is one.
-  std::string file;
-  /// The release that the entry states, if it does.
-  std::string version;
-  std::string image;
-  Strings initrds;
-  Words options;
-  /// As the loader names it.
-  std::string devicetree;
-  bool is_default = false;
-};
 
 /// A way to make the next boot, and only that one, a trial.
 class Loader {

@@ -28,6 +28,7 @@ class SystemdBootLoader : public Loader {
     findings.not_survived.emplace_back(
         "a kernel or initrd that is damaged after arming: systemd-boot then exits to the firmware");
     inspect_default(findings);
+    inspect_default_entry(menu().entries, parse_words(machine_.command_line()), findings);
     if (menu().waits_for_key) {
       findings.waits_for_person.push_back(fmt::format(
           "the menu's timeout is menu-force, so it waits for a key. Set a number in {} or with `bootctl "
@@ -130,7 +131,7 @@ class SystemdBootLoader : public Loader {
   [[nodiscard]] bool is_before(std::int64_t version) const {
     const Strings words = split(loader_variable(machine_, "LoaderInfo"), " v.-~^");
     // "systemd-boot 252.5" splits into two words and the number.
-    return words.size() > 2 && to_integer(words[2]).value_or(version) < version;
+    return words.size() > 2 && words[0] == "systemd" && to_integer(words[2]).value_or(version) < version;
   }
 
   void inspect_default(Findings& findings) const {

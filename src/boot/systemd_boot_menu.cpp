@@ -134,6 +134,13 @@ SystemdBootMenu read_systemd_boot_menu(const Machine& machine) {
       is_one_of(timeout.empty() ? settings.value("timeout") : timeout, {"menu-force", "4294967295"});
 
   auto all = list_entries(machine);
+  // Pop!_OS leaves out the suffix, and has patched its loader to match.
+  if (menu.default_pattern + ".conf" == lower_case(loader_variable(machine, "LoaderEntrySelected")) ||
+      (machine.has("/etc/kernelstub") && std::ranges::any_of(all, [&](const ListedEntry& listed) {
+         return listed.entry.id == menu.default_pattern + ".conf";
+       }))) {
+    menu.default_pattern += ".conf";
+  }
   auto chosen = std::ranges::find_if(
       all, [&](const ListedEntry& listed) { return matches_glob(menu.default_pattern, listed.entry.id); });
   chosen = chosen == all.end() ? all.begin() : chosen;

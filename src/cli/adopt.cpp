@@ -64,8 +64,15 @@ void adopt(const Invocation& call, const Store& store) {
   const std::string method = is_one_of(state.spec.method, {"grub", "bls", "systemd-boot"})
                                  ? state.spec.method
                                  : detect_loader(machine).method;
-  const FlagEdit edit = edit_for(state.spec.home.line, state.spec.recipe, config.flags);
-  const Adoption adoption = plan_adoption(machine, method, config.kernel, edit);
+  const Words old_line = default_entry(machine, method).options;
+  const FlagEdit edit = edit_for(state.spec.home.line, state.spec.recipe, config.flags, old_line);
+  Adoption adoption = plan_adoption(machine, method, config.kernel, edit);
+  std::ranges::copy_if(config.flags, std::back_inserter(adoption.new_flags),
+                       [&](const auto& flag) { return !is_one_of(flag, old_line); });
+  if (std::ranges::any_of(store.load_plan(state.id).rows,
+                          [](const ConfigRow& row) { return !row.setup.empty(); })) {
+    warn("only the kernel and its flags are adopted, and no config's `setup` command");
+  }
   const auto shortfall = [&] { return adoption_shortfall(machine, method, config.kernel, edit); };
   if (adoption.changes.empty() && !shortfall()) {
     say(fmt::format("'{}' is the default already", config.name));
@@ -81,8 +88,8 @@ void adopt(const Invocation& call, const Store& store) {
     log.carry_out(adoption);
     if (const auto fault = machine.is_real() || adoption.generated.empty() ? shortfall() : std::nullopt) {
       throw Error(
-          "after this change the default entry {}. Something else sets that, such as tuned or a script in "
-          "/etc/grub.d; change it there.",
+          "after this change the default entry {}. Something else decides that, such as tuned or an entry "
+          "that was edited by hand; change it there.",
           *fault);
     }
   } catch (const Error& error) {
@@ -103,6 +110,15 @@ void undo_adoption(const Invocation& call) {
   }
   show_and_confirm(call, *reversal);
   log.take_back(*reversal);
+  const MenuEntry entry = default_entry(call.machine);
+  for (const auto& flag : reversal->new_flags) {
+    if (!entry.file.empty() && is_one_of(flag, entry.options)) {
+      throw Error(
+          "the files are as they were, but a kernel that was installed since has taken over '{}'. Remove it "
+          "from {}.",
+          flag, call.machine.name_of(entry.file).string());
+    }
+  }
   say("the earlier default is back from the next boot");
 }
 

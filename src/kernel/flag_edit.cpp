@@ -43,6 +43,11 @@ std::optional<std::string> FlagEdit::shortfall(const Words& line) const {
       return fmt::format("lacks '{}'", word);
     }
   }
+  for (const auto& word : kept) {
+    if (!is_one_of(word, line)) {
+      return fmt::format("lacks '{}', which every trial had", word);
+    }
+  }
   for (const auto& word : line) {
     if (drops(word) && !is_one_of(word, added)) {
       return fmt::format("still has '{}'", word);
@@ -51,10 +56,13 @@ std::optional<std::string> FlagEdit::shortfall(const Words& line) const {
   return std::nullopt;
 }
 
-FlagEdit edit_for(const Words& home, const LineRecipe& recipe, const Words& flags) {
+FlagEdit edit_for(const Words& home, const LineRecipe& recipe, const Words& flags,
+                  const Words& default_line) {
   Words dropped = home;
   std::erase_if(dropped, [&](const std::string& word) { return is_one_of(word, recipe.inherited); });
-  return {dropped, recipe.varied, flags};
+  Words kept = recipe.inherited;
+  std::erase_if(kept, [&](const std::string& word) { return !is_one_of(word, default_line); });
+  return {dropped, recipe.varied, flags, kept};
 }
 
 std::string edit_flags(std::string_view text, const FlagEdit& edit, const std::string& spelt) {

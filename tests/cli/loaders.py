@@ -14,7 +14,7 @@ def boot_setup(machine):
         f"{top}/{name}": content
         for top in ("boot", "efi", "etc", EFI_VARIABLES)
         for name, content in snapshot(machine.root / top).items()
-        if content is not None or "bootsift" in name
+        if content is not None or "bootsift" in name or name == "kernel"
     }
 
 

@@ -110,3 +110,41 @@ def test_what_cannot_be_adopted(tmp_path):
     machine.run("adopt", status=2)
     (machine.root / f"efi/loader/entries/{MACHINE_ID}-6.12.0.conf").unlink()
     assert "not in the boot menu" in machine.run("adopt", "6.12.0 pti=off", "--yes", status=1).stderr
+
+
+def test_a_snapshots_entry_is_neither_chosen_nor_changed(tmp_path):
+    machine = measured(loaders.Bls, tmp_path)
+    snapshot_entry = "linux /vmlinuz-6.6.0\noptions root=/dev/vg/snap\n"
+    machine.write("boot/loader/entries/snapshot.conf", snapshot_entry)
+    machine.run("adopt", "6.6.0 pti=on", "--yes")
+    assert machine.grub_variables()["saved_entry"] == f"{MACHINE_ID}-6.6.0"
+    assert (machine.root / "boot/loader/entries/snapshot.conf").read_text() == snapshot_entry
+
+
+def test_an_entry_that_lacks_an_inherited_word_is_not_made_the_default(tmp_path):
+    machine = measured(loaders.Bls, tmp_path)
+    machine.add_entry("6.6.0", "root=UUID=1234 ro")
+    before = boot_setup(machine)
+    assert "lacks 'quiet'" in machine.run("adopt", "6.6.0 pti=on", "--yes", status=1).stderr
+    assert boot_setup(machine) == before
+
+
+def test_undo_names_a_newer_kernel_that_took_over_the_flags(tmp_path):
+    machine = measured(loaders.SystemdBoot, tmp_path)
+    machine.run("adopt", "6.12.0 pti=on", "--yes")
+    entries = machine.root / "efi/loader/entries"
+    (entries / f"{MACHINE_ID}-6.13.0.conf").write_text((entries / f"{MACHINE_ID}-6.12.0.conf").read_text())
+    assert "-6.13.0.conf" in machine.run("adopt", "--undo", "--yes", status=1).stderr
+
+
+def test_a_value_that_runs_a_command_is_added_to_and_not_rewritten(tmp_path):
+    machine = measured(loaders.Grub, tmp_path)
+    machine.write("etc/default/grub", 'GRUB_CMDLINE_LINUX_DEFAULT="a=$(echo "b c") quiet"\n')
+    machine.run("adopt", "6.12.0 pti=on", "--yes")
+    assert shell_value(machine, "GRUB_CMDLINE_LINUX_DEFAULT") == "a=b c quiet pti=on"
+
+
+def test_a_config_with_an_initrd_of_its_own_is_refused(tmp_path):
+    row = '[[config]]\nname = "other"\nkernel = "running"\ninitrd = "/boot/initrd.img-6.6.0"\n'
+    machine = measured(loaders.Grub, tmp_path, row + benchmark())
+    assert "another initrd" in machine.run("adopt", "other", "--yes", status=1).stderr

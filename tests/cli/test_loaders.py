@@ -1,6 +1,7 @@
 """What is particular to one loader, and how `auto` chooses."""
 
-import shutil
+import re
+import shlex
 import subprocess
 
 import loaders
@@ -140,19 +141,23 @@ def test_kernels_expands_bls_variables_and_stops_at_a_blank_line(tmp_path):
     assert "index=2" in oldest and 'args=""' in oldest
 
 
+@pytest.mark.parametrize("edit", [None, "mine\n"])
 @pytest.mark.parametrize("kind", [loaders.Bls, loaders.SystemdBoot])
-def test_an_install_hook_finds_the_home_line_for_as_long_as_trial_flags_are_in_force(tmp_path, kind):
+def test_an_install_hook_finds_the_home_line_for_as_long_as_trial_flags_are_in_force(tmp_path, kind, edit):
     machine = kind(tmp_path)
     lent = machine.root / "etc/kernel/cmdline"
     machine.start()
     machine.step()
     machine.run("abort")
     assert lent.read_text() == f"{HOME_LINE}\n"
-    machine.reboot()
-    if not shutil.which("systemd-tmpfiles"):
-        pytest.skip("the rest needs systemd-tmpfiles")
-    subprocess.run(["systemd-tmpfiles", f"--root={machine.root}", "--remove", "--boot"], check=True)
-    assert not lent.exists() and not list(machine.root.rglob("tmpfiles.d/*"))
+    if edit:
+        lent.write_text(edit)
+    # What systemd would run at the next boot, on the fake machine's files.
+    unit = (machine.root / "etc/systemd/system/multi-user.target.wants/bootsift-tidy.service").read_text()
+    for command in re.findall(r"ExecStart=-?(.*)", unit):
+        subprocess.run(shlex.split(re.sub(" /", " ./", command).replace("$$", "$")), cwd=machine.root)
+    assert (lent.read_text() if lent.exists() else None) == edit
+    assert not list(machine.root.rglob("bootsift-tidy*"))
 
 
 @pytest.mark.parametrize("when", ["before", "during"])
@@ -268,3 +273,36 @@ def test_grub_default_is_restored_before_even_a_hook_runs(tmp_path):
 def test_grub_default_refuses_to_look_for_a_kernel_that_does_not_boot(tmp_path):
     body = '[bisect]\nover = "kernels"\ngood = "6.1.0"\nbad = "6.12.0"\n'
     assert "kexec" in refusal(loaders.GrubDefault(tmp_path), body, boots=None)
+
+
+@pytest.mark.parametrize("options", ["root=UUID=9999 ro", f"{HOME_LINE} single"])
+def test_a_default_entry_that_is_not_this_systems_ordinary_boot_is_refused(tmp_path, options):
+    bls, systemd_boot = loaders.Bls(tmp_path / "a"), loaders.SystemdBoot(tmp_path / "b")
+    bls.add_entry("6.12.0", options)
+    rewrite(systemd_boot, f"efi/loader/entries/{MACHINE_ID}-6.12.0.conf", HOME_LINE, options)
+    for machine in (bls, systemd_boot):
+        assert "a run would end there" in refusal(machine)
+
+
+def test_kexec_checks_the_menu_that_leads_home(tmp_path):
+    machine = loaders.Kexec(tmp_path)
+    rewrite(machine, "boot/grub/grub.cfg", "timeout=5", "timeout=-1")
+    assert "waits for a key" in refusal(machine)
+
+
+def test_a_fallback_initrd_and_a_live_system_are_passed_over(tmp_path):
+    machine = loaders.SystemdBoot(tmp_path)
+    entry = (machine.root / f"efi/loader/entries/{MACHINE_ID}-6.1.0.conf").read_text()
+    machine.write("efi/loader/entries/z-fallback.conf", entry.replace("/initrd", "/initrd-fallback.img"))
+    machine.write("efi/loader/entries/z-recovery.conf", "linux /casper/vmlinuz\noptions boot=casper\n")
+    machine.write("efi/casper/vmlinuz", "kernel live")
+    machine.write("efi/loader/loader.conf", f"default {MACHINE_ID}-6.12.0\n")
+    set_loader_variable(machine, "LoaderEntrySelected", f"{MACHINE_ID}-6.12.0.conf")
+    assert "3 configs" in machine.start('[matrix]\nkernels = "all"\n' + benchmark()).stderr
+    assert machine.trial_entry()["initrd"] == f"/{MACHINE_ID}/6.1.0/initrd"
+
+
+def test_a_grub_with_no_config_is_not_taken_for_systemd_boot(tmp_path):
+    machine = loaders.SystemdBoot(tmp_path)
+    set_loader_variable(machine, "LoaderInfo", "GRUB2 2.12")
+    assert "grub2-bls" in refusal(machine)
