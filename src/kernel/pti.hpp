@@ -12,4 +12,8 @@ std::optional<bool> pti_requested(const Words& line);
 /// processor even when it is forced on.
 std::optional<bool> pti_in_force(const std::string& cpu_flags);
 
+/// The same for arm64, which has no CPU flag for it. `meltdown` is the line in sysfs, and tells only on an
+/// affected processor. On the others KASLR often turns isolation on, and only the kernel's log says so.
+std::optional<bool> kpti_in_force(std::string_view meltdown, std::string_view kernel_log);
+
 }  // namespace bootsift

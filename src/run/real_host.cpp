@@ -39,6 +39,14 @@ std::optional<std::string> replaced_image(const Kernel& kernel) {
   return fmt::format("{} was replaced during the run, and is no longer the same kernel", kernel.image);
 }
 
+std::optional<bool> read_pti(const Machine& machine) {
+  if (read_architecture(machine) == "aarch64") {
+    return kpti_in_force(machine.fact("/sys/devices/system/cpu/vulnerabilities/meltdown").value_or(""),
+                         read_kernel_log(machine));
+  }
+  return pti_in_force(cpu_field(machine.fact("/proc/cpuinfo").value_or(""), "flags"));
+}
+
 }  // namespace
 
 RealHost::RealHost(const Machine& machine, Plan plan, fs::path run_directory, Observer& observer)
@@ -93,7 +101,7 @@ event::Verified RealHost::inspect(const State& state) {
   // An upgrade between arming and booting can keep the release's name.
   const Kernel& kernel = state.evidence.configs.at(state.boot.trial.value().trial.config).kernel;
   return {.facts = read_facts(machine_, plan_.origin.directory),
-          .pti = pti_in_force(cpu_field(machine_.fact("/proc/cpuinfo").value_or(""), "flags")),
+          .pti = read_pti(machine_),
           .mismatch = replaced_image(kernel).value_or("")};
 }
 

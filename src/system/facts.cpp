@@ -1,6 +1,7 @@
 #include "system/facts.hpp"
 
 #include <fmt/core.h>
+#include <sys/klog.h>
 #include <sys/stat.h>
 #include <sys/utsname.h>
 
@@ -69,6 +70,43 @@ std::string memory_size(const std::string& meminfo) {
   return kibibytes ? fmt::format("{:.1f} GiB", *kibibytes / static_cast<double>(mebibyte)) : "";
 }
 
+/// "Arm part 0xd0c r3p1", from the numbers that arm64 gives in place of a name.
+std::string arm_core(const std::string& paragraph) {
+  static const std::map<std::string, std::string> makers{
+      {"0x41", "Arm"},      {"0x42", "Broadcom"},  {"0x43", "Cavium"},
+      {"0x46", "Fujitsu"},  {"0x48", "HiSilicon"}, {"0x4e", "NVIDIA"},
+      {"0x51", "Qualcomm"}, {"0x61", "Apple"},     {"0xc0", "Ampere"}};
+  const auto field = [&](const std::string& name) { return field_of(paragraph, "CPU " + name, ':'); };
+  const std::string maker = field("implementer");
+  return maker.empty()
+             ? ""
+             : fmt::format("{} part {} r{}p{}", makers.contains(maker) ? makers.at(maker) : maker,
+                           field("part"), replace_all(field("variant"), "0x", ""), field("revision"));
+}
+
+std::string cpu_name(const std::string& cpuinfo) {
+  if (std::string name = cpu_field(cpuinfo, "model name"); !name.empty()) {
+    return name;
+  }
+  // Big and little cores are both named, since a benchmark may run on either.
+  Strings cores;
+  for (const auto& paragraph : split(replace_all(cpuinfo, "\n\n", "\f"), "\f")) {
+    if (const std::string core = arm_core(paragraph); !core.empty() && !is_one_of(core, cores)) {
+      cores.push_back(core);
+    }
+  }
+  return join(cores, " + ");
+}
+
+/// A board without a PC's firmware tables has a device tree, whose strings end in a zero.
+std::string product_name(const Machine& machine) {
+  const auto text = [&](const std::string& path) { return machine.fact(path).value_or(""); };
+  const std::string name =
+      trim(text("/sys/class/dmi/id/sys_vendor") + " " + text("/sys/class/dmi/id/product_name"));
+  const std::string model = text("/sys/firmware/devicetree/base/model");
+  return name.empty() ? model.substr(0, model.find('\0')) : name;
+}
+
 }  // namespace
 
 std::string cpu_field(const std::string& cpuinfo, const std::string& name) {
@@ -81,6 +119,21 @@ std::string read_architecture(const Machine& machine) {
     return names.machine;
   }
   return machine.fact("/proc/sys/kernel/arch").value_or("unknown");
+}
+
+std::string read_kernel_log(const Machine& machine) {
+  if (!machine.is_real()) {
+    // A device there would give the host's own log.
+    const fs::path file = machine.path("/dev/kmsg");
+    return is_present(file) && fs::is_regular_file(file) ? read_fact(file).value_or("") : "";
+  }
+  constexpr int read_all = 3;
+  constexpr int buffer_size = 10;
+  // The text is longer than the buffer that holds it, and what does not fit is dropped from the start.
+  const auto size = static_cast<std::size_t>(std::max(::klogctl(buffer_size, nullptr, 0), 0));
+  std::string log(std::min(2 * size, 256 * mebibyte), '\0');
+  log.resize(std::max(::klogctl(read_all, log.data(), static_cast<int>(log.size())), 0));
+  return log;
 }
 
 std::string package_state(const Machine& machine) {
@@ -115,7 +168,7 @@ Facts read_facts(const Machine& machine, const std::string& work_directory) {
       {"board", trim(text("/sys/class/dmi/id/board_vendor") + " " + text("/sys/class/dmi/id/board_name"))},
       {"cmdline", machine.command_line()},
       {"compiler", compiler_of(text("/proc/version"))},
-      {"cpu", cpu_field(cpuinfo, "model name")},
+      {"cpu", cpu_name(cpuinfo)},
       {"cpus_online", cpus ? std::to_string(cpus->size()) : ""},
       {"disk_scheduler", disk_scheduler(machine, mount.device)},
       {"file_system", mount.type},
@@ -130,7 +183,7 @@ Facts read_facts(const Machine& machine, const std::string& work_directory) {
       {"packages", package_state(machine)},
       {"power", power_source(machine)},
       {"turbo", turbo_state(machine)},
-      {"product", trim(text("/sys/class/dmi/id/sys_vendor") + " " + text("/sys/class/dmi/id/product_name"))},
+      {"product", product_name(machine)},
       {"smt", text(cpu + "smt/control")},
   };
   for (auto& [name, value] : facts.system) {

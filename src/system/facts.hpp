@@ -23,6 +23,10 @@ std::string cpu_field(const std::string& cpuinfo, const std::string& name);
 
 std::string read_architecture(const Machine& machine);
 
+/// What is left of this boot's kernel messages; empty if they cannot be read. Under `--root`, a plain file
+/// at /dev/kmsg stands in for them.
+std::string read_kernel_log(const Machine& machine);
+
 /// Changes whenever a package is installed, upgraded or removed. Empty if that cannot be told.
 std::string package_state(const Machine& machine);
 
