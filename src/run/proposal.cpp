@@ -72,8 +72,10 @@ void inspect_flags(const Machine& machine, const Plan& plan, const RunSpec& spec
     if (!is_new && first->second->flags != config.flags) {
       findings.warnings.push_back(fmt::format(
           "'{}' and '{}' cannot differ: their flags mean the same{}", first->second->name, config.name,
-          has_meltdown ? ""
-                       : " on this CPU, which has no Meltdown. To measure PTI here, force it with pti=on"));
+          has_meltdown
+              ? ""
+              : fmt::format(" on this CPU, which has no Meltdown. To measure PTI here, force it with {}",
+                            architecture == "aarch64" ? "kpti=1" : "pti=on")));
     }
   }
 }

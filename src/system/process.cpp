@@ -138,12 +138,12 @@ Child spawn(const Command& command, const std::array<int, 3>& streams) {
     require_in_child(false, "the file is not a program that this machine can run\n");
   };
   // vfork keeps the copying of bootsift's memory out of the measurement, but is unsafe with setuid.
-  // NOLINTBEGIN(*vfork,*Vfork)
+  // NOLINTBEGIN(*vfork,*Vfork,bugprone-unsafe-functions)
   const pid_t id = command.account ? ::fork() : ::vfork();
   if (id == 0) {
     become_program();
   }
-  // NOLINTEND(*vfork,*Vfork)
+  // NOLINTEND(*vfork,*Vfork,bugprone-unsafe-functions)
   if (id < 0) {
     throw system_failure("run", program->string());
   }
