@@ -16,6 +16,9 @@ from .tree import GUEST_FILES, Tree
 # Both kinds of machine run this with `start` in every boot, before bootsift's own service.
 BOOT_SCRIPT = "/usr/local/sbin/guest"
 PLAN_DIRECTORY = "/root/plan"
+# Optional scripts that it runs in the plan's directory: in the first boot, and before it goes off.
+BEFORE_START = f"{PLAN_DIRECTORY}/before-start"
+AFTER_RUN = f"{PLAN_DIRECTORY}/after-run"
 BOOT_LOG = "/var/log/guest-boots"
 RUNS = "/var/lib/bootsift/runs"
 
