@@ -1,7 +1,9 @@
 """Optional hardware for a guest, and what the small machine needs in order to use it."""
 
 import lzma
+import re
 import tempfile
+from collections.abc import Iterable
 from pathlib import Path
 
 from . import debian
@@ -35,13 +37,26 @@ def ib700_stopper() -> Tree:
     return tree
 
 
-def drivers(*names: str) -> Tree:
-    """Loads these modules of the home kernel, in order, early in each of its boots."""
-    package = debian.unpacked(debian.kernel_packages()[0])
+def drivers(*names: str, every_kernel: bool = False) -> Tree:
+    """Loads these modules, and those that they need, early in each boot of home or of any stock kernel."""
     tree = Tree()
-    for name in names:
-        (module,) = package.rglob(f"{name}.ko.xz")
-        tree.add(f"/lib/modules/{name}.ko", File(lzma.decompress(module.read_bytes()), 0o644))
-    loads = [f"insmod /lib/modules/{name}.ko" for name in names]
-    tree.script("/etc/rc2.d/S10drivers", "\n".join(loads))
+    for package in debian.kernel_packages()[: None if every_kernel else 1]:
+        (directory,) = debian.unpacked(package).glob("lib/modules/*")
+        for number, (name, code) in enumerate(load_order(directory, names).items()):
+            tree.add(f"/lib/modules/{directory.name}/{number:02}-{name}.ko", File(code, 0o644))
+    load = 'for file in /lib/modules/$(uname -r)/*.ko; do [ ! -e "$file" ] || insmod "$file"; done'
+    tree.script("/etc/rc2.d/S10drivers", load)
     return tree
+
+
+def load_order(directory: Path, names: Iterable[str]) -> dict[str, bytes]:
+    """The code of each module that is not built in, after that of the modules which it needs."""
+    built_in = (directory / "modules.builtin").read_text()
+    modules: dict[str, bytes] = {}
+    for name in names:
+        if f"/{name}.ko\n" not in built_in:
+            (file,) = directory.rglob(f"{name}.ko*")
+            code = lzma.decompress(file.read_bytes()) if file.suffix == ".xz" else file.read_bytes()
+            needs = b",".join(re.findall(rb"\0depends=([^\0]*)", code)).decode()
+            modules |= load_order(directory, filter(None, needs.split(","))) | {name: code}
+    return modules

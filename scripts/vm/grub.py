@@ -63,25 +63,32 @@ def menu_entry(kernel: Kernel, cmdline: str) -> str:
     )
 
 
-def boot_directory(kernels: Sequence[Kernel], cmdline: str) -> Tree:
+def menu(kernels: Sequence[Kernel], cmdline: str) -> str:
+    return HEADER + "".join(menu_entry(kernel, cmdline) for kernel in kernels) + FOOTER
+
+
+def boot_directory(kernels: Sequence[Kernel], cmdline: str, modules: Path = MODULES) -> Tree:
     """/boot, with one entry for each kernel. The first is the default."""
     tree = Tree()
     for kernel in kernels:
         tree.copy(f"/boot/vmlinuz-{kernel.release}", kernel.image)
         if kernel.initrd:
             tree.copy(f"/boot/initrd.img-{kernel.release}", kernel.initrd)
-    tree.copy("/boot/grub/i386-pc", MODULES)
-    entries = "".join(menu_entry(kernel, cmdline) for kernel in kernels)
-    tree.write("/boot/grub/grub.cfg", HEADER + entries + FOOTER)
+    tree.copy(f"/boot/grub/{modules.name}", modules)
+    tree.write("/boot/grub/grub.cfg", menu(kernels, cmdline))
     # The owner has a variable there, so that losing it would show.
-    block = "# GRUB Environment Block\nowners_note=keep\n"
-    tree.write("/boot/grub/grubenv", block.ljust(1024, "#"))
+    tree.write("/boot/grub/grubenv", environment(owners_note="keep"))
     return tree
 
 
-def for_boot_partition(menu: str, uuid: str) -> str:
+def environment(**variables: str) -> str:
+    lines = "".join(f"{name}={value}\n" for name, value in variables.items())
+    return f"# GRUB Environment Block\n{lines}".ljust(1024, "#")
+
+
+def for_boot_partition(text: str, uuid: str) -> str:
     """The same grub.cfg, for a /boot that is a file system of its own."""
-    moved = menu.replace(f"--set=root {FILE_SYSTEM_UUID}", f"--set=root {uuid}")
+    moved = text.replace(f"--set=root {FILE_SYSTEM_UUID}", f"--set=root {uuid}")
     return moved.replace("\t/boot/", "\t/")
 
 

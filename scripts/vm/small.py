@@ -74,8 +74,13 @@ def create(
     tree = system()
     tree.update(grub.boot_directory(kernels or stock_kernels(), cmdline))
     tree.update(files)
-    with tempfile.TemporaryDirectory() as scratch:
-        tree.create(Path(scratch, "root"))
-        disk = Disk.format(image, megabytes, Path(scratch, "root"))
+    disk = root_disk(image, tree, megabytes)
     grub.install_for_bios(disk)
     return disk
+
+
+def root_disk(image: Path, tree: Tree, megabytes: int = 1024) -> Disk:
+    """A disk that holds the tree, and no boot loader yet."""
+    with tempfile.TemporaryDirectory() as scratch:
+        tree.create(Path(scratch, "root"))
+        return Disk.format(image, megabytes, Path(scratch, "root"))

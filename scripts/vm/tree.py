@@ -70,6 +70,13 @@ class Tree:
     def update(self, other: "Tree") -> None:
         self.entries.update(other.entries)
 
+    def move(self, directory: str, to: str) -> "Tree":
+        """Takes out all that is below a directory, and returns it as a tree below `to`."""
+        moved = Tree()
+        for path in [path for path in self.entries if PurePosixPath(directory) in path.parents]:
+            moved.add(str(to / path.relative_to(directory)), self.entries.pop(path))
+        return moved
+
     def create(self, root: Path) -> None:
         """Writes the tree into a new directory of the host."""
         root.mkdir()
