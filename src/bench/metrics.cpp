@@ -8,16 +8,6 @@
 namespace bootsift {
 namespace {
 
-/// "Shell Scripts (8 concurrent)" as "shell-scripts-8-concurrent".
-std::string name_from_output(const std::string& printed) {
-  std::string name = lower_case(printable(printed));
-  std::ranges::replace_if(
-      name,
-      [](unsigned char c) { return c < 0x80 && std::isalnum(c) == 0 && c != '+' && c != '.' && c != '_'; },
-      ' ');
-  return join(split(name), "-");
-}
-
 std::string line_around(std::string_view text, std::string_view part) {
   const std::size_t at = part.data() - text.data();
   const std::size_t begin = std::max(text.substr(0, at).rfind('\n') + 1, at - std::min<std::size_t>(at, 100));
@@ -98,7 +88,7 @@ void MetricReader::collect(std::size_t index, std::vector<Reading>& readings) co
     throw Error("printed no result: the metric '{}' has over {} names", rule.name, RuleSearch::most_names);
   }
   for (const auto& sighting : sightings) {
-    const std::string name = placeholders(rule.name).empty() ? rule.name : name_from_output(sighting.name);
+    const std::string name = placeholders(rule.name).empty() ? rule.name : metric_name_from(sighting.name);
     if (sighting.problem || name.empty()) {
       throw Error("printed no result: the metric '{}' {}", name.empty() ? rule.name : name,
                   sighting.problem.value_or("captured no name"));

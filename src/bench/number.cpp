@@ -231,6 +231,30 @@ PrintedNumber read_number(const NumberPlace& place, std::string_view decimal) {
   return {is_negative(number) ? -value : value, suffix, stretch_of(place.text, suffix).begin == number.end};
 }
 
+std::optional<double> spelt_number(std::string_view text, char decimal_mark) {
+  if (const auto plain = decimal_mark == '.' || !contains(text, ".") ? to_double(text) : std::nullopt) {
+    return plain;
+  }
+  const bool is_signed = text.starts_with('-') || text.starts_with('+');
+  const std::string_view digits = text.substr(is_signed ? 1 : 0);
+  const bool has_only_marks = std::ranges::all_of(digits, [](char c) {
+    return is_figure(c) || std::isgraph(c & 0xff) == 0 || contains(".,'eE+-", {&c, 1});
+  });
+  const auto value = has_only_marks && !digits.empty() && is_figure(digits.back())
+                         ? value_with(digits, decimal_mark)
+                         : std::nullopt;
+  return value && text.starts_with('-') ? -*value : value;
+}
+
+std::string metric_name_from(const std::string& printed) {
+  std::string name = lower_case(printable(printed));
+  std::ranges::replace_if(
+      name,
+      [](unsigned char c) { return c < 0x80 && std::isalnum(c) == 0 && c != '+' && c != '.' && c != '_'; },
+      ' ');
+  return join(split(name), "-");
+}
+
 std::string plain_output(std::string_view bytes) {
   constexpr std::string_view byte_order_mark = "\xef\xbb\xbf";
   if (bytes.starts_with(byte_order_mark)) {

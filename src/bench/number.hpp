@@ -1,5 +1,6 @@
 #pragma once
 
+#include <optional>
 #include <string>
 #include <string_view>
 
@@ -26,6 +27,12 @@ struct PrintedNumber {
 /// mark and exponent, and the minutes of "1m2.5s". `decimal` is ".", "," or empty for "whichever fits".
 /// What could mean two things is an Error, worded to follow "the metric 'x' ".
 PrintedNumber read_number(const NumberPlace& place, std::string_view decimal);
+
+/// A text that is one number and no more, with this decimal mark and any thousands separators.
+std::optional<double> spelt_number(std::string_view text, char decimal_mark);
+
+/// "Shell Scripts (8 concurrent)" as "shell-scripts-8-concurrent".
+std::string metric_name_from(const std::string& printed);
 
 /// Output as a terminal would show it, for searching: no escape sequences or byte-order mark, and a new line
 /// for each carriage return.

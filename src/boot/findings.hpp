@@ -21,11 +21,4 @@ struct Findings {
   Strings files;
 };
 
-/// Many configs share one fault, which is worth saying once.
-inline void add_once(Strings& list, const std::string& text) {
-  if (!is_one_of(text, list)) {
-    list.push_back(text);
-  }
-}
-
 }  // namespace bootsift

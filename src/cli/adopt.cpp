@@ -44,8 +44,7 @@ const Config& measured_config(const State& state, const std::string& name) {
   if (config == configs.end()) {
     Strings names(configs.size());
     std::ranges::transform(configs, names.begin(), &Config::name);
-    throw InputError("run {} has no config '{}'.{} It has: '{}'.", state.id, name, suggestion(name, names),
-                     join(names, "', '"));
+    throw unknown_config(name, names);
   }
   const ConfigProgress& progress = state.evidence.progress.at(config - configs.begin());
   if (progress.retired ||

@@ -6,7 +6,7 @@
 
 namespace bootsift {
 
-enum class Exit { done = 0, failed = 1, bad_input = 2 };
+enum class Exit { done = 0, failed = 1, bad_input = 2, regression = 3 };
 
 /// One call of a command, as the user typed it.
 struct Invocation {
@@ -43,6 +43,7 @@ CommandSpec adopt_command();
 CommandSpec benchmarks_command();
 CommandSpec check_command();
 CommandSpec clean_command();
+CommandSpec compare_command();
 CommandSpec continue_command();
 CommandSpec init_command();
 CommandSpec kernels_command();

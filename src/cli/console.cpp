@@ -1,5 +1,6 @@
 #include "cli/console.hpp"
 
+#include <sys/ioctl.h>
 #include <unistd.h>
 
 #include <array>
@@ -37,6 +38,15 @@ void tell(std::string_view text) { write_errors(printable(text)); }
 void say(std::string_view message) { labelled("bootsift:", 39, message); }
 void warn(std::string_view message) { labelled("warning:", 33, message); }
 void complain(std::string_view message) { labelled("error:", 31, message); }
+
+std::optional<std::size_t> terminal_width() {
+  winsize size{};
+  if (::ioctl(STDOUT_FILENO, TIOCGWINSZ, &size) != 0) {
+    return std::nullopt;
+  }
+  // A serial console does not know its size.
+  return size.ws_col == 0 ? 80 : size.ws_col;
+}
 
 bool confirm(std::string_view question) {
   if (::isatty(STDIN_FILENO) == 0) {

@@ -15,6 +15,9 @@ void say(std::string_view message);
 void warn(std::string_view message);
 void complain(std::string_view message);
 
+/// Nothing unless standard output is a terminal.
+std::optional<std::size_t> terminal_width();
+
 /// Asks at the terminal. Without one, throws an Error that names --yes.
 bool confirm(std::string_view question);
 

@@ -8,10 +8,10 @@ namespace bootsift {
 namespace {
 
 std::vector<CommandSpec> all_commands() {
-  return {init_command(),     kernels_command(), benchmarks_command(), check_command(),
-          try_command(),      start_command(),   status_command(),     pause_command(),
-          continue_command(), abort_command(),   report_command(),     adopt_command(),
-          runs_command(),     clean_command(),   resume_command(),     workload_command()};
+  return {init_command(),   kernels_command(), benchmarks_command(), check_command(),    try_command(),
+          start_command(),  status_command(),  pause_command(),      continue_command(), abort_command(),
+          report_command(), compare_command(), adopt_command(),      runs_command(),     clean_command(),
+          resume_command(), workload_command()};
 }
 
 std::string overview(const std::vector<CommandSpec>& commands) {

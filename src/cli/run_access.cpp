@@ -4,6 +4,7 @@
 
 #include "boot/notices.hpp"
 #include "cli/console.hpp"
+#include "report/analysis.hpp"
 #include "report/from_run.hpp"
 #include "report/status.hpp"
 #include "run/rescue.hpp"
@@ -55,6 +56,11 @@ Store existing_store(const Machine& machine) {
   return *store;
 }
 
+InputError unknown_config(const std::string& name, const Strings& names) {
+  return InputError("there is no config '{}'.{} The configs are: '{}'.", name, suggestion(name, names),
+                    join(names, "', '"));
+}
+
 Exit exit_for(Queue::End end) {
   if (end == Queue::End::left_to_service) {
     say("the boot service has taken over, and you can log out. See `bootsift status`.");
@@ -89,11 +95,13 @@ void Narrator::save_reports(const State& state) {
   try {
     const ReportInput input = report_input(state);
     const fs::path directory = run_directory(machine_, state.id);
-    write_file(directory / "report.json", json_report(input));
+    const Analysis analysis = analyse(input);
+    write_file(directory / "report.json", json_report(input, analysis));
+    write_file(directory / "report.html", html_report(input, analysis));
     if (const std::string log = input.bisect ? replay_log(*input.bisect) : ""; !log.empty()) {
       write_file(directory / "bisect.log", log);
     }
-    write_file(directory / "report.txt", text_report(input));
+    write_file(directory / "report.txt", text_report(input, analysis));
   } catch (const std::exception& error) {
     warn(fmt::format("{}. The results are kept: `bootsift report {}` prints them.", error.what(), state.id));
   }

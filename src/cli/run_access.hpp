@@ -2,6 +2,7 @@
 
 #include "cli/command.hpp"
 #include "run/queue.hpp"
+#include "system/error.hpp"
 
 namespace bootsift {
 
@@ -19,6 +20,8 @@ std::optional<Timestamp> moment_option(const Invocation& call, const std::string
 
 /// The store, or an Error that says there are no runs yet.
 Store existing_store(const Machine& machine);
+
+InputError unknown_config(const std::string& name, const Strings& names);
 
 Exit exit_for(Queue::End end);
 

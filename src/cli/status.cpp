@@ -4,6 +4,7 @@
 
 #include "cli/console.hpp"
 #include "cli/run_access.hpp"
+#include "system/signals.hpp"
 
 namespace bootsift {
 namespace {
@@ -25,7 +26,38 @@ std::optional<RunStatus> current_status(const Machine& machine) {
   return status;
 }
 
+/// Looks seldom, and folds the events only when there are new ones, so as not to disturb a benchmark.
+void follow_status(const Invocation& call) {
+  const auto width = call.has("json") ? std::nullopt : terminal_width();
+  std::string shown;
+  std::optional<RunStatus> status;
+  for (std::string version;; sleep_for(1s)) {
+    const bool is_building = status && status->activity.starts_with("building");
+    if (const std::string now = Store::version(call.machine);
+        std::exchange(version, now) != now || is_building) {
+      status = current_status(call.machine);
+    }
+    if (!status) {
+      print(call.has("json") ? status_json(status) : "no runs yet\n");
+      return;
+    }
+    const std::string line =
+        call.has("json") ? trim(status_json(status)) : progress_line(*status, width.value_or(SIZE_MAX) - 1);
+    if (std::exchange(shown, line) != line) {
+      print_raw(width ? "\r\033[K" + line : line + "\n");
+    }
+    if (!status->time_left || status->state == "paused") {
+      print_raw(width ? "\n" : "");
+      return;
+    }
+  }
+}
+
 Exit show_status(const Invocation& call) {
+  if (call.has("follow")) {
+    follow_status(call);
+    return Exit::done;
+  }
   const auto status = current_status(call.machine);
   print(call.has("json") ? status_json(status) : status ? status_text(*status) : "no runs yet\n");
   return Exit::done;
@@ -34,7 +66,11 @@ Exit show_status(const Invocation& call) {
 }  // namespace
 
 CommandSpec status_command() {
-  return {"status", "", "show progress and the time left", {{"json", "", "print JSON"}}, show_status};
+  return {"status",
+          "",
+          "show progress and the time left",
+          {{"json", "", "print JSON"}, {"follow", "", "keep showing it until the run ends or pauses"}},
+          show_status};
 }
 
 }  // namespace bootsift

@@ -4,17 +4,37 @@
 #include <tuple>
 
 #include "report/answer.hpp"
+#include "report/highlights.hpp"
 #include "report/warnings.hpp"
 
 namespace bootsift {
 
 namespace {
 
+Strings metric_labels(const Results& results) {
+  std::map<std::string_view, int> judged;
+  for (const auto& metric : results.metrics) {
+    judged[metric.benchmark] += metric.judged ? 1 : 0;
+  }
+  Strings labels;
+  for (const auto& metric : results.metrics) {
+    // Other tools' variants are phrases, and say what was run even when there is only one.
+    const bool is_phrase = contains(metric.name, " ") || metric.name != lower_case(metric.name);
+    const bool stands_alone =
+        metric.name.empty() || (metric.judged && judged[metric.benchmark] == 1 && !is_phrase);
+    labels.push_back(stands_alone ? metric.benchmark
+                                  : metric.benchmark + (is_phrase ? ": " : ".") + metric.name);
+  }
+  return labels;
+}
+
 /// Of a bisection's points only the ends are compared, and the table of points tells of those that failed.
 Analysis analyse_bisection(const ReportInput& input) {
   const auto& configs = input.results.configs;
-  Analysis analysis{
-      .design = input.design, .answer = bisect_answer(*input.bisect), .warnings = input.warnings};
+  Analysis analysis{.design = input.design,
+                    .answer = bisect_answer(*input.bisect),
+                    .warnings = input.warnings,
+                    .labels = metric_labels(input.results)};
   if (input.bisect->metric && has_samples(configs.at(0)) && has_samples(configs.at(1))) {
     analysis.pairs = compare_pairs(input.results, {{0, 1}}, analysis.design);
   }
@@ -38,10 +58,11 @@ Analysis analyse(const ReportInput& input) {
     return std::tuple(configs[pair.reference].kernel != configs[pair.config].kernel, pair.config,
                       pair.reference);
   });
-  Analysis analysis{.design = input.design};
+  Analysis analysis{.design = input.design, .labels = metric_labels(input.results)};
   analysis.pairs = compare_pairs(input.results, pairing.pairs, analysis.design);
   analysis.answer = answer_lines(input, analysis.pairs);
-  analysis.warnings = collect_warnings(input, pairing);
+  analysis.warnings = collect_warnings(input, pairing, analysis);
+  analysis.highlights = highlight_sentences(input.results, analysis);
   return analysis;
 }
 
@@ -59,13 +80,6 @@ std::string_view status_name(ConfigStatus status) {
       break;
   }
   return "pending";
-}
-
-std::string metric_label(const Results& results, std::size_t metric) {
-  const Metric& own = results.metrics[metric];
-  const auto judged = std::ranges::count_if(
-      results.metrics, [&](const Metric& other) { return other.judged && other.benchmark == own.benchmark; });
-  return own.judged && judged == 1 ? own.benchmark : own.benchmark + "." + own.name;
 }
 
 }  // namespace bootsift

@@ -17,14 +17,26 @@ struct Analysis {
   std::vector<PairComparison> pairs;
   /// One line for each pair, or one that says why there is none.
   Strings answer;
+  /// The largest changes, in plain sentences.
+  Strings highlights;
   Strings warnings;
+  /// By metric: "redis", or "redis.get" if the benchmark's name alone does not say which metric is meant.
+  Strings labels;
 };
 
 Analysis analyse(const ReportInput& input);
 
 std::string_view status_name(ConfigStatus status);
 
-/// "redis", or "redis.get" if the benchmark's name alone does not say which metric is meant.
-std::string metric_label(const Results& results, std::size_t metric);
+constexpr int json_report_format = 1;
+
+/// The formats, each from the input and its analysis.
+std::string text_report(const ReportInput& input, const Analysis& analysis);
+std::string json_report(const ReportInput& input, const Analysis& analysis);
+std::string html_report(const ReportInput& input, const Analysis& analysis);
+std::string markdown_report(const ReportInput& input, const Analysis& analysis);
+std::string csv_report(const ReportInput& input, const Analysis& analysis);
+/// An Error if nothing was measured.
+std::string pts_report(const ReportInput& input, const Analysis& analysis);
 
 }  // namespace bootsift

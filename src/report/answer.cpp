@@ -3,9 +3,10 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <cmath>
 #include <map>
 #include <set>
+
+#include "report/figures.hpp"
 
 namespace bootsift {
 namespace {
@@ -31,9 +32,9 @@ std::string answer_subject(const Results& results, ConfigPair pair) {
 }
 
 std::string overall_change(double ratio) {
-  const double percent = 100 * std::abs(ratio - 1);
-  return percent < 0.05 ? "level overall"
-                        : fmt::format("{:.1f}% {} overall", percent, ratio < 1 ? "slower" : "faster");
+  // "83% slower" is easily read as less than twice the time.
+  return speed_change(ratio) + " overall" +
+         (ratio < 2. / 3 ? fmt::format(" ({:.1f}x the time)", 1 / ratio) : "");
 }
 
 std::string answer_finding(const Results& results, const PairComparison& pair) {
@@ -61,8 +62,9 @@ std::string answer_finding(const Results& results, const PairComparison& pair) {
           fmt::format("{}{} {}", counts[verdict], parts.empty() ? " of " + all : "", verdict_name(verdict)));
     }
   }
-  // With no change shown, "slower" or "faster" would put a name to noise.
-  if (changed) {
+  // With no change shown, "slower" or "faster" would put a name to noise. One change is told in its own
+  // units.
+  if (changed && total > 1) {
     parts.push_back(overall_change(*pair.geomean_ratio));
   }
   return join(parts, ", ") + (provisional ? " (provisional)" : "");

@@ -26,15 +26,25 @@ Facts take_shared_facts(const std::vector<Facts*>& members) {
 
 }  // namespace
 
-std::vector<FactGroup> group_facts(const Results& results) {
+std::vector<const ConfigResult*> described_configs(const ReportInput& input) {
+  std::vector<const ConfigResult*> configs;
+  for (const auto& config : input.results.configs) {
+    if (!input.bisect || configs.size() < 2) {
+      configs.push_back(&config);
+    }
+  }
+  return configs;
+}
+
+std::vector<FactGroup> group_facts(const ReportInput& input) {
   std::vector<FactGroup> own;
-  own.reserve(results.configs.size());
+  own.reserve(input.results.configs.size());
   std::vector<Facts*> all;
   std::vector<std::string> kernels;
   std::map<std::string, std::vector<Facts*>> by_kernel;
-  for (const auto& config : results.configs) {
-    if (has_facts(config.facts)) {
-      own.push_back({config.name, config.facts});
+  for (const ConfigResult* const described : described_configs(input)) {
+    if (const ConfigResult& config = *described; has_facts(config.facts)) {
+      own.push_back({"System under " + config.name, config.facts});
       all.push_back(&own.back().facts);
       if (!by_kernel.contains(config.kernel)) {
         kernels.push_back(config.kernel);
@@ -45,10 +55,10 @@ std::vector<FactGroup> group_facts(const Results& results) {
   if (all.empty()) {
     return {};
   }
-  std::vector<FactGroup> groups{{"", take_shared_facts(all)}};
+  std::vector<FactGroup> groups{{"System", take_shared_facts(all)}};
   for (const auto& kernel : kernels) {
     if (by_kernel[kernel].size() > 1) {
-      groups.push_back({"kernel " + kernel, take_shared_facts(by_kernel[kernel])});
+      groups.push_back({"System under kernel " + kernel, take_shared_facts(by_kernel[kernel])});
     }
   }
   groups.insert(groups.end(), own.begin(), own.end());

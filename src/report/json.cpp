@@ -1,14 +1,11 @@
 #include <nlohmann/json.hpp>
 
-#include "report/analysis.hpp"
-#include "report/report.hpp"
+#include "report/figures.hpp"
 
 namespace bootsift {
 namespace {
 
 using ReportJson = nlohmann::ordered_json;
-
-constexpr int json_report_format = 1;
 
 template <typename Value>
 ReportJson value_or_null(const std::optional<Value>& value) {
@@ -26,7 +23,7 @@ ReportJson metric_json(const Metric& metric) {
   return {{"benchmark", metric.benchmark},
           {"metric", metric.name},
           {"unit", metric.unit},
-          {"better", metric.better == Better::higher ? "higher" : "lower"}};
+          {"better", better_name(metric.better)}};
 }
 
 ReportJson samples_json(const Results& results, std::size_t config) {
@@ -37,7 +34,14 @@ ReportJson samples_json(const Results& results, std::size_t config) {
     entry["value"] = value_or_null(metric_value(results, config, metric).value);
     entry["boots"] = ReportJson::array();
     for (const auto& boot : boots) {
-      entry["boots"].push_back({{"boot", boot.boot}, {"values", boot.values}});
+      ReportJson& stored =
+          entry["boots"].emplace_back(ReportJson{{"boot", boot.boot}, {"values", boot.values}});
+      if (boot.is_lone) {
+        stored["lone"] = true;
+      }
+      if (const auto& summary = boot.summary) {
+        stored.update({{"mean", summary->mean}, {"se", summary->standard_error}, {"n", summary->runs}});
+      }
     }
     list.push_back(std::move(entry));
   }
@@ -73,20 +77,29 @@ ReportJson config_json(const Results& results, std::size_t index) {
   return entry;
 }
 
-/// The unjudged metrics of one benchmark.
-ReportJson beside_json(const Results& results, const PairComparison& pair, const std::string& benchmark) {
-  auto list = ReportJson::array();
+/// The unjudged metrics, by benchmark.
+std::map<std::string, std::vector<ReportJson>> beside_json(const Results& results,
+                                                           const PairComparison& pair) {
+  std::map<std::string, std::vector<ReportJson>> lists;
   for (const auto& comparison : pair.metrics) {
-    const Metric& metric = results.metrics[comparison.metric];
-    if (!metric.judged && metric.benchmark == benchmark) {
-      list.push_back({{"metric", metric.name},
-                      {"unit", metric.unit},
-                      {"baseline_value", value_or_null(comparison.reference.value)},
-                      {"value", value_or_null(comparison.config.value)},
-                      {"change_percent", value_or_null(comparison.change_percent)}});
+    if (const Metric& metric = results.metrics[comparison.metric]; !metric.judged) {
+      lists[metric.benchmark].push_back({{"metric", metric.name},
+                                         {"unit", metric.unit},
+                                         {"baseline_value", value_or_null(comparison.reference.value)},
+                                         {"value", value_or_null(comparison.config.value)},
+                                         {"change_percent", value_or_null(comparison.change_percent)}});
     }
   }
-  return list;
+  return lists;
+}
+
+ReportJson one_sided_json(const Results& results, ConfigPair pair, const Comparison& comparison) {
+  const bool is_baselines = comparison.config.boots == 0;
+  ReportJson entry = metric_json(results.metrics[comparison.metric]);
+  entry.update({{"config", results.configs[is_baselines ? pair.reference : pair.config].name},
+                {"missing_from", results.configs[is_baselines ? pair.config : pair.reference].name},
+                {"value", value_or_null((is_baselines ? comparison.reference : comparison.config).value)}});
+  return entry;
 }
 
 ReportJson comparison_json(const Results& results, const PairComparison& pair, const Comparison& comparison) {
@@ -103,8 +116,7 @@ ReportJson comparison_json(const Results& results, const PairComparison& pair, c
                 {"verdict", verdict_name(*comparison.verdict)},
                 {"provisional", comparison.provisional},
                 {"baseline_boots", comparison.reference.boots},
-                {"boots", comparison.config.boots},
-                {"beside", beside_json(results, pair, metric.benchmark)}});
+                {"boots", comparison.config.boots}});
   return entry;
 }
 
@@ -154,9 +166,8 @@ ReportJson bisect_json(const Results& results, const BisectSummary& summary) {
 
 }  // namespace
 
-std::string json_report(const ReportInput& input) {
+std::string json_report(const ReportInput& input, const Analysis& analysis) {
   const Results& results = input.results;
-  const Analysis analysis = analyse(input);
   ReportJson report = {{"format", json_report_format},
                        {"name", input.name},
                        {"run", value_or_null(input.run)},
@@ -167,17 +178,28 @@ std::string json_report(const ReportInput& input) {
                        {"started", unix_time_or_null(input.started)},
                        {"ended", unix_time_or_null(input.ended)},
                        {"margin_percent", input.design.margin_percent},
+                       {"looks", input.design.looks},
+                       {"planned_looks", input.design.planned_looks},
+                       {"metrics", ReportJson::array()},
                        {"configs", ReportJson::array()},
                        {"comparisons", ReportJson::array()},
+                       {"one_sided", ReportJson::array()},
                        {"summary", ReportJson::array()},
                        {"warnings", analysis.warnings}};
+  for (const auto& metric : results.metrics) {
+    report["metrics"].emplace_back(metric_json(metric))["judged"] = metric.judged;
+  }
   for (std::size_t i = 0; i < results.configs.size(); ++i) {
     report["configs"].push_back(config_json(results, i));
   }
   for (const auto& pair : analysis.pairs) {
+    auto beside = beside_json(results, pair);
     for (const auto& comparison : pair.metrics) {
       if (comparison.verdict) {
-        report["comparisons"].push_back(comparison_json(results, pair, comparison));
+        report["comparisons"].emplace_back(comparison_json(results, pair, comparison))["beside"] =
+            beside[results.metrics[comparison.metric].benchmark];
+      } else if (is_one_sided(results, comparison)) {
+        report["one_sided"].push_back(one_sided_json(results, pair.pair, comparison));
       }
     }
     report["summary"].push_back({{"baseline", results.configs[pair.pair.reference].name},

@@ -4,15 +4,15 @@
 
 #include <algorithm>
 
-#include "report/analysis.hpp"
 #include "stats/noise.hpp"
 
 namespace bootsift {
 namespace {
 
-std::string stall_text(const Results& results, std::size_t metric, const NoiseSigns::Stall& stall) {
-  return fmt::format("{} stalled in boot {}, under {}: {} where {:.5g} is usual",
-                     metric_label(results, metric), stall.boot, results.configs[stall.config].name,
+std::string stall_text(const Results& results, const Strings& labels, std::size_t metric,
+                       const NoiseSigns::Stall& stall) {
+  return fmt::format("{} stalled in boot {}, under {}: {} where {:.5g} is usual", labels[metric], stall.boot,
+                     results.configs[stall.config].name,
                      trim(fmt::format("{:.5g} {}", stall.value, results.metrics[metric].unit)), stall.usual);
 }
 
@@ -31,7 +31,7 @@ void tell_of(Strings cases, std::string_view advice, Strings& warnings) {
 
 }  // namespace
 
-Strings noise_warnings(const Results& results) {
+Strings noise_warnings(const Results& results, const Strings& labels) {
   Strings warnings;
   Strings stalls;
   Strings drifts;
@@ -41,19 +41,19 @@ Strings noise_warnings(const Results& results) {
         results.metrics[metric].judged ? find_noise_signs(results, metric) : NoiseSigns{};
     for (const auto& stall : signs.stalls) {
       if (stall.left_out) {
-        warnings.push_back(stall_text(results, metric, stall) +
+        warnings.push_back(stall_text(results, labels, metric, stall) +
                            ". That boot is left out; look for what else ran then.");
       } else {
-        stalls.push_back(stall_text(results, metric, stall));
+        stalls.push_back(stall_text(results, labels, metric, stall));
       }
     }
     if (signs.drift_percent) {
-      drifts.push_back(fmt::format("{} drifted by {:+.1f}% over the run", metric_label(results, metric),
-                                   *signs.drift_percent));
+      drifts.push_back(
+          fmt::format("{} drifted by {:+.1f}% over the run", labels[metric], *signs.drift_percent));
     }
     for (const auto& [config, distance] : signs.two_modes) {
-      splits.push_back(fmt::format("{} has two modes, {:.1f}% apart, under {}", metric_label(results, metric),
-                                   distance, results.configs[config].name));
+      splits.push_back(fmt::format("{} has two modes, {:.1f}% apart, under {}", labels[metric], distance,
+                                   results.configs[config].name));
     }
   }
   tell_of(stalls, "A boot's median ignores one stall. If they are frequent, look for background jobs.",

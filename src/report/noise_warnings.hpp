@@ -6,6 +6,6 @@
 namespace bootsift {
 
 /// Stalls, drift and two-mode results, each with advice.
-Strings noise_warnings(const Results& results);
+Strings noise_warnings(const Results& results, const Strings& labels);
 
 }  // namespace bootsift

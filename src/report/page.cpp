@@ -79,8 +79,13 @@ void Page::table(const std::vector<Strings>& rows, std::string_view alignment) {
   for (const auto& row : rows) {
     std::vector<Strings> cells;
     std::size_t height = 0;
+    // A long name reads better on a line of its own than in a narrow column.
+    const bool name_is_long = text_columns(printable(row[0])) > widths[0];
+    if (name_is_long) {
+      paragraph(row[0], "  ", 2 * column_gap);
+    }
     for (std::size_t i = 0; i < widths.size(); ++i) {
-      cells.push_back(wrapped(row[i], widths[i]));
+      cells.push_back(wrapped(i == 0 && name_is_long ? "" : row[i], widths[i]));
       height = std::max(height, cells.back().size());
     }
     for (std::size_t level = 0; level < height; ++level) {

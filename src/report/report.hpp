@@ -33,7 +33,4 @@ struct ReportInput {
   std::optional<BisectSummary> bisect;
 };
 
-std::string text_report(const ReportInput& input);
-std::string json_report(const ReportInput& input);
-
 }  // namespace bootsift

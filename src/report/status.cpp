@@ -92,6 +92,16 @@ std::string status_text(const RunStatus& status) {
   return text;
 }
 
+std::string progress_line(const RunStatus& status, std::size_t width) {
+  constexpr int bar = 20;
+  const int filled = status.time_left ? bar * status.boots / std::max(1, status.boots_expected) : bar;
+  const std::string line = fmt::format(
+      "[{:.<{}}] boot {} of {}, {}: {}", std::string(filled, '#'), bar, status.boots, status.boots_expected,
+      status.time_left ? "about " + format_duration(*status.time_left) + " left" : status.state,
+      join(split(status.activity), " "));
+  return printable(line.substr(0, width));
+}
+
 std::string status_json(const std::optional<RunStatus>& status) {
   nlohmann::ordered_json document{{"format", 1}, {"run", nullptr}, {"state", nullptr}};
   if (status) {

@@ -23,6 +23,8 @@ struct RunStatus {
 
 RunStatus run_status(const State& state, std::vector<int> waiting);
 std::string status_text(const RunStatus& status);
+/// One line with a bar, cut off after `width` bytes.
+std::string progress_line(const RunStatus& status, std::size_t width);
 /// With no run, `state` is null.
 std::string status_json(const std::optional<RunStatus>& status);
 

@@ -3,8 +3,10 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <set>
 
-#include "report/analysis.hpp"
+#include "kernel/words.hpp"
+#include "report/figures.hpp"
 #include "report/noise_warnings.hpp"
 
 namespace bootsift {
@@ -26,7 +28,7 @@ void warn_of_status(const ConfigResult& config, Strings& warnings) {
   }
 }
 
-void warn_of_benchmarks(const Results& results, std::size_t index, Strings& warnings) {
+void warn_of_benchmarks(const Results& results, const Strings& labels, std::size_t index, Strings& warnings) {
   const ConfigResult& config = results.configs[index];
   for (const auto& failure : config.failures) {
     warnings.push_back(with_cause(
@@ -36,7 +38,7 @@ void warn_of_benchmarks(const Results& results, std::size_t index, Strings& warn
   for (std::size_t metric = 0; metric < results.metrics.size(); ++metric) {
     if (const MetricValue value = metric_value(results, index, metric); value.boots > 0 && !value.value) {
       warnings.push_back(fmt::format("{} gave a value of zero or less under {}, so it cannot be compared.",
-                                     metric_label(results, metric), config.name));
+                                     labels[metric], config.name));
     }
   }
 }
@@ -56,10 +58,10 @@ bool is_mitigation_switch(const std::string& name) {
 Strings unproven_flags(const ConfigResult& config, const ConfigResult& other) {
   // A CPU without Meltdown reads "Not affected" even when PTI is forced on.
   const bool pti_changed = config.pti && other.pti && *config.pti != *other.pti;
-  const Strings shared = split(other.flags);
-  Strings flags = split(config.flags);
+  const Strings shared = parse_words(other.flags);
+  Strings flags = parse_words(config.flags);
   std::erase_if(flags, [&](const std::string& flag) {
-    const std::string name = replace_all(flag.substr(0, flag.find('=')), "-", "_");
+    const std::string name = word_name(flag);
     return is_one_of(flag, shared) || !is_mitigation_switch(name) || (pti_changed && is_pti_switch(name));
   });
   return flags;
@@ -79,6 +81,48 @@ void warn_of_idle_flags(const ConfigResult& reference, const ConfigResult& confi
   }
 }
 
+/// Results that nothing could be compared with, and comparisons that nothing could test.
+void warn_of_gaps(const Results& results, const Analysis& analysis, Strings& warnings) {
+  constexpr std::size_t most_named = 5;
+  std::map<std::size_t, std::set<std::size_t>> lacking;
+  std::size_t untested = 0;
+  for (const auto& [pair, metrics, ratio] : analysis.pairs) {
+    for (const auto& comparison : metrics) {
+      if (is_one_sided(results, comparison)) {
+        lacking[comparison.config.boots == 0 ? pair.config : pair.reference].insert(comparison.metric);
+      }
+      untested += comparison.verdict && comparison.change_percent && !comparison.p_value &&
+                          (comparison.config.runs || comparison.config.published)
+                      ? 1
+                      : 0;
+    }
+  }
+  for (const auto& [config, metrics] : lacking) {
+    Strings names;
+    for (const std::size_t metric : metrics) {
+      // A failure has a warning of its own.
+      if (std::ranges::count(results.configs[config].failures, results.metrics[metric].benchmark,
+                             &BenchmarkFailure::benchmark) == 0) {
+        names.push_back(metric_cell(results, analysis, metric));
+      }
+    }
+    const std::size_t all = names.size();
+    names.resize(std::min(all, most_named));
+    if (all > 0) {
+      warnings.push_back(fmt::format("{} has no result to compare for {}{}.", results.configs[config].name,
+                                     join(names, "; "),
+                                     all > most_named ? fmt::format("; and {} more", all - most_named) : ""));
+    }
+  }
+  if (untested > 0) {
+    warnings.push_back(
+        fmt::format("One run a side cannot tell a change from chance, so there is no verdict on {}. Repeat "
+                    "each side, best with a reboot "
+                    "between runs, and give `compare` each file as NAME=FILE.",
+                    counted(untested, "comparison")));
+  }
+}
+
 bool ran_in_qemu(const ConfigResult& config) {
   const auto product = config.facts.system.find("product");
   return product != config.facts.system.end() && contains(lower_case(product->second), "qemu");
@@ -86,12 +130,12 @@ bool ran_in_qemu(const ConfigResult& config) {
 
 }  // namespace
 
-Strings collect_warnings(const ReportInput& input, const Pairing& pairing) {
+Strings collect_warnings(const ReportInput& input, const Pairing& pairing, const Analysis& analysis) {
   const auto& configs = input.results.configs;
   Strings warnings = input.warnings;
   for (std::size_t i = 0; i < configs.size(); ++i) {
     warn_of_status(configs[i], warnings);
-    warn_of_benchmarks(input.results, i, warnings);
+    warn_of_benchmarks(input.results, analysis.labels, i, warnings);
   }
   for (const auto& [missing, used] : pairing.stand_ins) {
     warnings.push_back(fmt::format("{} has no results, so {} takes its place as a reference.",
@@ -100,7 +144,10 @@ Strings collect_warnings(const ReportInput& input, const Pairing& pairing) {
   for (const auto& [reference, config] : pairing.pairs) {
     warn_of_idle_flags(configs[reference], configs[config], warnings);
   }
-  for (const auto& warning : noise_warnings(input.results)) {
+  if (input.state == "done") {
+    warn_of_gaps(input.results, analysis, warnings);
+  }
+  for (const auto& warning : noise_warnings(input.results, analysis.labels)) {
     warnings.push_back(warning);
   }
   if (std::ranges::any_of(configs, ran_in_qemu)) {
@@ -108,13 +155,9 @@ Strings collect_warnings(const ReportInput& input, const Pairing& pairing) {
         "This machine is a QEMU guest: the figures may belong to the emulator, and not hold on real "
         "hardware.");
   }
-  Strings distinct;
-  for (const auto& warning : warnings) {
-    if (!is_one_of(warning, distinct)) {
-      distinct.push_back(warning);
-    }
-  }
-  return distinct;
+  std::set<std::string> seen;
+  std::erase_if(warnings, [&](const std::string& warning) { return !seen.insert(warning).second; });
+  return warnings;
 }
 
 }  // namespace bootsift

@@ -2,7 +2,6 @@
 
 #include <fmt/core.h>
 
-#include "boot/findings.hpp"
 #include "run/bookkeeping.hpp"
 #include "run/observations.hpp"
 

@@ -71,6 +71,12 @@ void Store::remove(int run) {
   remove_path(directory(run));
 }
 
+std::string Store::version(const Machine& machine) {
+  // SQLite's file header holds a count of its changes.
+  const fs::path file = machine.state_directory() / "state.db";
+  return is_present(file) ? read_part(file, 0, 100) : "";
+}
+
 int Store::add(const Proposal& proposal, const Plan& plan, std::string_view plan_text) {
   int run = 0;
   database_.transaction([&] {

@@ -20,6 +20,9 @@ class Store : public Journal {
   static std::optional<Store> open(const Machine& machine);
   static Store create(const Machine& machine);
 
+  /// Changes with every write to the store, and costs one small read.
+  static std::string version(const Machine& machine);
+
   /// Puts a run at the end of the queue, and returns its number.
   int add(const Proposal& proposal, const Plan& plan, std::string_view plan_text);
   void remove(int run);

@@ -20,10 +20,55 @@ std::optional<double> log_change(const Comparison& comparison) {
   return from && to ? std::optional(to->mean - from->mean) : std::nullopt;
 }
 
+/// To first order, an error in the logarithm is that fraction of the value.
+std::optional<RunSummary> raw_summary(const MetricValue& side) {
+  if (side.published) {
+    return side.published->runs > 1 ? side.published : std::nullopt;
+  }
+  const Level level = side.runs.value_or(side.level.value());
+  if (!level.sd) {
+    return std::nullopt;
+  }
+  return RunSummary{std::exp(level.mean), std::exp(level.mean) * *level.sd / std::sqrt(level.count),
+                    level.count};
+}
+
 std::optional<WelchTest> test_of(const Comparison& comparison) {
-  const auto& from = comparison.reference.level;
-  const auto& to = comparison.config.level;
-  return from && to ? welch_test(*from, *to) : std::nullopt;
+  const MetricValue& from = comparison.reference;
+  const MetricValue& to = comparison.config;
+  if (!from.level || !to.level) {
+    return std::nullopt;
+  }
+  if (!from.published && !to.published) {
+    return welch_test(from.runs.value_or(*from.level), to.runs.value_or(*to.level));
+  }
+  const auto raw_from = raw_summary(from);
+  const auto raw_to = raw_summary(to);
+  return raw_from && raw_to ? std::optional(relative_welch_test(*raw_from, *raw_to)) : std::nullopt;
+}
+
+std::optional<PercentInterval> interval_of(const WelchTest& test, double alpha) {
+  const double low = test.difference - test.half_width(alpha);
+  const double high = 2 * test.difference - low;
+  if (test.is_relative) {
+    return PercentInterval{100 * low, 100 * high};
+  }
+  const auto top = log_to_percent(high);
+  return top ? std::optional(PercentInterval{100 * std::expm1(low), *top}) : std::nullopt;
+}
+
+/// Its samples must be positive, unless it has a summary.
+void add_runs(const BootSamples& boot, Better better, MetricValue& value) {
+  value.published = boot.summary;
+  if (!boot.summary) {
+    std::vector<double> logs(boot.values.size());
+    std::ranges::transform(boot.values, logs.begin(), [](double run) { return std::log(run); });
+    // Among fewer, one that is left out would leave too little of the spread.
+    if (const auto stall = logs.size() >= 5 ? find_stall(logs, better) : std::nullopt) {
+      logs.erase(logs.begin() + static_cast<std::ptrdiff_t>(*stall));
+    }
+    value.runs = level_of(logs);
+  }
 }
 
 std::size_t boots_of(const Results& results, std::size_t config, std::size_t metric) {
@@ -48,16 +93,18 @@ Comparison compare_metric(const Results& results, ConfigPair pair, std::size_t m
   if (const auto change = log_change(comparison)) {
     comparison.change_percent = log_to_percent(*change);
   }
-  if (!results.metrics[metric].judged) {
+  if (!results.metrics[metric].judged || shared_boots(results, pair, metric) == 0) {
     return comparison;
   }
   comparison.provisional =
       std::min(comparison.reference.boots, comparison.config.boots) < boots_for_a_firm_verdict;
   if (const auto test = test_of(comparison)) {
     comparison.p_value = test->p_value();
-    const double half_width = test->half_width(design.alpha_a_look());
-    if (const auto high = log_to_percent(test->difference + half_width)) {
-      comparison.interval = {*log_to_percent(test->difference - half_width), *high};
+    comparison.interval = interval_of(*test, design.alpha_a_look());
+    if (auto& interval = comparison.interval; interval && comparison.change_percent) {
+      // A lone boot's value is the median of its runs, and its test is of their mean.
+      interval = {std::min(interval->low, *comparison.change_percent),
+                  std::max(interval->high, *comparison.change_percent)};
     }
   }
   return comparison;
@@ -142,6 +189,10 @@ MetricValue metric_value(const Results& results, std::size_t config, std::size_t
     }
     result.level = level_of(*logs);
     result.value = std::exp(result.level->mean);
+    if (count == 1 && boots[0].is_lone) {
+      add_runs(boots[0], kind.better, result);
+      result.value = result.published ? result.published->mean : result.value;
+    }
   } else if (!kind.judged) {
     std::vector<double> medians;
     for (const auto& boot : boots) {
@@ -154,6 +205,31 @@ MetricValue metric_value(const Results& results, std::size_t config, std::size_t
   return result;
 }
 
+std::vector<double> evidence_points(const Results& results, std::size_t config, std::size_t metric) {
+  std::vector<double> points;
+  if (boots_of(results, config, metric) == 0) {
+    return points;
+  }
+  const auto& boots = results.configs[config].samples.at(metric);
+  for (const auto& boot : boots) {
+    if (boots.size() == 1 && boot.is_lone) {
+      points = boot.values;
+    } else if (!boot.values.empty()) {
+      points.push_back(boot.summary ? boot.summary->mean : median(boot.values));
+    }
+  }
+  return points;
+}
+
+std::optional<double> overall_ratio(const Results& results, ConfigPair pair) {
+  std::vector<Comparison> comparisons;
+  comparisons.reserve(results.metrics.size());
+  for (std::size_t metric = 0; metric < results.metrics.size(); ++metric) {
+    comparisons.push_back(values_of(results, pair, metric, SIZE_MAX));
+  }
+  return geomean_of(results, comparisons);
+}
+
 std::vector<PairComparison> compare_pairs(const Results& results, const std::vector<ConfigPair>& pairs,
                                           const Design& design) {
   const auto members = take_looks(results, pairs, design, true);
@@ -163,9 +239,8 @@ std::vector<PairComparison> compare_pairs(const Results& results, const std::vec
     PairComparison& entry = compared.emplace_back(PairComparison{pair});
     for (std::size_t metric = 0; metric < results.metrics.size(); ++metric) {
       Comparison comparison = compare_metric(results, pair, metric, design);
-      if (results.metrics[metric].judged) {
-        const bool is_member = member != members.end() && member->pair == pair && member->metric == metric;
-        comparison.verdict = (is_member ? member++->settled : std::nullopt).value_or(Verdict::inconclusive);
+      if (member != members.end() && member->pair == pair && member->metric == metric) {
+        comparison.verdict = member++->settled.value_or(Verdict::inconclusive);
       }
       if (comparison.reference.boots > 0 || comparison.config.boots > 0) {
         entry.metrics.push_back(comparison);

@@ -24,11 +24,20 @@ struct MetricValue {
   std::optional<double> value;
   /// Nothing without samples, or if one of them is zero or less.
   std::optional<Level> level;
+  /// For a lone boot: its runs, less one that stalled.
+  std::optional<Level> runs;
+  std::optional<RunSummary> published;
 };
 
 /// From the first `most_boots` boots. One that stalled is left out of the value, but counts among the boots.
 MetricValue metric_value(const Results& results, std::size_t config, std::size_t metric,
                          std::size_t most_boots = SIZE_MAX);
+
+/// The values that count as evidence: each boot's median or, for a lone boot, its runs.
+std::vector<double> evidence_points(const Results& results, std::size_t config, std::size_t metric);
+
+/// As PairComparison::geomean_ratio, from all boots, for any two configs.
+std::optional<double> overall_ratio(const Results& results, ConfigPair pair);
 
 struct PercentInterval {
   double low = 0;
@@ -45,7 +54,7 @@ struct Comparison {
   /// This and the p value are not corrected for the number of comparisons.
   std::optional<PercentInterval> interval;
   std::optional<double> p_value;
-  /// Empty for an unjudged metric.
+  /// Empty for an unjudged metric, and for one that only one side has.
   std::optional<Verdict> verdict;
   bool provisional = false;
 };

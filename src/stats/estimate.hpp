@@ -18,6 +18,9 @@ double median(std::vector<double> values);
 /// those would bias the rest.
 std::optional<std::vector<double>> boot_logs(std::span<const BootSamples> boots);
 
+/// Nothing for fewer than two values.
+std::optional<RunSummary> summary_of(const std::vector<double>& values);
+
 /// One side of a comparison, on the log scale.
 struct Level {
   int count = 0;
@@ -34,6 +37,8 @@ struct WelchTest {
   double difference = 0;
   double standard_error = 0;
   double degrees_of_freedom = 0;
+  /// In fractions of the reference, and not in logarithms.
+  bool is_relative = false;
 
   /// Two-sided.
   [[nodiscard]] double p_value() const;
@@ -43,5 +48,9 @@ struct WelchTest {
 
 /// Tests `other` minus `reference`. Nothing unless both have a standard deviation.
 std::optional<WelchTest> welch_test(const Level& reference, const Level& other);
+
+/// The same on the raw scale, in fractions of the reference's mean, which must be positive. Both need two
+/// runs.
+WelchTest relative_welch_test(const RunSummary& reference, const RunSummary& other);
 
 }  // namespace bootsift

@@ -22,12 +22,16 @@ std::vector<double> logs_of(std::vector<double> values) {
 std::optional<double> mode_distance(std::vector<double> logs) {
   constexpr std::ptrdiff_t least_group = 3;
   std::ranges::sort(logs);
+  constexpr double least_gap = 0.02;
   for (auto size = least_group; logs.size() >= 8 && size <= std::ssize(logs) - least_group; ++size) {
+    if (logs[size] - logs[size - 1] <= least_gap) {
+      continue;
+    }
     const std::vector<double> low(logs.begin(), logs.begin() + size);
     const std::vector<double> high(logs.begin() + size, logs.end());
     const double within =
         std::sqrt((squares_of(low) + squares_of(high)) / static_cast<double>(logs.size() - 2));
-    if (high.front() - low.back() > std::max(6 * within, 0.02)) {
+    if (high.front() - low.back() > 6 * within) {
       return 100 * std::expm1(level_of(high).mean - level_of(low).mean);
     }
   }
@@ -118,7 +122,7 @@ NoiseSigns find_noise_signs(const Results& results, std::size_t metric) {
     std::vector<double> times;
     for (const auto& boot : boots) {
       times.push_back(boot.boot);
-      if (const auto stall = find_stall(logs_of(boot.values), better)) {
+      if (const auto stall = boot.summary ? std::nullopt : find_stall(logs_of(boot.values), better)) {
         signs.stalls.push_back({config, boot.boot, boot.values[*stall], median(boot.values)});
       }
     }

@@ -23,11 +23,21 @@ struct Metric {
   bool operator==(const Metric&) const = default;
 };
 
+/// What is published of runs whose single values often are not.
+struct RunSummary {
+  double mean = 0;
+  double standard_error = 0;
+  int runs = 0;
+};
+
 /// The samples of one metric from one boot, in the order taken.
 struct BootSamples {
   /// Which of the run's boots this was, counted from 1 over all configs.
   int boot = 0;
   std::vector<double> values;
+  /// From another tool, which did not reboot. If it is a config's only boot, it is judged from its runs.
+  bool is_lone = false;
+  std::optional<RunSummary> summary;
 };
 
 enum class ConfigStatus { pending, measured, failed_to_boot, mismatch, skipped };

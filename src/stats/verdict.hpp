@@ -13,6 +13,10 @@ enum class Verdict { better, worse, same, inconclusive };
 
 std::string_view verdict_name(Verdict verdict);
 
+inline bool is_change(std::optional<Verdict> verdict) {
+  return verdict == Verdict::better || verdict == Verdict::worse;
+}
+
 /// The rules of one look at the data.
 struct Look {
   /// The chance of any false "better" or "worse" among all the comparisons.

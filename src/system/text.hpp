@@ -16,6 +16,8 @@ std::string lower_case(std::string_view text);
 std::string replace_all(std::string text, std::string_view from, std::string_view to);
 bool contains(std::string_view text, std::string_view part);
 bool is_one_of(std::string_view text, const Strings& choices);
+/// Unless it is there already.
+void add_once(Strings& list, const std::string& text);
 bool matches_glob(const std::string& pattern, const std::string& text);
 
 /// The non-empty pieces between any of the separators.

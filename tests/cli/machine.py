@@ -12,7 +12,13 @@ from contextlib import contextmanager
 from pathlib import Path
 from textwrap import dedent
 
+import jsonschema
+
 BOOTSIFT = Path(os.environ.get("BOOTSIFT") or Path(__file__).parents[2] / "build/bootsift").resolve()
+
+SCHEMA = jsonschema.Draft202012Validator(
+    json.loads((Path(__file__).parents[2] / "docs/report.schema.json").read_text())
+)
 
 # In version order, which is not their order as text. The last is home.
 KERNELS = ["6.1.0", "6.6.0", "6.12.0"]
@@ -28,6 +34,13 @@ def benchmark(command=None, name="work", metric=METRIC, **keys):
     """A [[benchmark]] table. By default it scores 1000, or 900 when the kernel isolates page tables."""
     command = command or 'if grep -qw pti "$ROOT/proc/cpuinfo"; then echo score 900; else echo score 1000; fi'
     return "[[benchmark]]\n" + toml_keys({"name": name, "command": command, **keys}) + metric
+
+
+def valid_report(text):
+    """Every JSON report that a test reads is held to the schema."""
+    report = json.loads(text)
+    SCHEMA.validate(report)
+    return report
 
 
 def toml_keys(keys):
@@ -142,7 +155,7 @@ class Machine:
         return json.loads(self.run("status", "--json").stdout)
 
     def report(self, *arguments):
-        return json.loads(self.run("report", *arguments, "--format", "json").stdout)
+        return valid_report(self.run("report", *arguments, "--format", "json").stdout)
 
     def lines(self, name):
         """The lines that the plan's commands wrote to a file in the plan's directory."""

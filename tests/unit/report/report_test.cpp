@@ -32,6 +32,8 @@ ReportInput pti_run(const Strings& kernels = {"6.1.0"}) {
   return input;
 }
 
+std::string text_of(const ReportInput& input) { return text_report(input, analyse(input)); }
+std::string json_of(const ReportInput& input) { return json_report(input, analyse(input)); }
 std::string warnings_of(const ReportInput& input) { return join(analyse(input).warnings, "\n"); }
 
 std::size_t occurrences(const std::string& text, const std::string& part) {
@@ -41,7 +43,7 @@ std::size_t occurrences(const std::string& text, const std::string& part) {
 }  // namespace
 
 TEST_CASE("the text opens with the answer") {
-  const std::string text = text_report(pti_run());
+  const std::string text = text_of(pti_run());
   CHECK(split(text, "\n")[0] == "pti=on: 2 of 3 benchmarks worse, 8.6% slower overall");
   CHECK_THAT(join(split(text), " "), has_text("redis (req/s) 1000 900.0 -10.0% -10.2 to -9.8 worse"));
   CHECK_THAT(join(split(text), " "), has_text("build.system (s) 0 0 - Each"));
@@ -54,13 +56,13 @@ TEST_CASE("with several kernels the answer names both sides, flags first") {
   REQUIRE(answer.size() == 4);
   CHECK(answer[1] == "6.12.0 pti=on vs pti=off: 2 of 3 benchmarks worse, 8.6% slower overall");
   CHECK(answer[2] == "6.12.0 pti=off vs 6.1.0 pti=off: 3 of 3 benchmarks same");
-  CHECK(text_report(pti_run({"6.1.0-41-amd64", "6.12.0"}))
+  CHECK(text_of(pti_run({"6.1.0-41-amd64", "6.12.0"}))
             .starts_with(
                 "6.1.0-41-amd64 pti=on vs pti=off:\n  2 of 3 benchmarks worse, 8.6% slower overall\n"));
 }
 
 TEST_CASE("each fact is given once, for all that share it") {
-  const std::string text = text_report(pti_run({"6.1.0", "6.12.0"}));
+  const std::string text = text_of(pti_run({"6.1.0", "6.12.0"}));
   CHECK(occurrences(text, "Xeon") == 1);
   CHECK(occurrences(text, "built-6.12.0") == 1);
   CHECK_THAT(text, has_text("System under 6.12.0 pti=on\n  meltdown  Mitigation: PTI\n"));
@@ -70,16 +72,16 @@ TEST_CASE("a run in progress claims no more than it has") {
   ReportInput input = pti_run();
   input.state = "running";
   input.results.configs = {made_config("k", "a"), made_config("k", "b")};
-  CHECK(text_report(input).starts_with("No results yet.\n\nThe run is running.\n"));
+  CHECK(text_of(input).starts_with("No results yet.\n\nThe run is running.\n"));
   input.results.configs[0] = made_config("k", "a", {{123}});
-  CHECK(text_report(input).starts_with("Nothing to compare yet: only k a has results."));
-  CHECK_THAT(text_report(input), has_text("123.0"));
+  CHECK(text_of(input).starts_with("Nothing to compare yet: only k a has results."));
+  CHECK_THAT(text_of(input), has_text("123.0"));
   input.results.configs[1] = made_config("k", "b", {{200}});
-  CHECK(text_report(input).starts_with("b: 1 of 1 benchmark inconclusive (provisional)\n"));
+  CHECK(text_of(input).starts_with("b: 1 of 1 benchmark inconclusive (provisional)\n"));
 }
 
 TEST_CASE("the JSON report has the documented fields") {
-  const auto report = nlohmann::json::parse(json_report(pti_run()));
+  const auto report = nlohmann::json::parse(json_of(pti_run()));
   CHECK(report.at("format") == 1);
   CHECK(report.at("boots") == 11);
   const auto& config = report.at("configs").at(1);
@@ -102,7 +104,7 @@ TEST_CASE("the JSON report has the documented fields") {
 TEST_CASE("a value of zero gives null and a warning") {
   ReportInput input = pti_run();
   input.results.configs[1].samples[0][0].values = {0};
-  const auto report = nlohmann::json::parse(json_report(input));
+  const auto report = nlohmann::json::parse(json_of(input));
   for (const char* key : {"value", "change_percent", "interval_percent", "p_value"}) {
     CHECK(report.at("comparisons").at(0).at(key).is_null());
   }
@@ -123,7 +125,7 @@ TEST_CASE("failures are warned of, and a lost baseline is replaced") {
         Strings{"old pti=off failed to boot.", "redis failed in 2 boots of new pti=off: timed out",
                 "new pti=on did not boot as asked (mismatch): pti=on is missing",
                 "old pti=off has no results, so old pti=on takes its place as a reference."});
-  CHECK_THAT(text_report(input), has_text("  | Kernel panic\n  | Rebooting\n"));
+  CHECK_THAT(text_of(input), has_text("  | Kernel panic\n  | Rebooting\n"));
 }
 
 TEST_CASE("a mitigation flag with no visible effect is warned of") {
@@ -148,7 +150,7 @@ TEST_CASE("a QEMU guest is named as one") {
 TEST_CASE("long names are wrapped whole") {
   ReportInput input = pti_run();
   input.results.metrics[0].benchmark = std::string(300, '@');
-  CHECK(occurrences(text_report(input), "@") == 300);
+  CHECK(occurrences(text_of(input), "@") == 300);
 }
 
 TEST_CASE("any bytes and numbers give valid JSON and printable text of 80 columns") {
@@ -161,8 +163,8 @@ TEST_CASE("any bytes and numbers give valid JSON and printable text of 80 column
     config.problem = config.last_words = config.facts.system[name] = detail;
     config.facts.vulnerabilities[detail] = name;
     config.samples[0] = {{1, {first}}, {2, {second}}};
-    RC_ASSERT(nlohmann::json::accept(json_report(input)));
-    const std::string text = text_report(input);
+    RC_ASSERT(nlohmann::json::accept(json_of(input)));
+    const std::string text = text_of(input);
     RC_ASSERT(printable(text) == text);
     for (const auto& line : split(text, "\n")) {
       RC_ASSERT(std::ranges::count_if(line, [](unsigned char byte) { return (byte & 0xc0) != 0x80; }) <= 80);

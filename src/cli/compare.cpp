@@ -1,0 +1,47 @@
+#include <algorithm>
+
+#include "cli/report_output.hpp"
+#include "readers/result_files.hpp"
+#include "system/error.hpp"
+
+namespace bootsift {
+namespace {
+
+/// FILE or NAME=FILE. Both can hold `=`, so the files that exist decide where the name ends.
+ResultFile file_operand(const std::string& operand) {
+  for (auto at = operand.find('=', 1); !is_present(operand) && at != std::string::npos;
+       at = operand.find('=', at + 1)) {
+    if (is_present(operand.substr(at + 1))) {
+      return {.path = operand.substr(at + 1), .name = operand.substr(0, at), .is_named_by_user = true};
+    }
+  }
+  return {.path = operand};
+}
+
+Exit compare_files(const Invocation& call) {
+  const ReportRequest request(call);
+  std::vector<ResultFile> files(call.operands.size());
+  std::ranges::transform(call.operands, files.begin(), file_operand);
+  name_after_paths(files);
+  for (auto& file : files) {
+    if (boost::system::error_code unknown;
+        call.has("output") && fs::equivalent(*call.option("output"), file.path, unknown)) {
+      throw InputError("--output would overwrite {}, which is being compared. Give another file.", file.path);
+    }
+    try {
+      file.text = read_file(file.path);
+    } catch (const Error& error) {
+      throw InputError("{}", error.what());
+    }
+  }
+  return request.deliver(read_result_files(std::move(files)));
+}
+
+}  // namespace
+
+CommandSpec compare_command() {
+  return {"compare", "FILE...", "report on result files; NAME=FILE names a config", report_options(),
+          compare_files};
+}
+
+}  // namespace bootsift

@@ -1,0 +1,87 @@
+#include "cli/report_output.hpp"
+
+#include <fcntl.h>
+
+#include <algorithm>
+
+#include "cli/console.hpp"
+#include "cli/run_access.hpp"
+
+namespace bootsift {
+namespace {
+
+ReportFormat chosen_format(const Invocation& call) {
+  const std::string extension = lower_case(fs::path(call.option("output").value_or("")).extension().string());
+  for (const auto& format : report_formats) {
+    if (call.has("format") ? call.option("format") == format.name : extension == format.extension) {
+      return format;
+    }
+  }
+  if (const auto name = call.option("format")) {
+    throw InputError("there is no format '{}'. Use text, json, html, md, csv or pts.", *name);
+  }
+  return report_formats.front();
+}
+
+void move_to_front(std::vector<ConfigResult>& configs, const std::string& name) {
+  const auto config = std::ranges::find(configs, name, &ConfigResult::name);
+  if (config == configs.end()) {
+    Strings names(configs.size());
+    std::ranges::transform(configs, names.begin(), &ConfigResult::name);
+    throw unknown_config(name, names);
+  }
+  std::rotate(configs.begin(), config, config + 1);
+}
+
+bool found_regression(const ReportInput& input, const Analysis& analysis) {
+  if (input.bisect && !input.bisect->culprits.empty() && !input.bisect->settings.seeks_improvement) {
+    return true;
+  }
+  return std::ranges::any_of(analysis.pairs, [](const PairComparison& pair) {
+    return std::ranges::count(pair.metrics, std::optional(Verdict::worse), &Comparison::verdict) > 0;
+  });
+}
+
+}  // namespace
+
+std::vector<OptionSpec> report_options() {
+  return {{"format", "FORMAT", "text, json, html, md, csv or pts"},
+          {"output", "FILE", "write to a file, whose extension can give the format"},
+          {"baseline", "NAME", "compare with this config instead of the first"},
+          {"margin", "PERCENT", "changes within this count as the same"},
+          {"fail-on", "worse", "exit with status 3 if anything is worse"}};
+}
+
+ReportRequest::ReportRequest(const Invocation& call) : call_(call), format_(chosen_format(call)) {
+  if (const auto given = call.option("margin")) {
+    margin_percent_ = to_double(given->ends_with('%') ? given->substr(0, given->size() - 1) : *given);
+    if (!margin_percent_ || *margin_percent_ < 0 || *margin_percent_ > 1000) {
+      throw InputError("--margin takes a percentage from 0 to 1000, such as 2 or 0.5, and '{}' is not one.",
+                       *given);
+    }
+  }
+  if (call.option("fail-on").value_or("worse") != "worse") {
+    throw InputError("--fail-on takes only 'worse'.");
+  }
+}
+
+Exit ReportRequest::deliver(ReportInput input) const {
+  input.design.margin_percent = margin_percent_.value_or(input.design.margin_percent);
+  if (const auto baseline = call_.option("baseline")) {
+    if (input.bisect) {
+      throw InputError("a bisection's baseline is its good end. Leave out --baseline.");
+    }
+    move_to_front(input.results.configs, *baseline);
+  }
+  const Analysis analysis = analyse(input);
+  const std::string report = format_.write(input, analysis);
+  if (const auto file = call_.option("output")) {
+    // Not by renaming: it may be a pipe or a device.
+    write_all(open_file(*file, O_WRONLY | O_CREAT | O_TRUNC), report, *file);
+  } else {
+    print_raw(report);
+  }
+  return call_.has("fail-on") && found_regression(input, analysis) ? Exit::regression : Exit::done;
+}
+
+}  // namespace bootsift

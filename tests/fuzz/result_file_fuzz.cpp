@@ -1,0 +1,25 @@
+#include "fuzz.hpp"
+#include "readers/result_files.hpp"
+#include "report/formats.hpp"
+#include "system/error.hpp"
+
+using namespace bootsift;
+
+void fuzz(const std::string& input) {
+  ReportInput results;
+  try {
+    std::vector<ResultFile> files{{"a", input, "a"}};
+    if (input.size() % 2 == 1) {
+      files.push_back({"b", input, "b"});
+    }
+    results = read_result_files(files);
+  } catch (const InputError&) {
+    return;
+  }
+  const Analysis analysis = analyse(results);
+  require(!contains(html_report(results, analysis), "<script"), "a name is never markup");
+  require(!contains(text_report(results, analysis) + markdown_report(results, analysis), "\x1b"),
+          "nor a terminal's command");
+  require(csv_report(results, analysis).ends_with('\n') && json_report(results, analysis).ends_with("}\n"),
+          "whatever is read can be written");
+}
