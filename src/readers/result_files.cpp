@@ -24,6 +24,8 @@ ReportInput read_one_file(ResultFile& file) {
     throw InputError(
         "it is not plain text. From a spreadsheet, save it as \"CSV UTF-8\"; unpack it if it is packed.");
   }
+  // Text that was copied from a web page has these for spaces.
+  file.text = replace_all(std::move(file.text), "\u00a0", " ");
   Collector results;
   const auto readers = {read_json_results, read_pts_results, read_csv_results, read_unixbench_results,
                         read_time_results};

@@ -7,9 +7,22 @@
 namespace bootsift {
 namespace {
 
+std::string html_item(const std::string& item) {
+  return html_text(item.starts_with("- ") ? item.substr(2) : item);
+}
+
+/// The subject comes before the last colon.
+std::string html_finding(const std::string& line) {
+  const auto colon = line.rfind(": ");
+  return colon == std::string::npos
+             ? html_text(line)
+             : "<b>" + html_text(line.substr(0, colon + 1)) + "</b>" + html_text(line.substr(colon + 1));
+}
+
 /// The first few, and the rest folded away.
-std::string html_list(const Strings& items, std::string_view kind) {
-  constexpr std::size_t shown = 8;
+std::string html_list(const Strings& items, std::string_view kind,
+                      std::string (*show)(const std::string&) = html_item) {
+  constexpr std::size_t shown = 6;
   std::string html = fmt::format(R"(<ul class="{}">)", kind);
   const bool folds = items.size() > shown + 2;
   for (std::size_t i = 0; i < items.size(); ++i) {
@@ -17,14 +30,14 @@ std::string html_list(const Strings& items, std::string_view kind) {
       html += fmt::format(R"(</ul><details><summary>{} more</summary><ul class="{}">)", items.size() - shown,
                           kind);
     }
-    html += "<li>" + html_text(items[i].starts_with("- ") ? items[i].substr(2) : items[i]) + "</li>\n";
+    html += "<li>" + show(items[i]) + "</li>\n";
   }
   return html + (folds ? "</ul></details>\n" : "</ul>\n");
 }
 
 std::string html_caveats(const ReportInput& input, const Analysis& analysis) {
   Strings caveats = analysis.warnings;
-  if (const auto note = provisional_note(analysis)) {
+  if (const auto note = input.bisect ? std::nullopt : provisional_note(analysis)) {
     caveats.insert(caveats.begin(),
                    replace_all(*note, "* Provisional:", "Verdicts marked * are provisional:"));
   }
@@ -74,9 +87,10 @@ std::string html_table(const std::vector<Strings>& rows, std::string_view alignm
 
 std::string html_report(const ReportInput& input, const Analysis& analysis) {
   const Results& results = input.results;
-  std::string body = html_list(analysis.answer, input.bisect ? "answer bisection" : "answer");
+  std::string body = input.bisect ? html_list(analysis.answer, "answer bisection")
+                                  : html_list(analysis.answer, "answer", html_finding);
   if (!analysis.highlights.empty()) {
-    body += "<p>" + html_text(join(analysis.highlights, " ")) + "</p>\n";
+    body += html_list(analysis.highlights, "highlights");
   }
   body += html_caveats(input, analysis);
   if (input.bisect) {

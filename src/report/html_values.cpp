@@ -40,7 +40,7 @@ class ValueAxis {
     for (const auto& strip : strips) {
       std::ranges::for_each(strip.points, [&](double point) { include(point); });
       if (strip.value) {
-        include(*strip.value - strip.error.value_or(0));
+        include(std::max(*strip.value - strip.error.value_or(0), std::min(0.0, *strip.value)));
         include(*strip.value + strip.error.value_or(0));
       }
     }
@@ -86,7 +86,7 @@ class ValueAxis {
 
   [[nodiscard]] long place(double value) const {
     const double share = (value - low_) / (high_ - low_);
-    return std::isfinite(share) ? std::lround(1000 * share) : 0;
+    return std::isfinite(share) ? std::lround(1000 * std::clamp(share, 0.0, 1.0)) : 0;
   }
 
   double low_ = HUGE_VAL;
@@ -97,9 +97,7 @@ std::string strip_cells(const ValueAxis& axis, const Strip& strip) {
   return fmt::format(
       R"(<td class="strip">{}</td><td class="n">{}</td><td class="n soft">{}</td><td class="n soft">{}</td>)",
       axis.drawing(strip), value_cell(strip.value),
-      strip.error
-          ? fmt::format("&plusmn;{:.{}f}", *strip.error, decimals_for(strip.value.value_or(*strip.error)))
-          : "",
+      strip.error ? fmt::format("&plusmn;{:.{}f}", *strip.error, decimals_for(100 * *strip.error)) : "",
       strip.count);
 }
 

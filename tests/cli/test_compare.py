@@ -47,6 +47,7 @@ def test_summary_rows_are_provisional_and_a_lone_result_is_listed(tmp_path):
         "\ufeff" + table(ending="\r\n"),
         table(separator=";").replace(".", ","),
         table(separator="\t"),
+        table().replace("get, small", "get,\u00a0small", 1),
         table().replace("1250.5", '"1,250.5"'),
         table(separator=";").replace(".", ",").replace("1250,", "1.250,"),
         table([[name.upper() for name in COLUMNS], *ROWS]).replace("higher", "Higher"),

@@ -150,7 +150,8 @@ TEST_CASE("a QEMU guest is named as one") {
 TEST_CASE("long names are wrapped whole") {
   ReportInput input = pti_run();
   input.results.metrics[0].benchmark = std::string(300, '@');
-  CHECK(occurrences(text_of(input), "@") == 300);
+  // Among the largest changes, and in the table.
+  CHECK(occurrences(text_of(input), "@") == 2 * 300);
 }
 
 TEST_CASE("any bytes and numbers give valid JSON and printable text of 80 columns") {
