@@ -4,6 +4,7 @@
 #include <fnmatch.h>
 
 #include <algorithm>
+#include <boost/algorithm/string/replace.hpp>
 #include <boost/crc.hpp>
 #include <boost/locale/utf.hpp>
 #include <charconv>
@@ -58,9 +59,7 @@ std::string lower_case(std::string_view text) {
 }
 
 std::string replace_all(std::string text, std::string_view from, std::string_view to) {
-  for (auto at = text.find(from); at != std::string::npos; at = text.find(from, at + to.size())) {
-    text.replace(at, from.size(), to);
-  }
+  boost::algorithm::replace_all(text, from, to);
   return text;
 }
 
