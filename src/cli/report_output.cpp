@@ -33,6 +33,13 @@ void move_to_front(std::vector<ConfigResult>& configs, const std::string& name) 
   std::rotate(configs.begin(), config, config + 1);
 }
 
+bool has_any_test(const Analysis& analysis) {
+  return std::ranges::any_of(analysis.pairs, [](const PairComparison& pair) {
+    return std::ranges::any_of(pair.metrics,
+                               [](const Comparison& comparison) { return comparison.p_value.has_value(); });
+  });
+}
+
 bool found_regression(const ReportInput& input, const Analysis& analysis) {
   if (input.bisect && !input.bisect->culprits.empty() && !input.bisect->settings.seeks_improvement) {
     return true;
@@ -73,7 +80,11 @@ Exit ReportRequest::deliver(ReportInput input) const {
     }
     move_to_front(input.results.configs, *baseline);
   }
+  input.made = wall_clock();
   const Analysis analysis = analyse(input);
+  if (call_.has("fail-on") && !input.bisect && !has_any_test(analysis)) {
+    warn("nothing could be tested, so --fail-on cannot fail. Each side needs two boots, or two runs");
+  }
   const std::string report = format_.write(input, analysis);
   if (const auto file = call_.option("output")) {
     // Not by renaming: it may be a pipe or a device.

@@ -6,6 +6,28 @@
 #include "system/error.hpp"
 
 namespace bootsift {
+namespace {
+
+/// They may be typing slips, but "-j" is not "-J", so they stay apart.
+void warn_of_letter_case(ReportInput& input) {
+  std::map<std::string, std::string> first;
+  std::set<std::string> told;
+  const auto check = [&](const std::string& kind, const std::string& name) {
+    const std::string& earlier = first.try_emplace(kind + lower_case(name), name).first->second;
+    if (earlier != name && told.insert(name).second) {
+      input.warnings.push_back(fmt::format(
+          "'{}' and '{}' differ only in letter case, and are taken as two {}.", earlier, name, kind));
+    }
+  };
+  for (const auto& config : input.results.configs) {
+    check("configs", config.name);
+  }
+  for (const auto& metric : input.results.metrics) {
+    check("tests", trim(metric.benchmark + " " + metric.name));
+  }
+}
+
+}  // namespace
 
 Design checked_design(double margin_percent, const std::vector<double>& looks, int planned_looks) {
   constexpr int most_looks = 1000;
@@ -67,6 +89,7 @@ BootSamples& Collector::lone_boot(std::size_t config, std::size_t metric) {
 }
 
 ReportInput Collector::finish() {
+  warn_of_letter_case(input_);
   int all_boots = 0;
   for (auto& config : input_.results.configs) {
     std::set<int> numbers;

@@ -22,7 +22,7 @@ double CsvNumbers::read(const std::string& cell, char separator) const {
     throw InputError("'{}' is not a number{}. Mend that cell.", cell.substr(0, 40),
                      mark_ ? fmt::format(" with '{}' as its decimal mark, as the others are", *mark_) : "");
   }
-  if (!mark_ && (separator == ';' || contains(cell, ",")) && value != spelt_number(cell, ',')) {
+  if (!mark_ && (separator != ',' || contains(cell, ",")) && value != spelt_number(cell, ',')) {
     throw InputError(
         "'{}' could be {} or {}, and no other number shows which. Save the file without thousands "
         "separators, "

@@ -42,20 +42,29 @@ struct CsvHeader {
   Strings names;
 };
 
-/// The first row near the top that has two of the columns, under any of the usual separators.
+Strings as_column_names(Strings fields) {
+  for (auto& field : fields) {
+    field = lower_case(field);
+    field = field == "units" ? "unit" : field;
+  }
+  return fields;
+}
+
+/// The row near the top that names the most columns, and at least two, under any of the usual separators.
 std::optional<CsvHeader> find_csv_header(std::string_view text) {
   constexpr std::size_t deepest = 50;
   std::optional<CsvHeader> header;
+  std::ptrdiff_t most = 1;
   for (const char separator : {',', ';', '\t', '|'}) {
     try {
-      for_each_csv_row(text.substr(0, 64 << 10), separator, [&](std::size_t row, Strings names) {
-        std::ranges::transform(names, names.begin(), lower_case);
+      for_each_csv_row(text.substr(0, 64 << 10), separator, [&](std::size_t row, const Strings& fields) {
+        const Strings names = as_column_names(fields);
         const auto known = std::ranges::count_if(
-            names, [](const auto& name) { return std::ranges::count(column_names, name) > 0; });
-        if (!header && known >= 2) {
+            column_names, [&](std::string_view name) { return is_one_of(name, names); });
+        if (known > std::exchange(most, std::max(most, known))) {
           header = {separator, row, names};
         }
-        return !header && row < deepest;
+        return row < deepest;
       });
     } catch (const InputError&) {
       // A stray quote in a file of some other format.
@@ -75,6 +84,16 @@ class CsvTable {
       }
       places_.at(column) = std::ranges::find(header_.names, column_names.at(column)) - header_.names.begin();
     }
+    if (!has(Column::judged) || !has(Column::margin) || !has(Column::looks)) {
+      // These are bootsift's own only where they come together.
+      std::fill(places_.begin() + static_cast<std::ptrdiff_t>(Column::judged), places_.end(),
+                header_.names.size());
+    }
+    if (has(Column::n) && !has(Column::se)) {
+      throw InputError(
+          "it has the column n, but not se. Add the standard error, which is the standard deviation over the "
+          "square root of n.");
+    }
     if (!has(Column::test) || !has(Column::better) || (!has(Column::value) && !has(Column::mean))) {
       throw InputError(
           "its header, in row {}, needs the columns test and better, and either value or mean,se,n. It may "
@@ -90,6 +109,7 @@ class CsvTable {
         numbers_.learn_from(cell(column));
       }
       ++records_;
+      fewest_fields_ = std::min(fewest_fields_, row_->size());
     });
     for_each_record([&] { take_record(); });
   }
@@ -140,8 +160,14 @@ class CsvTable {
         }
         row_ = &row;
         // Files that were joined repeat their header.
-        if (lower_case(cell(Column::better)) != "better") {
+        if (std::ranges::none_of(row,
+                                 [](const std::string& field) {
+                                   return field.size() == 6 && lower_case(field) == "better";
+                                 }) ||
+            is_one_of(lower_case(cell(Column::better)), {"higher", "lower"})) {
           visit();
+        } else if (as_column_names(row) != header_.names) {
+          throw InputError("it is a second header, with other columns. Split the file there.");
         }
       } catch (const InputError& error) {
         throw InputError("row {}: {}", number, error.what());
@@ -183,12 +209,55 @@ class CsvTable {
     }
   }
 
+  std::size_t take_config() {
+    const std::string booted = trim(text(Column::kernel) + " " + text(Column::flags));
+    const std::size_t index = results_.config(has(Column::config) ? text(Column::config)
+                                              : booted.empty()    ? file_.name
+                                                                  : booted);
+    ConfigResult& config = results_.at(index);
+    if (!config.samples.empty() && trim(config.kernel + " " + config.flags) != booted) {
+      throw InputError(
+          "the config '{}' has another kernel or other flags here than before. Give each its own name.",
+          config.name);
+    }
+    config.kernel = text(Column::kernel);
+    config.flags = text(Column::flags);
+    return index;
+  }
+
+  /// A column such as `threads` may well tell different tests apart.
+  void warn_of_pooling(std::size_t config, std::size_t metric) {
+    static const Strings harmless =
+        split("run sample iteration repeat trial id # no date time timestamp note notes comment");
+    for (std::size_t place = 0; place < std::min(row_->size(), header_.names.size()); ++place) {
+      const std::string& name = header_.names[place];
+      if (std::ranges::count(places_, place) == 0 && !name.empty() && !is_one_of(name, harmless) &&
+          first_cells_.try_emplace({config, metric, place}, row_->at(place)).first->second !=
+              row_->at(place)) {
+        add_once(results_.input().warnings,
+                 fmt::format("rows of {} that differ in the column '{}' are taken as the same test. If they "
+                             "are not, move that into `variant`.",
+                             file_.name, name));
+      }
+    }
+  }
+
+  /// An unquoted "1,250" becomes two fields, and a column that most rows leave out can hide the second.
+  void refuse_split_number(Column source) const {
+    const std::size_t next = places_.at(static_cast<std::size_t>(source)) + 1;
+    if (header_.separator == ',' && row_->size() > fewest_fields_ && next < row_->size() &&
+        to_integer(cell(source)) && to_double(row_->at(next)) && std::ranges::count(places_, next) == 0) {
+      throw InputError(
+          "'{},{}' could be one number or two. Put quotes around it, or give every row all its fields.",
+          cell(source), row_->at(next));
+    }
+  }
+
   void take_record() {
     take_own_columns();
     const std::size_t index = results_.metric(metric());
-    const std::size_t config = results_.config(has(Column::config) ? text(Column::config) : file_.name);
-    results_.at(config).kernel = text(Column::kernel);
-    results_.at(config).flags = text(Column::flags);
+    const std::size_t config = take_config();
+    warn_of_pooling(config, index);
     const Column source = cell(Column::value).empty() ? Column::mean : Column::value;
     if (cell(source).empty()) {
       throw InputError("it has no value. Fill that in, or remove the row.");
@@ -196,12 +265,14 @@ class CsvTable {
     if (cell(Column::se).empty() != cell(Column::n).empty() && cell(Column::n) != "1") {
       throw InputError("it has only one of se and n, so the file may be cut off. Give both, or neither.");
     }
-    const bool is_summary = source == Column::mean || !cell(Column::se).empty();
+    refuse_split_number(source);
+    const bool is_summary = !cell(Column::se).empty();
     BootSamples& boot = !cell(Column::boot).empty() ? results_.boot(config, index, count(Column::boot))
                         : is_summary                ? results_.add_lone_boot(config, index)
                                                     : results_.lone_boot(config, index);
     boot.values.push_back(number(source));
-    if (!cell(Column::se).empty()) {
+    if (is_summary) {
+      boot.is_lone = true;
       boot.summary = {boot.values.back(), std::abs(number(Column::se)), count(Column::n)};
     }
   }
@@ -214,6 +285,9 @@ class CsvTable {
   const Strings* row_ = nullptr;
   CsvNumbers numbers_;
   std::size_t records_ = 0;
+  std::size_t fewest_fields_ = SIZE_MAX;
+  /// Of the other columns, by config, metric and place.
+  std::map<std::array<std::size_t, 3>, std::string> first_cells_;
   bool has_design_ = false;
 };
 

@@ -146,8 +146,14 @@ void read_hyperfine_command(const Json& entry, std::size_t config, const std::st
 /// Beside other files, each command is a benchmark. Alone, the commands are what is being compared.
 void read_hyperfine(const ResultFile& file, const Json& commands, Collector& results) {
   const bool as_configs = file.is_alone && commands.size() > 1;
+  std::map<std::string, int> repeats;
   for (const auto& entry : commands) {
-    const std::string command = entry.at("command");
+    std::string command = entry.at("command");
+    // A parameter may be used only in --prepare.
+    const auto is_same = [&](const Json& other) { return other.at("command") == entry.at("command"); };
+    if (std::ranges::count_if(commands, is_same) > 1) {
+      command += fmt::format(" #{}", ++repeats[command]);
+    }
     read_hyperfine_command(entry, results.config(as_configs ? command : file.name),
                            as_configs ? file.name : command, results);
   }

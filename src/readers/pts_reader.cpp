@@ -94,6 +94,9 @@ bool read_pts_results(const ResultFile& file, Collector& results) {
                      parsed.description());
   }
   const auto root = document.child("PhoronixTestSuite");
+  if (!root.next_sibling("PhoronixTestSuite").empty()) {
+    throw InputError("it is two files joined. Give each by itself.");
+  }
   results.input().name = child_text(root.child("Generated"), "Title");
   for (const auto& system : root.children("System")) {
     read_pts_system(system, results);

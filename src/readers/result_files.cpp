@@ -4,7 +4,7 @@
 #include <climits>
 
 #include "readers/readers.hpp"
-#include "stats/pairs.hpp"
+#include "report/figures.hpp"
 #include "system/error.hpp"
 
 namespace bootsift {
@@ -38,7 +38,9 @@ ReportInput read_one_file(ResultFile& file) {
   }
   ReportInput input = results.finish();
   if (std::ranges::none_of(input.results.configs, has_samples)) {
-    throw InputError("it holds no results. Check that it is whole, and the right file.");
+    throw InputError("it holds no results. {}", input.warnings.empty()
+                                                    ? "Check that it is whole, and the right file."
+                                                    : "Note that " + input.warnings.front());
   }
   if (file.is_named_by_user && input.results.configs.size() > 1) {
     throw InputError("it holds several configs, so they cannot all be named '{}'. Leave the name out.",
@@ -84,6 +86,7 @@ void merge_config(const ResultFile& file, ConfigResult config, const std::vector
 }
 
 void merge_file(const ResultFile& file, ReportInput input, Collector& all) {
+  const bool is_first = all.input().results.configs.empty();
   std::vector<std::size_t> metrics;
   metrics.reserve(input.results.metrics.size());
   for (const auto& metric : input.results.metrics) {
@@ -92,7 +95,32 @@ void merge_file(const ResultFile& file, ReportInput input, Collector& all) {
   for (auto& config : input.results.configs) {
     merge_config(file, std::move(config), metrics, all);
   }
+  if (const auto state = state_sentence(input)) {
+    all.input().warnings.push_back(file.name + ": " + *state);
+  }
+  // Results that were looked at several times keep their share of the chance of a false alarm.
+  Design& design = all.input().design;
+  design.planned_looks = std::max(design.planned_looks, input.design.planned_looks);
+  design.margin_percent = is_first ? input.design.margin_percent : design.margin_percent;
   all.input().warnings.insert(all.input().warnings.end(), input.warnings.begin(), input.warnings.end());
+}
+
+/// Files that share a name are boots of one config, so each must be meant as one.
+void refuse_false_boots(const std::vector<ResultFile>& files) {
+  for (auto file = files.begin(); file != files.end(); ++file) {
+    for (auto other = files.begin(); other != file; ++other) {
+      if (other->name == file->name && other->is_named_by_user != file->is_named_by_user) {
+        throw InputError(
+            "{} and {} are both called '{}'. Give both that name, to make them boots of one config, or "
+            "neither.",
+            other->path, file->path, file->name);
+      }
+      if (other->name == file->name && file->is_named_by_user && other->text == file->text) {
+        throw InputError("{} is the same as {}, and would count as another boot. Give it once.", file->path,
+                         other->path);
+      }
+    }
+  }
 }
 
 }  // namespace
@@ -112,6 +140,7 @@ void name_after_paths(std::vector<ResultFile>& files) {
 }
 
 ReportInput read_result_files(std::vector<ResultFile> files) {
+  refuse_false_boots(files);
   Collector all;
   Strings names;
   for (auto& file : files) {

@@ -55,6 +55,11 @@ std::string answer_finding(const Results& results, const PairComparison& pair) {
   }
   const std::string all = counted(total, benchmarks.size() == total ? "benchmark" : "metric");
   const bool changed = counts.contains(Verdict::worse) || counts.contains(Verdict::better);
+  if (std::ranges::all_of(pair.metrics,
+                          [](const Comparison& one) { return !one.verdict || is_one_run_a_side(one); })) {
+    return fmt::format("{} inconclusive, from one run a side{}", all,
+                       total > 1 ? "; " + overall_change(*pair.geomean_ratio) + ", untested" : "");
+  }
   Strings parts;
   for (const auto verdict : {Verdict::worse, Verdict::better, Verdict::same, Verdict::inconclusive}) {
     if (counts.contains(verdict) && (!changed || verdict != Verdict::same)) {
@@ -62,9 +67,9 @@ std::string answer_finding(const Results& results, const PairComparison& pair) {
           fmt::format("{}{} {}", counts[verdict], parts.empty() ? " of " + all : "", verdict_name(verdict)));
     }
   }
-  // With no change shown, "slower" or "faster" would put a name to noise. One change is told in its own
-  // units.
-  if (changed && total > 1) {
+  // With no change shown that way, "slower" or "faster" would put a name to noise. One change is told in its
+  // own units.
+  if (counts.contains(*pair.geomean_ratio < 1 ? Verdict::worse : Verdict::better) && total > 1) {
     parts.push_back(overall_change(*pair.geomean_ratio));
   }
   return join(parts, ", ") + (provisional ? " (provisional)" : "");

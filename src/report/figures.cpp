@@ -44,6 +44,11 @@ bool is_one_sided(const Results& results, const Comparison& comparison) {
   return !comparison.verdict && results.metrics[comparison.metric].judged;
 }
 
+bool is_one_run_a_side(const Comparison& comparison) {
+  return comparison.verdict && comparison.change_percent && !comparison.p_value &&
+         (comparison.config.runs || comparison.config.published);
+}
+
 std::string verdict_cell(const Results& results, const Comparison& comparison) {
   if (!comparison.verdict) {
     return is_one_sided(results, comparison) ? "one side only" : "";

@@ -16,6 +16,8 @@ std::string change_cell(const Comparison& comparison);
 std::string interval_cell(const Comparison& comparison);
 /// A judged metric that only one of the two configs has.
 bool is_one_sided(const Results& results, const Comparison& comparison);
+/// From another tool's file, with too few runs for a test.
+bool is_one_run_a_side(const Comparison& comparison);
 /// With "*" if it is provisional.
 std::string verdict_cell(const Results& results, const Comparison& comparison);
 std::string pti_cell(std::optional<bool> pti);

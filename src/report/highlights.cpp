@@ -64,7 +64,7 @@ Strings highlight_sentences(const Results& results, const Analysis& analysis) {
       sentences.push_back(
           fmt::format("{} {}{}{}.", analysis.labels[comparison->metric],
                       change_in_words(results.metrics[comparison->metric], *comparison->change_percent),
-                      sides, shown.empty() ? ", which may be chance" : ""));
+                      sides, shown.empty() ? ", untested" : ""));
     }
   }
   return sentences;

@@ -42,7 +42,7 @@ Strings noise_warnings(const Results& results, const Strings& labels) {
     for (const auto& stall : signs.stalls) {
       if (stall.left_out) {
         warnings.push_back(stall_text(results, labels, metric, stall) +
-                           ". That boot is left out; look for what else ran then.");
+                           ". It is left out of the test; look for what else ran then.");
       } else {
         stalls.push_back(stall_text(results, labels, metric, stall));
       }

@@ -10,6 +10,7 @@
 #include <sstream>
 
 #include "report/analysis.hpp"
+#include "stats/noise.hpp"
 #include "system/error.hpp"
 
 namespace bootsift {
@@ -81,6 +82,19 @@ void add_system(pugi::xml_node root, const ConfigResult& config, const std::stri
                 {"JSON", details.dump(-1, ' ', true, nlohmann::json::error_handler_t::replace)}});
 }
 
+/// The Test Suite takes the mean, which one stall would move.
+std::vector<double> points_less_stall(const Results& results, std::size_t config, std::size_t metric,
+                                      const NoiseSigns& signs) {
+  std::vector<double> points = evidence_points(results, config, metric);
+  for (const auto& stall : signs.stalls) {
+    if (stall.left_out && stall.config == config) {
+      points.erase(results.metrics[metric].better == Better::lower ? std::ranges::max_element(points)
+                                                                   : std::ranges::min_element(points));
+    }
+  }
+  return points;
+}
+
 void add_result(pugi::xml_node root, const Results& results, std::size_t index, const Strings& identifiers) {
   constexpr std::size_t longest_title = 50;
   const Metric& metric = results.metrics[index];
@@ -97,10 +111,11 @@ void add_result(pugi::xml_node root, const Results& results, std::size_t index, 
                 {"Scale", metric.unit},
                 {"Proportion", metric.better == Better::higher ? "HIB" : "LIB"},
                 {"DisplayFormat", "BAR_GRAPH"}});
+  const NoiseSigns signs = find_noise_signs(results, index);
   pugi::xml_node data = result.append_child("Data");
   for (std::size_t config = 0; config < results.configs.size(); ++config) {
     // One value a boot, so that the standard error that the Test Suite derives is an honest one.
-    if (const auto points = evidence_points(results, config, index); !points.empty()) {
+    if (const auto points = points_less_stall(results, config, index, signs); !points.empty()) {
       const double mean =
           std::accumulate(points.begin(), points.end(), 0.0) / static_cast<double>(points.size());
       add_children(data.append_child("Entry"), {{"Identifier", identifiers[config]},
@@ -117,7 +132,7 @@ void add_result(pugi::xml_node root, const Results& results, std::size_t index, 
 
 std::string pts_report(const ReportInput& input, const Analysis& analysis) {
   const Results& results = input.results;
-  const std::string time = format_time(input.ended.value_or(input.started.value_or(Timestamp{}))) + ":00";
+  const std::string time = format_time(input.ended.value_or(input.started.value_or(input.made))) + ":00";
   pugi::xml_document document;
   pugi::xml_node root = document.append_child("PhoronixTestSuite");
   add_children(root.append_child("Generated"),

@@ -26,6 +26,8 @@ struct ReportInput {
   int boots = 0;
   std::optional<Timestamp> started;
   std::optional<Timestamp> ended;
+  /// When the report is written, for a format that needs a date where the results have none.
+  Timestamp made;
   Results results;
   /// What the run itself noticed. The report adds what it can see in the results.
   std::vector<std::string> warnings;

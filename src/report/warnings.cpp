@@ -91,10 +91,7 @@ void warn_of_gaps(const Results& results, const Analysis& analysis, Strings& war
       if (is_one_sided(results, comparison)) {
         lacking[comparison.config.boots == 0 ? pair.config : pair.reference].insert(comparison.metric);
       }
-      untested += comparison.verdict && comparison.change_percent && !comparison.p_value &&
-                          (comparison.config.runs || comparison.config.published)
-                      ? 1
-                      : 0;
+      untested += is_one_run_a_side(comparison) ? 1 : 0;
     }
   }
   for (const auto& [config, metrics] : lacking) {

@@ -57,17 +57,45 @@ std::optional<PercentInterval> interval_of(const WelchTest& test, double alpha) 
   return top ? std::optional(PercentInterval{100 * std::expm1(low), *top}) : std::nullopt;
 }
 
+/// The last decimal place that any of the values uses. Runs that agree to it are known no better than that.
+double rounding_step(const std::vector<double>& values) {
+  const auto is_multiple_of = [&](double step) {
+    return std::ranges::all_of(
+        values, [&](double value) { return std::abs(std::remainder(value, step)) < step / 1e4; });
+  };
+  for (const double step : {1., .1, .01, .001}) {
+    if (is_multiple_of(step)) {
+      return step;
+    }
+  }
+  return 0;
+}
+
+/// Boots cannot agree better than each is known.
+void floor_at_published_errors(std::span<const BootSamples> boots, Level& level) {
+  double squares = 0;
+  for (const auto& boot : boots) {
+    squares +=
+        boot.summary ? std::pow(std::min(boot.summary->standard_error / boot.summary->mean, 1e6), 2) : 0;
+  }
+  if (level.sd) {
+    level.sd = std::max(*level.sd, std::sqrt(squares / static_cast<double>(boots.size())));
+  }
+}
+
 /// Its samples must be positive, unless it has a summary.
 void add_runs(const BootSamples& boot, Better better, MetricValue& value) {
   value.published = boot.summary;
   if (!boot.summary) {
     std::vector<double> logs(boot.values.size());
     std::ranges::transform(boot.values, logs.begin(), [](double run) { return std::log(run); });
-    // Among fewer, one that is left out would leave too little of the spread.
-    if (const auto stall = logs.size() >= 5 ? find_stall(logs, better) : std::nullopt) {
+    if (const auto stall = logs.size() >= least_to_leave_one_out ? find_stall(logs, better) : std::nullopt) {
       logs.erase(logs.begin() + static_cast<std::ptrdiff_t>(*stall));
     }
     value.runs = level_of(logs);
+    if (auto& sd = value.runs->sd) {
+      sd = std::max(*sd, rounding_step(boot.values) / std::sqrt(12) / value.value.value());
+    }
   }
 }
 
@@ -188,6 +216,7 @@ MetricValue metric_value(const Results& results, std::size_t config, std::size_t
       logs->erase(logs->begin() + static_cast<std::ptrdiff_t>(*stalled));
     }
     result.level = level_of(*logs);
+    floor_at_published_errors(boots, *result.level);
     result.value = std::exp(result.level->mean);
     if (count == 1 && boots[0].is_lone) {
       add_runs(boots[0], kind.better, result);

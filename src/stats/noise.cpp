@@ -94,8 +94,9 @@ std::optional<std::size_t> find_stall(const std::vector<double>& logs, Better be
 
 std::optional<std::size_t> find_stalled_boot(std::span<const BootSamples> boots,
                                              const std::vector<double>& logs, Better better) {
-  const auto stall =
-      logs.size() >= 5 && logs.size() == boots.size() ? find_stall(logs, better) : std::nullopt;
+  const auto stall = logs.size() >= least_to_leave_one_out && logs.size() == boots.size()
+                         ? find_stall(logs, better)
+                         : std::nullopt;
   return stall && boots[*stall].values.size() < 3 ? stall : std::nullopt;
 }
 
@@ -123,7 +124,9 @@ NoiseSigns find_noise_signs(const Results& results, std::size_t metric) {
     for (const auto& boot : boots) {
       times.push_back(boot.boot);
       if (const auto stall = boot.summary ? std::nullopt : find_stall(logs_of(boot.values), better)) {
-        signs.stalls.push_back({config, boot.boot, boot.values[*stall], median(boot.values)});
+        const bool left_out =
+            boots.size() == 1 && boot.is_lone && boot.values.size() >= least_to_leave_one_out;
+        signs.stalls.push_back({config, boot.boot, boot.values[*stall], median(boot.values), left_out});
       }
     }
     if (const auto stall = find_stalled_boot(boots, *logs, better)) {

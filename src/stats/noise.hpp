@@ -6,6 +6,9 @@
 
 namespace bootsift {
 
+/// Among fewer values, leaving out a stall would leave too little of their spread.
+constexpr std::size_t least_to_leave_one_out = 5;
+
 /// The index of the one value that is far worse than all the others, if there is one. The values are logs.
 std::optional<std::size_t> find_stall(const std::vector<double>& logs, Better better);
 
@@ -23,7 +26,7 @@ struct NoiseSigns {
     int boot = 0;
     double value = 0;
     double usual = 0;
-    /// It was the boot's value, and the boot was left out.
+    /// It was a whole boot's value, or one of the runs that a lone boot is judged from.
     bool left_out = false;
   };
   std::vector<Stall> stalls;

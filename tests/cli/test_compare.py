@@ -73,6 +73,15 @@ def test_a_csv_as_a_spreadsheet_saves_it_gives_the_same_report(tmp_path, text):
         ("test,better,value\na,lower,nan\n", "not a number"),
         ("test,better,value\na,lower,1\na,higher,1\n", "Make them agree"),
         ("test,config,value\na,b,1\n", "needs the columns"),
+        ("test\tbetter\tvalue\na\tlower\t1.250\n", "could be 1.25 or 1250"),
+        ("test,better,value,note\na,lower,990\na,lower,1,250\n", "one number or two"),
+        ("test,better,mean,sd,n\na,lower,1,1,3\n", "square root of n"),
+        ("test,better,config,kernel,value\na,lower,x,6.1,1\na,lower,x,6.6,1\n", "another kernel"),
+        ("test,better,config,value\na,lower,x,1\nconfig,better,test,value\n", "second header"),
+        ("<PhoronixTestSuite/><PhoronixTestSuite/>", "two files joined"),
+        (f"Linux a 6.1\n{unixbench(1)}Linux a 6.6\n{unixbench(2)}", "both 6.1 and 6.6"),
+        (unixbench(1).replace(" lps", "\nlps"), "wrapped"),
+        (unixbench(1) + "\n-----", "cut off"),
         (table().encode("utf-16"), "CSV UTF-8"),
         (table()[:-3], "cut off"),
         (table()[:-2], "cut off"),
@@ -151,6 +160,7 @@ def test_the_real_time_commands(tmp_path, timer):
         ("1.00user 2.00system 1:02:03elapsed 0%CPU (0avgtext+0avgdata 1maxresident)k\n", 3723),
         ("1.00user 2.00system 217.65 (3m37.653s) elapsed 73.87%CPU (a remark)\n", 217.653),
         ("\r\nreal\t3m37,653s\r\nuser\t0m1,000s\r\nsys\t0m2,000s\r\n", 217.653),
+        ("> real\t1m 2.50s\n> user\t0m 1.00s\n> sys\t0m 2.00s\n", 62.5),
         ("make  1.00s user 2.00s system 9% cpu 1:02.50 total\n", 62.5),
     ],
 )
@@ -207,3 +217,40 @@ def test_what_real_phoronix_files_hold(tmp_path):
 def test_an_input_is_never_overwritten(tmp_path):
     file = saved(tmp_path, "a.csv", table())
     assert "overwrite" in compare(file, "--output", file, status=2) and file.read_text() == table()
+
+
+@pytest.mark.parametrize(
+    "header, rows",
+    [
+        ("mean,se,n", ["old,10,0.1,3", "old,10,0.1,3", "new,10.3,2,3", "new,10.3,2,3"]),
+        ("value", ["old,0.01", "old,0.01", "new,0.02", "new,0.02"]),
+    ],
+)
+def test_agreement_that_comes_of_repetition_or_rounding_earns_nothing(tmp_path, header, rows):
+    text = f"test,better,config,{header}\n" + "".join(f"a,lower,{row}\n" for row in rows)
+    assert compared(saved(tmp_path, "a.csv", text))["comparisons"][0]["verdict"] == "inconclusive"
+
+
+def test_a_file_cannot_be_two_boots(tmp_path):
+    log = saved(tmp_path, "log", unixbench(30000))
+    assert "Give it once" in compare(f"a={log}", f"a={log}", status=2)
+    assert "both called 'log'" in compare(log, f"log={log}", status=2)
+
+
+def test_other_columns_name_the_config_or_are_warned_of_but_never_set_the_margin(tmp_path):
+    rows = [("6.1", 1, 10.01), ("6.1", 8, 10.02), ("6.6", 1, 12.01), ("6.6", 8, 12.02)]
+    text = "Test,Config\ntest,better,margin,kernel,threads,value\n"
+    report = compared(saved(tmp_path, "a.csv", text + "".join("a,lower,50,%s,%s,%s\n" % row for row in rows)))
+    assert [config["name"] for config in report["configs"]] == ["6.1", "6.6"]
+    assert changes(report) == [("a", 20, "worse")] and "column 'threads'" in report["warnings"][0]
+
+
+def test_different_commands_in_one_log_are_different_benchmarks(tmp_path):
+    script = "/usr/bin/time -v sleep 0.02; /usr/bin/time -v sleep 0.03"
+    report = compared(saved(tmp_path, "log", subprocess.run(["sh", "-c", script], capture_output=True).stderr))
+    assert {metric["benchmark"] for metric in report["metrics"]} == {"sleep 0.02", "sleep 0.03"}
+
+
+def test_a_stalled_run_stays_out_of_a_phoronix_mean(tmp_path):
+    text = "test,better,value\n" + "".join(f"job,lower,{value}\n" for value in (99, 101, 500, 100, 100))
+    assert "<Value>100</Value>" in compare(saved(tmp_path, "a.csv", text), "--format", "pts")
