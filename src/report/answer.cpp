@@ -3,9 +3,10 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <cmath>
 #include <map>
 #include <set>
+
+#include "report/figures.hpp"
 
 namespace bootsift {
 namespace {
@@ -31,9 +32,9 @@ std::string answer_subject(const Results& results, ConfigPair pair) {
 }
 
 std::string overall_change(double ratio) {
-  const double percent = 100 * std::abs(ratio - 1);
-  return percent < 0.05 ? "level overall"
-                        : fmt::format("{:.1f}% {} overall", percent, ratio < 1 ? "slower" : "faster");
+  // "83% slower" is easily read as less than twice the time.
+  return speed_change(ratio) + " overall" +
+         (ratio < 2. / 3 ? fmt::format(" ({:.1f}x the time)", 1 / ratio) : "");
 }
 
 std::string answer_finding(const Results& results, const PairComparison& pair) {
@@ -54,6 +55,11 @@ std::string answer_finding(const Results& results, const PairComparison& pair) {
   }
   const std::string all = counted(total, benchmarks.size() == total ? "benchmark" : "metric");
   const bool changed = counts.contains(Verdict::worse) || counts.contains(Verdict::better);
+  if (std::ranges::all_of(pair.metrics,
+                          [](const Comparison& one) { return !one.verdict || is_one_run_a_side(one); })) {
+    return fmt::format("{} inconclusive, from one run a side{}", all,
+                       total > 1 ? "; " + overall_change(*pair.geomean_ratio) + ", untested" : "");
+  }
   Strings parts;
   for (const auto verdict : {Verdict::worse, Verdict::better, Verdict::same, Verdict::inconclusive}) {
     if (counts.contains(verdict) && (!changed || verdict != Verdict::same)) {
@@ -61,8 +67,9 @@ std::string answer_finding(const Results& results, const PairComparison& pair) {
           fmt::format("{}{} {}", counts[verdict], parts.empty() ? " of " + all : "", verdict_name(verdict)));
     }
   }
-  // With no change shown, "slower" or "faster" would put a name to noise.
-  if (changed) {
+  // With no change shown that way, "slower" or "faster" would put a name to noise. One change is told in its
+  // own units.
+  if (counts.contains(*pair.geomean_ratio < 1 ? Verdict::worse : Verdict::better) && total > 1) {
     parts.push_back(overall_change(*pair.geomean_ratio));
   }
   return join(parts, ", ") + (provisional ? " (provisional)" : "");

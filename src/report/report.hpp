@@ -26,14 +26,13 @@ struct ReportInput {
   int boots = 0;
   std::optional<Timestamp> started;
   std::optional<Timestamp> ended;
+  /// When the report is written, for a format that needs a date where the results have none.
+  Timestamp made;
   Results results;
   /// What the run itself noticed. The report adds what it can see in the results.
   std::vector<std::string> warnings;
   Design design;
   std::optional<BisectSummary> bisect;
 };
-
-std::string text_report(const ReportInput& input);
-std::string json_report(const ReportInput& input);
 
 }  // namespace bootsift
