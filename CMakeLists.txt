@@ -72,7 +72,7 @@ set_target_properties(bootsift PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 
 target_compile_definitions(bootsift PRIVATE BOOTSIFT_VERSION="${PROJECT_VERSION}")
 target_link_libraries(bootsift PRIVATE bootsift_readers cxxopts::cxxopts)
 
-install(TARGETS bootsift)
+include(cmake/Install.cmake)
 
 if(BOOTSIFT_TESTS)
   enable_testing()

@@ -154,7 +154,12 @@ void Service::disable(const Machine& machine) {
   for (const Kind kind : {Kind::systemd, Kind::init}) {
     const auto all = files(machine, kind, 0s);
     for (const auto& file : std::views::reverse(all)) {
-      remove_path(place_of(machine, file.path));
+      boost::system::error_code not_a_link;
+      // A link that leads elsewhere is the owner's, from `systemctl enable` on the installed unit.
+      if (const fs::path target = fs::read_symlink(place_of(machine, file.path), not_a_link);
+          not_a_link || target == file.content) {
+        remove_path(place_of(machine, file.path));
+      }
       // A system has no directory for these two targets until something hooks into them.
       if (is_one_of(file.path.parent_path().stem().string(), {"emergency.target", "rescue.target"})) {
         ::rmdir(machine.path(file.path.parent_path()).c_str());  // Only succeeds if it is now empty.

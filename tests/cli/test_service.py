@@ -50,3 +50,10 @@ def test_the_service_stays_for_a_waiting_run(machine):
     machine.step("ignored", status=None)
     assert machine.report(1)["state"] == "failed"
     assert (machine.root / "etc/rc2.d/S99bootsift").exists() and machine.armed()
+
+
+def test_a_unit_that_the_owner_enabled_stays_enabled(machine):
+    link = machine.root / "etc/systemd/system/multi-user.target.wants/bootsift.service"
+    link.parent.mkdir(parents=True)
+    link.symlink_to("/lib/systemd/system/bootsift.service")
+    assert machine.finish(boot={"service": "none"})["state"] == "done" and link.is_symlink()
