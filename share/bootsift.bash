@@ -21,7 +21,7 @@ _bootsift() {
   elif [[ $word == -* ]]; then
     choices=$("${program[0]}" "$command" --help 2>/dev/null | grep -o -- '--[a-z-]*')
   elif [[ $command == benchmarks ]]; then
-    choices=$("${program[@]}" benchmarks 2>/dev/null | awk '/^[a-z]/ { print $1 }')
+    choices=$("${program[@]}" benchmarks 2>/dev/null | awk '/^  [a-z]/ { print $1 }')
   elif [[ $before == --run || ($before != --* && $command =~ ^(report|continue|abort)$) ]]; then
     choices=$("${program[@]}" runs 2>/dev/null | awk '/^[0-9]/ { print $1 }')
   fi

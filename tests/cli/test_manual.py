@@ -35,7 +35,8 @@ def test_every_plan_is_understood(tmp_path, name):
     for tag in ("v6.6", "v6.7", "v6.12"):
         subprocess.run([*git, "-C", "linux", "commit", "--quiet", "--allow-empty", "-m", tag], check=True)
         subprocess.run([*git, "-C", "linux", "tag", tag], check=True)
-    (machine.work / "series.patch").write_text("")
+    for file in ("series.patch", "load"):
+        (machine.work / file).touch(0o755)
     # A page may show only the part that it explains.
     text = PLANS[name]
     text += "" if re.search(r"^\[+(matrix|config|bisect)", text, re.M) else PTI_MATRIX
