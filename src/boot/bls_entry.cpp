@@ -1,6 +1,6 @@
 #include "boot/bls_entry.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 namespace bootsift {
 

@@ -1,6 +1,6 @@
 #include "boot/default_text.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 

@@ -1,6 +1,6 @@
 #include "boot/grub_one_shot.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 

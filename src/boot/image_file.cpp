@@ -1,6 +1,6 @@
 #include "boot/image_file.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <unistd.h>
 
 #include "system/text.hpp"

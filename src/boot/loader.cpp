@@ -1,6 +1,6 @@
 #include "boot/loader.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "boot/command_loader.hpp"
 #include "boot/detect.hpp"

@@ -1,6 +1,6 @@
 #include "boot/menu_entry.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 

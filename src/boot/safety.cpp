@@ -1,6 +1,6 @@
 #include "boot/safety.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "boot/efi.hpp"
 #include "system/watchdog.hpp"

@@ -1,6 +1,6 @@
 #include "kernel/flag_edit.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 

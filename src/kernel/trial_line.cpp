@@ -1,6 +1,6 @@
 #include "kernel/trial_line.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 

@@ -1,6 +1,6 @@
 #include "report/from_run.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "report/bisection.hpp"
 #include "search/matrix.hpp"

@@ -1,6 +1,6 @@
 #include "report/noise_warnings.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 

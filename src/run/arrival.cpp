@@ -1,6 +1,6 @@
 #include "run/arrival.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "run/bookkeeping.hpp"
 #include "run/observations.hpp"

@@ -1,6 +1,6 @@
 #include "run/bookkeeping.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 

@@ -1,6 +1,6 @@
 #include "run/state.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <array>
 

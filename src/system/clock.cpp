@@ -1,6 +1,6 @@
 #include "system/clock.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <array>
 #include <cmath>

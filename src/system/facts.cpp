@@ -1,6 +1,6 @@
 #include "system/facts.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <sys/klog.h>
 #include <sys/stat.h>
 #include <sys/utsname.h>

@@ -1,6 +1,6 @@
 // How often adaptive measurement is wrong, and what it costs, on simulated noise.
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 

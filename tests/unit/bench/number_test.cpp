@@ -1,6 +1,6 @@
 #include "bench/number.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <random>
 
