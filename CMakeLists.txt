@@ -54,8 +54,8 @@ endfunction()
 
 embed_files(bootsift_embedded grub/* hooks/bootsift* presets/*.toml web/*)
 
-add_layer(system bootsift_embedded Boost::filesystem fmt::fmt Threads::Threads)
-add_layer(kernel bootsift_system ZLIB::ZLIB)
+add_layer(system bootsift_embedded Boost::filesystem fmt::fmt Threads::Threads ZLIB::ZLIB)
+add_layer(kernel bootsift_system)
 add_layer(plan bootsift_kernel tomlplusplus::tomlplusplus PkgConfig::re2)
 add_layer(stats bootsift_plan)
 add_layer(search bootsift_stats)

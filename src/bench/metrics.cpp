@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "bench/number.hpp"
+#include "bench/output_text.hpp"
 #include "system/error.hpp"
 
 namespace bootsift {

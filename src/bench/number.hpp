@@ -31,11 +31,4 @@ PrintedNumber read_number(const NumberPlace& place, std::string_view decimal);
 /// A text that is one number and no more, with this decimal mark and any thousands separators.
 std::optional<double> spelt_number(std::string_view text, char decimal_mark);
 
-/// "Shell Scripts (8 concurrent)" as "shell-scripts-8-concurrent".
-std::string metric_name_from(const std::string& printed);
-
-/// Output as a terminal would show it, for searching: no escape sequences or byte-order mark, and a new line
-/// for each carriage return.
-std::string plain_output(std::string_view bytes);
-
 }  // namespace bootsift

@@ -26,7 +26,7 @@ struct Session {
   std::optional<bool> is_long;
   std::vector<int> cpus;
   /// What is left before the deadline.
-  Duration time_limit = 24h * 366;
+  Duration time_limit = no_time_limit;
   /// Runs after `prepare`.
   std::function<void()> before_execution = [] {};
   std::function<void()> on_initialised;

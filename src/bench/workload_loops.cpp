@@ -150,11 +150,7 @@ double fork_rate(const WorkloadCopy& copy) {
 }
 
 double program_rate(const WorkloadCopy& copy, Strings arguments) {
-  std::vector<char*> pointers;
-  for (auto& argument : arguments) {
-    pointers.push_back(argument.data());
-  }
-  pointers.push_back(nullptr);
+  std::vector<char*> pointers = pointers_to(arguments);
   return rate_of(copy, [&] {
     pid_t child = 0;
     errno = ::posix_spawn(&child, pointers[0], nullptr, nullptr, pointers.data(), &pointers.back());

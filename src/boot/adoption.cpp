@@ -197,8 +197,8 @@ Adoption plan_adoption(const Machine& machine, const std::string& method, const 
 
 MenuEntry default_entry(const Machine& machine, const std::string& method) {
   const auto entries = readable_entries(machine, method);
-  const auto entry = std::ranges::find(entries, true, &MenuEntry::is_default);
-  return entry == entries.end() ? MenuEntry{} : *entry;
+  const MenuEntry* const entry = default_of(entries);
+  return entry == nullptr ? MenuEntry{} : *entry;
 }
 
 std::optional<std::string> adoption_shortfall(const Machine& machine, const std::string& method,

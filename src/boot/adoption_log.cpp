@@ -54,7 +54,7 @@ void AdoptionLog::carry_out(const Adoption& adoption) const {
   const fs::path directory = directory_of(count() + 1);
   const auto keep = [&](const char* side, const fs::path& file, const std::optional<std::string>& text) {
     if (text) {
-      write_file(directory / side / file, *text, 0600);
+      write_file(directory / side / file.relative_path(), *text, 0600);
     }
   };
   const auto keep_generated = [&](const char* side) {
@@ -84,8 +84,8 @@ std::optional<Adoption> AdoptionLog::reversal() const {
   }
   require_private(machine_.state_directory());
   const auto kept = [&](const fs::path& file) {
-    return FileChange{file, read_if_present(directory / "before" / file),
-                      read_if_present(directory / "after" / file)};
+    return FileChange{file, read_if_present(directory / "before" / file.relative_path()),
+                      read_if_present(directory / "after" / file.relative_path())};
   };
   Adoption reversal{.new_flags = parse_words(read_file(directory / "flags"))};
   for (const auto& file : split(read_file(directory / "files"), "\n")) {
@@ -99,8 +99,7 @@ std::optional<Adoption> AdoptionLog::reversal() const {
       // A file that is gone was the entry of a kernel that has since been removed.
       throw Error(
           "{0} has been edited since `adopt`, and undoing would lose that. Copy {1}/after{0} over it and "
-          "undo "
-          "again, or take what you want from {1}/before{0}.",
+          "undo again, or take what you want from {1}/before{0}.",
           file, machine_.name_of(directory).string());
     }
   }

@@ -1,5 +1,6 @@
 #include "boot/command_loader.hpp"
 
+#include "boot/loader_checks.hpp"
 #include "plan/shell.hpp"
 #include "system/error.hpp"
 
@@ -25,34 +26,28 @@ class CommandLoader : public Loader {
 
   void arm(const BootRequest& request) override {
     const Kernel& kernel = request.kernel;
-    run_checked(
-        command_for(settings_.arm, {{"BOOTSIFT_KERNEL", kernel.image},
-                                    {"BOOTSIFT_INITRD", kernel.initrds.empty() ? "" : kernel.initrds.back()},
-                                    {"BOOTSIFT_INITRDS", join(kernel.initrds, "\n")},
-                                    {"BOOTSIFT_RELEASE", kernel.release},
-                                    {"BOOTSIFT_CMDLINE", format_words(request.line)}}),
-        "the plan's `arm` command");
+    run_checked(boot_command(origin_, settings_.arm,
+                             {{"BOOTSIFT_KERNEL", kernel.image},
+                              {"BOOTSIFT_INITRD", kernel.initrds.empty() ? "" : kernel.initrds.back()},
+                              {"BOOTSIFT_INITRDS", join(kernel.initrds, "\n")},
+                              {"BOOTSIFT_RELEASE", kernel.release},
+                              {"BOOTSIFT_CMDLINE", format_words(request.line)}}),
+                "the plan's `arm` command");
     if (!settings_.armed.empty() && !is_armed()) {
       throw Error(
           "the plan's `arm` command succeeded, but `armed` says that nothing is armed. Try both by hand.");
     }
   }
 
-  void disarm() override { run_checked(command_for(settings_.disarm), "the plan's `disarm` command"); }
+  void disarm() override {
+    run_checked(boot_command(origin_, settings_.disarm), "the plan's `disarm` command");
+  }
 
   [[nodiscard]] bool is_armed() const override {
-    return !settings_.armed.empty() && run(command_for(settings_.armed)).succeeded();
+    return !settings_.armed.empty() && run(boot_command(origin_, settings_.armed)).succeeded();
   }
 
  private:
-  [[nodiscard]] Command command_for(const std::string& script, const Variables& variables = {}) const {
-    Command command = plan_command(origin_, script, variables, 5min);
-    command.uninterruptible = true;
-    // Disarming must not depend on the plan's directory still being there.
-    command.directory = is_present(command.directory) ? command.directory : "/";
-    return command;
-  }
-
   BootSettings settings_;
   Origin origin_;
 };

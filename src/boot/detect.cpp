@@ -70,8 +70,7 @@ Detection detect_loader(const Machine& machine) {
   }
   throw Error(
       "found no boot loader to use: there is no grub.cfg in /boot/grub, /boot/grub2 or on the ESP, and no "
-      "sign "
-      "of systemd-boot. Mount /boot and the ESP, if they are not. {}",
+      "sign of systemd-boot. Mount /boot and the ESP, if they are not. {}",
       other_methods);
 }
 

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "boot/loader_checks.hpp"
 #include "system/process.hpp"
 
 namespace bootsift {
@@ -23,8 +24,7 @@ void inspect_custom_hook(const GrubMenu& menu, const std::string& config, Findin
   } else if (std::any_of(hook, menu.commands.end(), sets_default)) {
     findings.refusals.push_back(
         fmt::format("{} sets `default` after it reads custom.cfg, so a trial would never boot. Give the "
-                    "script in /etc/grub.d "
-                    "that does so a number below 41, and run grub-mkconfig.",
+                    "script in /etc/grub.d that does so a number below 41, and run grub-mkconfig.",
                     config));
   }
 }
@@ -44,7 +44,7 @@ void inspect_grub_home(const Machine& machine, const GrubSetup& setup, Findings&
     return;
   }
   const GrubItem& item = setup.menu.items[*index];
-  const auto home = std::ranges::find(setup.entries, true, &MenuEntry::is_default);
+  const MenuEntry* const home = default_of(setup.entries);
   if (needs_password(setup.menu, *index)) {
     findings.waits_for_person.push_back(fmt::format(
         "GRUB asks for a password to boot its default entry, '{}'. Mark that entry --unrestricted",
@@ -54,7 +54,7 @@ void inspect_grub_home(const Machine& machine, const GrubSetup& setup, Findings&
                           [](const Strings& words) { return words[0].starts_with("multiboot"); })) {
     findings.warnings.push_back(fmt::format(
         "the default entry, '{}', starts a hypervisor or tboot first. Trials boot without it", item.title));
-  } else if (home == setup.entries.end()) {
+  } else if (home == nullptr) {
     findings.waits_for_person.push_back(fmt::format(
         "GRUB's default entry, '{}', is not this system, so a run would end there. Change GRUB_DEFAULT",
         item.title));

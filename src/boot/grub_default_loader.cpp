@@ -1,6 +1,7 @@
 #include "boot/grub_default_loader.hpp"
 
 #include "boot/grub_trial.hpp"
+#include "boot/loader_checks.hpp"
 #include "system/embedded.hpp"
 
 namespace bootsift {
@@ -17,8 +18,7 @@ class GrubDefaultLoader : public Loader {
     trial_.inspect(findings);
     findings.cautions.emplace_back(
         "grub-default makes each trial the machine's default until it has booted. A kernel that does not "
-        "boot "
-        "needs a person, to choose another entry in GRUB's menu");
+        "boot needs a person, to choose another entry in GRUB's menu");
   }
 
   void inspect(const BootRequest& request, Findings& findings) const override {
@@ -27,9 +27,7 @@ class GrubDefaultLoader : public Loader {
 
   void arm(const BootRequest& request) override {
     trial_.read_again();
-    Findings findings;
-    inspect(findings);
-    throw_first_refusal(findings);
+    require_fit(*this);
     trial_.remove();
     // A reboot on failure would loop.
     trial_.write(request, {.block = grub_block(embedded_files().at("grub/always.cfg")),

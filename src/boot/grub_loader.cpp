@@ -2,6 +2,7 @@
 
 #include "boot/grub_one_shot.hpp"
 #include "boot/grub_trial.hpp"
+#include "boot/loader_checks.hpp"
 #include "system/error.hpp"
 
 namespace bootsift {
@@ -31,9 +32,7 @@ class GrubLoader : public Loader {
 
   void arm(const BootRequest& request) override {
     trial_.read_again();
-    Findings findings;
-    inspect(findings);
-    throw_first_refusal(findings);
+    require_fit(*this);
     one_shot_.clear();
     // Without the reboot, a file that does not load would leave the machine at the menu.
     trial_.write(request, {one_shot_.prepare(trial_.setup()), settings_.watchdog_start, "reboot"});

@@ -6,6 +6,7 @@
 
 #include "boot/efi.hpp"
 #include "boot/grub_env.hpp"
+#include "boot/loader_checks.hpp"
 #include "system/embedded.hpp"
 #include "system/mounts.hpp"
 
@@ -68,7 +69,7 @@ void change_variable(const fs::path& file, const std::string& name, const std::o
 GrubOneShot::GrubOneShot(const Machine& machine, fs::path directory)
     : machine_(machine),
       grubenv_(std::move(directory /= "grubenv")),
-      on_esp_("/EFI/bootsift/env-" + digest(machine.fact("/etc/machine-id").value_or("")).substr(0, 8)) {}
+      on_esp_("EFI/bootsift/env-" + digest(machine.fact("/etc/machine-id").value_or("")).substr(0, 8)) {}
 
 std::optional<std::string> GrubOneShot::obstacle(const GrubSetup& setup) const {
   const fs::path found = machine_.path(grubenv_);
@@ -107,9 +108,8 @@ void GrubOneShot::inspect(const GrubSetup& setup, Findings& findings) const {
   if (!file) {
     findings.refusals.push_back(
         fmt::format("{} is on {}, where GRUB cannot clear a one-shot, and no ESP on a plain partition is "
-                    "mounted to hold one. "
-                    "Mount it at /boot/efi, or set [boot] method = \"kexec\", or \"grub-default\" if someone "
-                    "can step in.",
+                    "mounted to hold one. Mount it at /boot/efi, or set [boot] method = \"kexec\", or "
+                    "\"grub-default\" if someone can step in.",
                     grubenv_.string(), obstacle(setup).value()));
     return;
   }
@@ -141,9 +141,9 @@ std::string GrubOneShot::prepare(const GrubSetup& setup) const {
   if (file != grubenv_ || !machine_.has(file)) {
     write_if_changed(machine_.path(file), empty_grub_env(made_by_bootsift));
   }
-  const std::string find = file == grubenv_
-                               ? "set bootsift_env=\"${bootsift_directory}/grubenv\"\n"
-                               : fill_template(embedded_files().at("grub/find-esp.cfg"), {{"FILE", on_esp_}});
+  const std::string find =
+      file == grubenv_ ? "set bootsift_env=\"${bootsift_directory}/grubenv\"\n"
+                       : fill_template(embedded_files().at("grub/find-esp.cfg"), {{"FILE", "/" + on_esp_}});
   return grub_block(fill_template(embedded_files().at("grub/once.cfg"), {{"FIND", find}}));
 }
 

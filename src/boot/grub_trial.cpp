@@ -2,6 +2,7 @@
 
 #include "boot/grub_checks.hpp"
 #include "boot/kernels.hpp"
+#include "boot/loader_checks.hpp"
 #include "system/error.hpp"
 #include "system/mounts.hpp"
 
@@ -14,8 +15,7 @@ fs::path required_grub_directory(const Machine& machine) {
   }
   throw Error(
       "there is no grub.cfg in /boot/grub, /boot/grub2 or on the ESP. Mount /boot and the ESP, or set "
-      "another "
-      "[boot] method.");
+      "another [boot] method.");
 }
 
 }  // namespace

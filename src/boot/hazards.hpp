@@ -1,7 +1,6 @@
 #pragma once
 
 #include "boot/findings.hpp"
-#include "kernel/kernel.hpp"
 #include "system/machine.hpp"
 
 namespace bootsift {

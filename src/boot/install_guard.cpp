@@ -79,7 +79,7 @@ class InstallGuard : public Loader {
 
  private:
   void tidy_at_next_boot(bool wanted) const {
-    const fs::path link = machine_.path(fs::path(tidy_link).parent_path()) / fs::path(tidy_link).filename();
+    const fs::path link = machine_.place_of(tidy_link);
     if (wanted) {
       write_file(
           machine_.path(tidy_unit),

@@ -108,8 +108,8 @@ std::vector<MenuEntry> readable_entries(const Machine& machine, const std::strin
 }
 
 Strings with_microcode(const Strings& initrds, const std::vector<MenuEntry>& entries) {
-  const auto home = std::ranges::find(entries, true, &MenuEntry::is_default);
-  Strings all = home == entries.end() || initrds.empty() ? Strings{} : home->initrds;
+  const MenuEntry* const home = default_of(entries);
+  Strings all = home == nullptr || initrds.empty() ? Strings{} : home->initrds;
   std::erase_if(all, [](const fs::path& file) {
     return !contains(file.filename().string(), "ucode") && !contains(file.filename().string(), "microcode");
   });
@@ -118,9 +118,9 @@ Strings with_microcode(const Strings& initrds, const std::vector<MenuEntry>& ent
 }
 
 std::string devicetree_for(const Kernel& kernel, const std::vector<MenuEntry>& entries) {
-  auto entry = std::ranges::find(entries, kernel.image, &MenuEntry::image);
-  entry = entry != entries.end() ? entry : std::ranges::find(entries, true, &MenuEntry::is_default);
-  return entry != entries.end() ? entry->devicetree : "";
+  const auto own = std::ranges::find(entries, kernel.image, &MenuEntry::image);
+  const MenuEntry* const entry = own != entries.end() ? &*own : default_of(entries);
+  return entry != nullptr ? entry->devicetree : "";
 }
 
 std::string locate(const Machine& machine, const fs::path& file) {
@@ -166,7 +166,7 @@ std::optional<std::string> broken_file(const Kernel& kernel) {
       return fmt::format("{} is missing", file);
     }
   }
-  if (fs::file_size(kernel.image) < read_image_header(kernel.image).least_size) {
+  if (size_of(kernel.image) < read_image_header(kernel.image).least_size) {
     return fmt::format("{} is cut short", kernel.image);
   }
   return std::nullopt;

@@ -1,6 +1,7 @@
 #include "boot/kexec_loader.hpp"
 
 #include "boot/efi.hpp"
+#include "boot/loader_checks.hpp"
 #include "system/error.hpp"
 #include "system/process.hpp"
 
@@ -22,8 +23,7 @@ class KexecLoader : public Loader {
   void inspect(Findings& findings) const override {
     findings.warnings.emplace_back(
         "trials are started with kexec, which skips the firmware. Devices and microcode keep their state "
-        "from "
-        "the boot before, so the numbers may differ from those after a full reboot");
+        "from the boot before, so the numbers may differ from those after a full reboot");
     findings.survived.emplace_back("a kernel or initrd that is missing or does not load");
     inspect_way_home(findings);
     if (machine_.is_real() && !find_program("kexec")) {
@@ -125,9 +125,7 @@ bool holds_kexec_trial(const Machine& machine) {
 
 void unload_kexec(const Machine& machine) {
   if (machine.is_real() && is_kernel_loaded(machine)) {
-    Command command = tool({"kexec", "-a", "-u"});
-    command.uninterruptible = true;
-    run_checked(command, "`kexec -u`");
+    run_checked(tool({"kexec", "-a", "-u"}), "`kexec -u`");
   }
 }
 

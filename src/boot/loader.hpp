@@ -43,15 +43,4 @@ class Loader {
 /// The loader that the settings name or, for "auto", the one that boots this machine.
 std::unique_ptr<Loader> make_loader(const Machine& machine, BootSettings settings, const Origin& origin);
 
-/// Refuses a line that the kernel would cut short. `added` counts the bytes that the loader puts in front.
-void inspect_length(const BootRequest& request, std::size_t added, Findings& findings);
-
-/// For loaders that cannot give a unified kernel image another command line.
-void refuse_unified_image(const Kernel& kernel, Findings& findings);
-
-/// Refuses a path, as the machine names it, that is on a read-only mount.
-void require_writable(const Machine& machine, const fs::path& path, Findings& findings);
-
-void throw_first_refusal(const Findings& findings);
-
 }  // namespace bootsift

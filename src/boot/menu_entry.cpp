@@ -29,6 +29,11 @@ bool stops_short(const MenuEntry& entry, const Words& line) {
 
 }  // namespace
 
+const MenuEntry* default_of(const std::vector<MenuEntry>& entries) {
+  const auto entry = std::ranges::find(entries, true, &MenuEntry::is_default);
+  return entry == entries.end() ? nullptr : &*entry;
+}
+
 bool boots_same_root(const MenuEntry& entry, const Words& line) {
   return last_value(entry.options, "root") == last_value(line, "root") &&
          last_value(entry.options, "rootflags") == last_value(line, "rootflags");
@@ -50,9 +55,9 @@ std::vector<MenuEntry> likeliest_first(std::vector<MenuEntry> entries, const Wor
 }
 
 void inspect_default_entry(const std::vector<MenuEntry>& entries, const Words& line, Findings& findings) {
-  const auto home = std::ranges::find(entries, true, &MenuEntry::is_default);
+  const MenuEntry* const home = default_of(entries);
   // Without one entry that is certainly this system's, there is nothing to go by.
-  if (home == entries.end() || !is_any_of_this_root(entries, line)) {
+  if (home == nullptr || !is_any_of_this_root(entries, line)) {
     return;
   }
   if (is_other_system(*home, line) || stops_short(*home, line)) {

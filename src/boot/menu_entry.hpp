@@ -22,6 +22,9 @@ struct MenuEntry {
   bool is_default = false;
 };
 
+/// Null if the default is none of these.
+const MenuEntry* default_of(const std::vector<MenuEntry>& entries);
+
 /// Whether it names the root file system of this command line, in the same words.
 bool boots_same_root(const MenuEntry& entry, const Words& line);
 

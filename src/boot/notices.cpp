@@ -6,10 +6,14 @@
 namespace bootsift {
 
 void tell_everyone(const Machine& machine, const std::string& message) {
-  if (machine.is_real()) {
-    Command command = tool({"/bin/sh", "-c", R"(printf '%s\n' "$1" | wall)", "sh", printable(message)});
-    command.timeout = 10s;
-    run(command);
+  Command command = tool({"/bin/sh", "-c", R"(printf '%s\n' "$1" | wall)", "sh", printable(message)});
+  command.timeout = 10s;
+  try {
+    if (machine.is_real()) {
+      run(command);
+    }
+  } catch (const Error&) {
+    return;
   }
 }
 

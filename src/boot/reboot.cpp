@@ -52,13 +52,10 @@ void request_reboot(const Machine& machine, const BootSettings& settings, const 
   if (settings.reboot.empty() && !machine.is_real()) {
     return;
   }
-  Command command = tool(system_reboot(machine, by_kexec));
-  if (!settings.reboot.empty()) {
-    command = plan_command(origin, settings.reboot, {{"BOOTSIFT_KEXEC", by_kexec ? "1" : "0"}}, 5min);
-    command.directory = is_present(command.directory) ? command.directory : "/";
-  }
+  Command command = settings.reboot.empty()
+                        ? tool(system_reboot(machine, by_kexec))
+                        : boot_command(origin, settings.reboot, {{"BOOTSIFT_KEXEC", by_kexec ? "1" : "0"}});
   command.environment.insert({{"SYSTEMCTL_SKIP_AUTO_KEXEC", "1"}, {"SYSTEMCTL_SKIP_AUTO_SOFT_REBOOT", "1"}});
-  command.uninterruptible = true;
   command.leave_background = true;
   // The shutdown that it starts may kill it.
   if (const Outcome outcome = run(command);

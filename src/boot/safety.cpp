@@ -60,7 +60,7 @@ void inspect_survival(const Machine& machine, const BootSettings& settings, Find
   list(has_watchdog, "a total freeze while measuring",
        settings.watchdog ? "there is no /dev/watchdog that can be stopped again" : "watchdog = false");
   list(started_early, "a kernel that hangs early in its boot",
-       "no watchdog is running by then; see watchdog_start");
+       "no watchdog is running by then; see [boot] watchdog_start in docs/safety.md");
 
   if (started_early && has_secure_boot(machine)) {
     findings.refusals.emplace_back("under Secure Boot, GRUB cannot start a watchdog. Remove watchdog_start.");

@@ -30,11 +30,6 @@ Strings start_links(const Machine& machine) {
   return links;
 }
 
-/// A link is named without being followed.
-fs::path place_of(const Machine& machine, const fs::path& file) {
-  return machine.path(file.parent_path()) / file.filename();
-}
-
 }  // namespace
 
 Service::Service(const Machine& machine, const BootSettings& settings)
@@ -106,14 +101,14 @@ void Service::enable() const {
   // An earlier run in the queue may have had a time limit that this one must not.
   for (const auto& file : boot_limit_ ? std::vector<File>{} : files(machine_, kind_, 0s)) {
     if (contains(file.path.string(), "bootsift-guard")) {
-      remove_path(place_of(machine_, file.path));
+      remove_path(machine_.place_of(file.path));
     }
   }
   for (const auto& file : files(machine_, kind_, boot_limit_)) {
     if (file.is_link) {
-      make_symlink(file.content, place_of(machine_, file.path));
+      make_symlink(file.content, machine_.place_of(file.path));
     } else {
-      write_file(place_of(machine_, file.path), file.content, kind_ == Kind::init ? 0755 : 0644);
+      write_file(machine_.place_of(file.path), file.content, kind_ == Kind::init ? 0755 : 0644);
     }
   }
   if (can_launch() && kind_ == Kind::systemd) {
@@ -156,9 +151,9 @@ void Service::disable(const Machine& machine) {
     for (const auto& file : std::views::reverse(all)) {
       boost::system::error_code not_a_link;
       // A link that leads elsewhere is the owner's, from `systemctl enable` on the installed unit.
-      if (const fs::path target = fs::read_symlink(place_of(machine, file.path), not_a_link);
+      if (const fs::path target = fs::read_symlink(machine.place_of(file.path), not_a_link);
           not_a_link || target == file.content) {
-        remove_path(place_of(machine, file.path));
+        remove_path(machine.place_of(file.path));
       }
       // A system has no directory for these two targets until something hooks into them.
       if (is_one_of(file.path.parent_path().stem().string(), {"emergency.target", "rescue.target"})) {

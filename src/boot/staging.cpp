@@ -32,7 +32,7 @@ void Staging::inspect(const Kernel& kernel, Findings& findings) const {
   std::uint64_t needed = 0;
   for (const auto& placement : placements(kernel)) {
     if (placement.is_copy && is_present(placement.source)) {
-      needed += fs::file_size(placement.source);
+      needed += size_of(placement.source);
       add_once(findings.files, machine_.name_of(top_).string() + placement.path);
     }
   }

@@ -4,6 +4,7 @@
 
 #include "boot/efi.hpp"
 #include "boot/kernels.hpp"
+#include "boot/loader_checks.hpp"
 #include "boot/staging.hpp"
 #include "boot/systemd_boot_menu.hpp"
 #include "system/error.hpp"
@@ -74,12 +75,9 @@ class SystemdBootLoader : public Loader {
 
   void arm(const BootRequest& request) override {
     menu_.reset();
-    Findings findings;
-    inspect(findings);
-    inspect(request, findings);
-    throw_first_refusal(findings);
     // The next entry may belong on another partition than the last.
     disarm();
+    require_fit(*this, request);
     const auto [image, initrds] = Staging(machine_, menu().partition).stage(request.kernel);
     std::string text =
         fmt::format("title bootsift trial\n{} {}\n",

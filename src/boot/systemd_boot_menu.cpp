@@ -4,7 +4,7 @@
 
 #include "boot/bls_entry.hpp"
 #include "boot/efi.hpp"
-#include "boot/kernels.hpp"
+#include "boot/image_file.hpp"
 
 namespace bootsift {
 namespace {
@@ -33,7 +33,7 @@ ListedEntry listed_as(const fs::path& partition, const fs::path& file) {
 ListedEntry from_entry_file(const Machine& machine, const fs::path& partition, const fs::path& file) {
   const BlsEntry keys(read_file(file), BlsEntry::Reader::systemd_boot);
   const auto on_machine = [&](const std::string& path) {
-    return path.empty() ? "" : machine.path(partition / replace_all(path, "\\", "/")).string();
+    return path.empty() ? "" : machine.path(partition.string() + "/" + replace_all(path, "\\", "/")).string();
   };
   ListedEntry listed = listed_as(partition, file);
   listed.sort_key = keys.value("sort-key");

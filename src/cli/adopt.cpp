@@ -2,7 +2,7 @@
 
 #include "boot/adoption_log.hpp"
 #include "boot/detect.hpp"
-#include "boot/kernels.hpp"
+#include "boot/image_file.hpp"
 #include "cli/console.hpp"
 #include "cli/run_access.hpp"
 #include "run/rescue.hpp"
@@ -42,8 +42,7 @@ const Config& measured_config(const State& state, const std::string& name) {
   const auto& configs = state.evidence.configs;
   const auto config = std::ranges::find(configs, name, &Config::name);
   if (config == configs.end()) {
-    Strings names(configs.size());
-    std::ranges::transform(configs, names.begin(), &Config::name);
+    const Strings names = names_of(configs);
     throw unknown_config(name, names);
   }
   const ConfigProgress& progress = state.evidence.progress.at(config - configs.begin());

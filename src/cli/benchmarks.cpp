@@ -48,9 +48,11 @@ Exit list_benchmarks(const Invocation& call) {
       lacking.push_back({preset.name, fmt::format("{}. Needs {}", preset.description, missing)});
     }
   }
-  for (const auto& [title, rows] : {std::pair{R"(Built in (use = "quick" runs them all))", &built_in},
-                                    {R"(Presets ready to run (use = "pti" runs them all))", &ready},
-                                    {"Presets that lack something", &lacking}}) {
+  for (const auto& [title, rows] :
+       {std::pair{R"(Built in (use = "quick" runs them all))", &built_in},
+        {R"(Presets ready to run (use = "pti", the suite for PTI and other mitigations, runs them all))",
+         &ready},
+        {"Presets that lack something", &lacking}}) {
     print(fmt::format("{}:\n{}\n", title, rows->empty() ? "  none\n" : columns(*rows, "  ")));
   }
   print("`bootsift benchmarks NAME` prints a preset with its parameters, to read or to copy.\n");

@@ -1,3 +1,4 @@
+#include "cli/narrator.hpp"
 #include "cli/run_access.hpp"
 #include "system/error.hpp"
 #include "system/signals.hpp"

@@ -8,8 +8,8 @@ namespace bootsift {
 namespace {
 
 constexpr std::string_view first_plan =
-    R"(# `bootsift check` shows what this plan would do, and `bootsift try` runs its
-# benchmarks once, now. `sudo bootsift start` sets it going.
+    R"(# `sudo bootsift check` shows what this plan would do, and `bootsift try` runs
+# its benchmarks once, now. `sudo bootsift start` sets it going.
 
 [matrix]
 # Releases, globs, "running", "all", or paths to images. Installed here:
@@ -46,7 +46,7 @@ Exit write_first_plan(const Invocation& call) {
   write_file(file, fill_template(first_plan,
                                  {{"KERNELS", kernels},
                                   {"FLAGS", arm ? R"(["kpti=0", "kpti=1"])" : R"(["pti=off", "pti=on"])"}}));
-  say(fmt::format("wrote {0}. Next: bootsift check {0}", file.string()));
+  say(fmt::format("wrote {0}. Next: sudo bootsift check {0}", file.string()));
   return Exit::done;
 }
 

@@ -26,14 +26,14 @@ std::string entry_details(const Machine& machine, const MenuEntry& entry, std::s
 Exit list_kernels(const Invocation& call) {
   const Machine& machine = call.machine;
   const auto entries = readable_entries(machine);
-  const auto home = std::ranges::find(entries, true, &MenuEntry::is_default);
+  const MenuEntry* const home = default_of(entries);
   std::vector<Strings> rows{{"RELEASE", "IMAGE", ""}};
   for (const auto& kernel : installed_kernels(machine, entries)) {
     Strings marks;
     if (kernel.release == machine.release()) {
       marks.emplace_back("running");
     }
-    if (home != entries.end() ? kernel.image == home->image : kernel.release == find_home(machine).release) {
+    if (home != nullptr ? kernel.image == home->image : kernel.release == find_home(machine).release) {
       marks.emplace_back("home");
     }
     rows.push_back({kernel.release.empty() ? "unknown" : kernel.release,

@@ -42,8 +42,7 @@ Exit dispatch(Strings arguments) {
   }
   const auto command = std::ranges::find(commands, name, &CommandSpec::name);
   if (command == commands.end()) {
-    Strings names(commands.size());
-    std::ranges::transform(commands, names.begin(), &CommandSpec::name);
+    const Strings names = names_of(commands);
     throw InputError("there is no command '{}'.{} `bootsift --help` lists them.", name,
                      suggestion(name, names));
   }

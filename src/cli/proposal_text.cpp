@@ -13,7 +13,7 @@ namespace {
 std::string boots_text(const Proposal& proposal) {
   const std::string range =
       proposal.most_boots > proposal.boots ? fmt::format(" to {}", proposal.most_boots) : "";
-  return fmt::format("{}{}{} boots, the last one home; never more than {}",
+  return fmt::format("{}{}{} boots, the last one home; with retries, never more than {}",
                      proposal.spec.bisect ? "for a clear step, about " : "", proposal.boots, range,
                      proposal.spec.max_reboots);
 }
@@ -24,6 +24,8 @@ std::string time_text(const Proposal& proposal) {
   text += proposal.most_time > proposal.time ? " to " + format_duration(proposal.most_time) : "";
   text += expected.reboot ? fmt::format(", at this machine's {} a reboot", format_duration(*expected.reboot))
                           : ", guessing a minute a reboot";
+  text +=
+      expected.grace > 0s ? fmt::format(" and {} of warning before it", format_duration(expected.grace)) : "";
   if (std::ranges::any_of(expected.benchmarks, [](const auto& time) { return !time; })) {
     text += ", plus the benchmarks, which `bootsift try` would time";
   }
@@ -38,7 +40,7 @@ std::string describe_proposal(const Proposal& proposal) {
                                 ? fmt::format("a bisection over {}, with {}", spec.bisect->settings.over,
                                               counted(spec.bisect->candidates.labels.size(), "candidate"))
                                 : counted(spec.configs.size(), "config");
-  std::string text = fmt::format("Plan {}: {}; {}\n\n", spec.name, scope,
+  std::string text = fmt::format("The plan '{}': {}; {}\n\n", spec.name, scope,
                                  spec.benchmarks.empty() ? "no benchmarks" : join(spec.benchmarks, ", "));
   for (const auto& config : spec.configs) {
     text +=
@@ -47,7 +49,7 @@ std::string describe_proposal(const Proposal& proposal) {
   }
   std::vector<Strings> rows{
       {"Home", trim(spec.home.release + " " + format_words(spec.home.line))},
-      {"Loader", spec.method.empty() ? "none" : spec.method + ", since " + proposal.method_reason},
+      {"Loader", spec.method.empty() ? "unknown" : spec.method + ", since " + proposal.method_reason},
       {"Boots", boots_text(proposal)},
       {"Time", time_text(proposal)}};
   if (spec.not_before) {

@@ -18,7 +18,7 @@ ReportFormat chosen_format(const Invocation& call) {
     }
   }
   if (const auto name = call.option("format")) {
-    throw InputError("there is no format '{}'. Use text, json, html, md, csv or pts.", *name);
+    throw InputError("there is no format '{}'. Use one of: {}.", *name, join(names_of(report_formats), ", "));
   }
   return report_formats.front();
 }
@@ -26,8 +26,7 @@ ReportFormat chosen_format(const Invocation& call) {
 void move_to_front(std::vector<ConfigResult>& configs, const std::string& name) {
   const auto config = std::ranges::find(configs, name, &ConfigResult::name);
   if (config == configs.end()) {
-    Strings names(configs.size());
-    std::ranges::transform(configs, names.begin(), &ConfigResult::name);
+    const Strings names = names_of(configs);
     throw unknown_config(name, names);
   }
   std::rotate(configs.begin(), config, config + 1);
@@ -52,7 +51,7 @@ bool found_regression(const ReportInput& input, const Analysis& analysis) {
 }  // namespace
 
 std::vector<OptionSpec> report_options() {
-  return {{"format", "FORMAT", "text, json, html, md, csv or pts"},
+  return {{"format", "FORMAT", join(names_of(report_formats), ", ")},
           {"output", "FILE", "write to a file, whose extension can give the format"},
           {"baseline", "NAME", "compare with this config instead of the first"},
           {"margin", "PERCENT", "changes within this count as the same"},

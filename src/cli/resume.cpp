@@ -1,4 +1,5 @@
 #include "cli/console.hpp"
+#include "cli/narrator.hpp"
 #include "cli/run_access.hpp"
 #include "system/error.hpp"
 #include "system/process_tree.hpp"

@@ -28,18 +28,4 @@ Exit exit_for(Queue::End end);
 /// After a stop in a trial, the owner must know that the machine is not as usual.
 void mention_trial_flags(const Machine& machine);
 
-/// Narrates a run on standard error, and saves its reports.
-class Narrator : public Observer {
- public:
-  explicit Narrator(Machine machine) : machine_(std::move(machine)) {}
-
-  void recorded(const State& state, const Event& event) override;
-  void halted(const State& state) override;
-  void save_reports(const State& state) override;
-  void say(const std::string& message) override;
-
- private:
-  Machine machine_;
-};
-
 }  // namespace bootsift

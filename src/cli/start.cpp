@@ -1,5 +1,6 @@
 #include "bench/tuning.hpp"
 #include "cli/console.hpp"
+#include "cli/narrator.hpp"
 #include "cli/proposal_text.hpp"
 #include "cli/run_access.hpp"
 #include "plan/read_plan.hpp"

@@ -2,8 +2,9 @@
 
 #include <algorithm>
 
+#include "cli/command.hpp"
 #include "cli/console.hpp"
-#include "cli/run_access.hpp"
+#include "run/store.hpp"
 #include "system/signals.hpp"
 
 namespace bootsift {
@@ -32,7 +33,7 @@ void follow_status(const Invocation& call) {
   std::string shown;
   std::optional<RunStatus> status;
   for (std::string version;; sleep_for(1s)) {
-    const bool is_building = status && status->activity.starts_with("building");
+    const bool is_building = status && status->is_building;
     if (const std::string now = Store::version(call.machine);
         std::exchange(version, now) != now || is_building) {
       status = current_status(call.machine);
@@ -46,7 +47,7 @@ void follow_status(const Invocation& call) {
     if (std::exchange(shown, line) != line) {
       print_raw(width ? "\r\033[K" + line : line + "\n");
     }
-    if (!status->time_left || status->state == "paused") {
+    if (status->is_at_rest) {
       print_raw(width ? "\n" : "");
       return;
     }

@@ -16,11 +16,12 @@ Exit try_plan(const Invocation& call) {
   catch_stop_signals();
   Exit exit = Exit::done;
   for (const auto& benchmark : plan.benchmarks) {
-    if (const Strings refusals = missing_program_refusals(benchmark, plan.origin); !refusals.empty()) {
-      complain(join(refusals, "\n"));
+    if (const auto refusal = missing_program_refusal(benchmark, plan.origin)) {
+      complain(*refusal);
       exit = Exit::failed;
       continue;
     }
+    say("running " + benchmark.name);
     const Rehearsal rehearsal = rehearse(call.machine, plan, benchmark);
     std::vector<Strings> rows;
     for (const auto& [metric, values] : rehearsal.samples) {

@@ -13,6 +13,16 @@
 namespace bootsift {
 namespace {
 
+/// A kept kernel is known by [build] env alone, so a toolchain that is meant for benchmarks must not reach
+/// it.
+Variables build_environment(const Origin& origin) {
+  Variables variables = origin.env;
+  std::erase_if(variables, [](const auto& variable) {
+    return is_one_of(variable.first, {"LLVM", "CROSS_COMPILE", "ARCH", "CC"});
+  });
+  return variables;
+}
+
 class Builder {
  public:
   Builder(const Machine& machine, const Plan& plan, const BuildOrder& order)
@@ -21,7 +31,7 @@ class Builder {
         order_(order),
         kept_(machine),
         bench_(kept_.workshop() / digest(plan.build.repo)),
-        shell_({(bench_ / "source").string(), plan.origin.env}, order.log, order.limit) {
+        shell_({(bench_ / "source").string(), build_environment(plan.origin)}, order.log, order.limit) {
     shell_.variables = settings_.env;
     shell_.variables.insert({{"BOOTSIFT_COMMIT", order.spec.commit},
                              {"BOOTSIFT_KCONFIG", has_kconfig() ? kconfig().string() : ""},
@@ -36,7 +46,8 @@ class Builder {
       shell_.variables["CCACHE_DISABLE"] = "1";
     }
     if (!settings_.env.contains("LLVM") && find_program("ccache", plan.origin.env.at("PATH"))) {
-      shell_.variables.try_emplace("BOOTSIFT_CC", "ccache " + shell_.variables["CROSS_COMPILE"] + "gcc");
+      shell_.variables.try_emplace("BOOTSIFT_CC",
+                                   "ccache " + Variables(settings_.env)["CROSS_COMPILE"] + "gcc");
     }
   }
 

@@ -29,8 +29,7 @@ void KeptKernels::install_modules(const fs::path& modules, const std::string& re
   if (foreign || (is_present(target) && release == machine_.release())) {
     throw Error(
         "the build calls itself {}, and {} belongs to another kernel. Give each build a release of its own, "
-        "as "
-        "with make LOCALVERSION=\"$BOOTSIFT_LOCALVERSION\".",
+        "as with make LOCALVERSION=\"$BOOTSIFT_LOCALVERSION\".",
         release, target.string());
   }
   // The mark comes first, so that whatever a power cut leaves can be cleaned.

@@ -43,8 +43,7 @@ void choose_benchmark(const Value& named, const Benchmark& defaults, Plan& plan)
                                   [&](const auto& each) { return text.starts_with(each.name + "."); });
   }
   if (chosen == plan.benchmarks.end()) {
-    Strings names(plan.benchmarks.size());
-    std::ranges::transform(plan.benchmarks, names.begin(), &Benchmark::name);
+    const Strings names = names_of(plan.benchmarks);
     throw named.error(
         fmt::format("the plan has no benchmark '{}'. Write one of: {}.", text, join(names, ", ")));
   }

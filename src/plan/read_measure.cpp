@@ -72,8 +72,7 @@ MeasureSettings read_measure(const Value& table, Benchmark& defaults) {
 }
 
 void check_deciders(const Value& table, const std::vector<Benchmark>& benchmarks) {
-  Strings names(benchmarks.size());
-  std::ranges::transform(benchmarks, names.begin(), &Benchmark::name);
+  const Strings names = names_of(benchmarks);
   if (const auto decide = Section(table, "[measure]", measure_keys).find("decide")) {
     for (const auto& item : decide->items()) {
       [[maybe_unused]] const std::string known = item.choice(names);

@@ -18,11 +18,6 @@ std::string search_path_of(const Benchmark& benchmark, const Origin& origin) {
   return (benchmark.env.contains("PATH") ? benchmark.env : origin.env).at("PATH");
 }
 
-bool is_runnable(const fs::path& file) {
-  boost::system::error_code unknown;
-  return fs::is_regular_file(file, unknown) && ::access(file.c_str(), X_OK) == 0;
-}
-
 bool shell_would_find(const std::string& program, const Benchmark& benchmark, const Origin& origin) {
   if (contains(program, "/")) {
     return is_runnable(fs::absolute(program, origin.directory));
@@ -101,15 +96,20 @@ std::string describe_requirement(const Requirement& requirement) {
   return requirement.program + (requirement.from.empty() ? "" : fmt::format(" (from {})", requirement.from));
 }
 
-Strings missing_program_refusals(const Benchmark& benchmark, const Origin& origin) {
-  Strings refusals;
-  for (const auto& missing : missing_programs(benchmark, origin)) {
-    refusals.push_back(fmt::format(
-        "the benchmark '{}' needs {}, which is {}. Install it, or take the benchmark out of the plan.",
-        benchmark.name, describe_requirement(missing),
-        contains(missing.program, "/") ? "missing or not executable" : "not on the PATH"));
+std::optional<std::string> missing_program_refusal(const Benchmark& benchmark, const Origin& origin) {
+  Strings missing;
+  bool is_path = false;
+  for (const auto& requirement : missing_programs(benchmark, origin)) {
+    missing.push_back(describe_requirement(requirement));
+    is_path = is_path || contains(requirement.program, "/");
   }
-  return refusals;
+  if (missing.empty()) {
+    return std::nullopt;
+  }
+  return fmt::format(
+      "the benchmark '{}' needs {}, which {} {}. Install {}, or take the benchmark out of the plan.",
+      benchmark.name, join(missing, ", "), missing.size() == 1 ? "is" : "are",
+      is_path ? "missing or not executable" : "not on the PATH", missing.size() == 1 ? "it" : "them");
 }
 
 }  // namespace bootsift

@@ -17,6 +17,6 @@ std::vector<Requirement> missing_programs(const Benchmark& benchmark, const Orig
 std::string describe_requirement(const Requirement& requirement);
 
 /// A sentence for each missing program, with the way out.
-Strings missing_program_refusals(const Benchmark& benchmark, const Origin& origin);
+std::optional<std::string> missing_program_refusal(const Benchmark& benchmark, const Origin& origin);
 
 }  // namespace bootsift

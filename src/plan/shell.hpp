@@ -10,4 +10,7 @@ namespace bootsift {
 Command plan_command(const Origin& origin, const std::string& script, const Variables& variables,
                      Duration timeout);
 
+/// One of the commands of [boot]. It is never interrupted, and runs even if the plan's directory is gone.
+Command boot_command(const Origin& origin, const std::string& script, const Variables& variables = {});
+
 }  // namespace bootsift

@@ -25,8 +25,7 @@ double CsvNumbers::read(const std::string& cell, char separator) const {
   if (!mark_ && (separator != ',' || contains(cell, ",")) && value != spelt_number(cell, ',')) {
     throw InputError(
         "'{}' could be {} or {}, and no other number shows which. Save the file without thousands "
-        "separators, "
-        "or with another number of decimals.",
+        "separators, or with another number of decimals.",
         cell, *value, spelt_number(cell, ',').value_or(0));
   }
   return *value;

@@ -97,8 +97,7 @@ class CsvTable {
     if (!has(Column::test) || !has(Column::better) || (!has(Column::value) && !has(Column::mean))) {
       throw InputError(
           "its header, in row {}, needs the columns test and better, and either value or mean,se,n. It may "
-          "also have "
-          "variant, unit, config and boot.",
+          "also have variant, unit, config and boot.",
           header_.row);
     }
   }

@@ -32,8 +32,7 @@ ReportInput read_one_file(ResultFile& file) {
   if (std::ranges::none_of(readers, [&](const auto& read) { return read(file, results); })) {
     throw InputError(
         "it holds no results that bootsift can read. It takes its own JSON and CSV, Phoronix composite.xml, "
-        "UnixBench "
-        "logs, hyperfine JSON, lines from `time`, and a CSV with the columns "
+        "UnixBench logs, hyperfine JSON, lines from `time`, and a CSV with the columns "
         "test,variant,unit,better,config,value.");
   }
   ReportInput input = results.finish();
@@ -156,9 +155,7 @@ ReportInput read_result_files(std::vector<ResultFile> files) {
       throw InputError("{}: {}", file.path, error.what());
     }
     file.text = std::string();
-    if (!is_one_of(file.name, names)) {
-      names.push_back(file.name);
-    }
+    add_once(names, file.name);
   }
   all.input().name = join(names, ", ");
   return all.finish();

@@ -1,7 +1,7 @@
 #include <algorithm>
 #include <array>
 
-#include "bench/number.hpp"
+#include "bench/output_text.hpp"
 #include "plan/pattern.hpp"
 #include "readers/readers.hpp"
 #include "system/error.hpp"

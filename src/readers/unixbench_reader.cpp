@@ -1,6 +1,6 @@
 #include <set>
 
-#include "bench/number.hpp"
+#include "bench/output_text.hpp"
 #include "plan/pattern.hpp"
 #include "readers/readers.hpp"
 #include "system/error.hpp"

@@ -58,7 +58,7 @@ std::string answer_finding(const Results& results, const PairComparison& pair) {
   if (std::ranges::all_of(pair.metrics,
                           [](const Comparison& one) { return !one.verdict || is_one_run_a_side(one); })) {
     return fmt::format("{} inconclusive, from one run a side{}", all,
-                       total > 1 ? "; " + overall_change(*pair.geomean_ratio) + ", untested" : "");
+                       total > 1 ? "; " + overall_change(*pair.geomean_ratio) + ", which may be chance" : "");
   }
   Strings parts;
   for (const auto verdict : {Verdict::worse, Verdict::better, Verdict::same, Verdict::inconclusive}) {

@@ -18,8 +18,8 @@ std::string value_cell(std::optional<double> value) {
     return "-";
   }
   const double size = std::abs(*value);
-  return size >= 1e8 || size < 1e-3 ? fmt::format("{:.4g}", *value)
-                                    : fmt::format("{:.{}f}", *value, decimals_for(*value));
+  return size >= 1e11 || size < 1e-3 ? fmt::format("{:.4g}", *value)
+                                     : fmt::format("{:.{}f}", *value, decimals_for(*value));
 }
 
 std::string percent_figure(double percent) {

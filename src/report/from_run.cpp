@@ -2,7 +2,7 @@
 
 #include <fmt/format.h>
 
-#include "report/bisection.hpp"
+#include "report/bisect_from_run.hpp"
 #include "search/matrix.hpp"
 
 namespace bootsift {

@@ -6,7 +6,6 @@
 #include <cmath>
 
 #include "plan/units.hpp"
-#include "report/figures.hpp"
 
 namespace bootsift {
 namespace {
@@ -64,7 +63,7 @@ Strings highlight_sentences(const Results& results, const Analysis& analysis) {
       sentences.push_back(
           fmt::format("{} {}{}{}.", analysis.labels[comparison->metric],
                       change_in_words(results.metrics[comparison->metric], *comparison->change_percent),
-                      sides, shown.empty() ? ", untested" : ""));
+                      sides, shown.empty() ? ", in one run a side" : ""));
     }
   }
   return sentences;

@@ -61,7 +61,9 @@ RunStatus run_status(const State& state, std::vector<int> waiting) {
                    .boots = state.reboots,
                    .boots_expected = state.reboots + left,
                    .waiting = std::move(waiting),
-                   .failures = state.failures};
+                   .failures = state.failures,
+                   .is_building = state.boot.open_build.has_value(),
+                   .is_at_rest = state.closed || state.phase == Phase::paused};
   if (!state.closed) {
     status.time_left = time_for_trials(state, left - 1);
     status.deadline = state.deadline;

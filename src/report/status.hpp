@@ -19,6 +19,9 @@ struct RunStatus {
   /// The runs that wait behind it.
   std::vector<int> waiting;
   Strings failures;
+  bool is_building = false;
+  /// Nothing more will happen until someone says so.
+  bool is_at_rest = false;
 };
 
 RunStatus run_status(const State& state, std::vector<int> waiting);

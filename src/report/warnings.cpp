@@ -113,9 +113,9 @@ void warn_of_gaps(const Results& results, const Analysis& analysis, Strings& war
   }
   if (untested > 0) {
     warnings.push_back(
-        fmt::format("One run a side cannot tell a change from chance, so there is no verdict on {}. Repeat "
-                    "each side, best with a reboot "
-                    "between runs, and give `compare` each file as NAME=FILE.",
+        fmt::format("One run a side cannot tell a change from chance, so there is no verdict on {}. Get two "
+                    "or more a side, and for a firm verdict five, each from a boot of its own. Give them as "
+                    "NAME=FILE: old=1.log old=2.log new=3.log new=4.log",
                     counted(untested, "comparison")));
   }
 }

@@ -30,6 +30,8 @@ struct nlohmann::adl_serializer<bootsift::Timestamp> {
 
 #define STORED NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT
 
+#include "system/error.hpp"
+
 namespace bootsift {
 
 NLOHMANN_JSON_SERIALIZE_ENUM(Better, {{Better::higher, "higher"}, {Better::lower, "lower"}})
@@ -160,7 +162,7 @@ std::string encode_event(const Event& event) {
 Event decode_event(std::string_view name, std::string_view text) {
   const auto kind = std::ranges::find(event_kinds(), name, &EventKind::name);
   if (kind == event_kinds().end()) {
-    throw std::invalid_argument("unknown event '" + std::string(name) + "'");
+    throw Error("unknown event '{}'", name);
   }
   Event event = kind->blank;
   std::visit(

@@ -23,7 +23,7 @@ std::vector<fs::path> duration_files(const Machine& machine, const Benchmark& be
 
 std::optional<Duration> recall_duration(const Machine& machine, const Benchmark& benchmark) {
   for (const auto& file : duration_files(machine, benchmark)) {
-    if (::access(file.c_str(), R_OK) == 0 && fs::is_regular_file(file)) {
+    if (is_readable(file)) {
       return parse_duration(read_part(file, 0, 32));
     }
   }

@@ -31,7 +31,7 @@ Duration time_to_commit_to(const State& state, const Trial& trial) {
 }
 
 Duration time_available(const State& state, Timestamp now) {
-  return state.deadline ? *state.deadline - now - reboot_time(state) : 24h * 366;
+  return state.deadline ? *state.deadline - now - reboot_time(state) : no_time_limit;
 }
 
 Duration time_for_trials(const State& state, int trials) {

@@ -11,6 +11,7 @@
 #include "boot/service.hpp"
 #include "kernel/flag_check.hpp"
 #include "plan/requirements.hpp"
+#include "run/build_checks.hpp"
 #include "run/expectation.hpp"
 #include "run/forecast.hpp"
 #include "run/store.hpp"
@@ -65,11 +66,11 @@ void inspect_flags(const Machine& machine, const Plan& plan, const RunSpec& spec
   }
   const bool has_meltdown =
       machine.fact("/sys/devices/system/cpu/vulnerabilities/meltdown") != "Not affected";
-  std::map<std::pair<std::string, Words>, const Config*> alike;
+  std::map<std::tuple<std::string, Strings, Words>, const Config*> alike;
   for (const auto& config : spec.configs) {
-    const auto [first, is_new] =
-        alike.try_emplace({config.kernel.image, effective_flags(config.flags, has_meltdown)}, &config);
-    if (!is_new && first->second->flags != config.flags) {
+    const auto [first, is_new] = alike.try_emplace(
+        {config.kernel.image, config.kernel.initrds, effective_flags(config.flags, has_meltdown)}, &config);
+    if (!is_new && !config.build && first->second->flags != config.flags) {
       findings.warnings.push_back(fmt::format(
           "'{}' and '{}' cannot differ: their flags mean the same{}", first->second->name, config.name,
           has_meltdown
@@ -110,7 +111,10 @@ std::unique_ptr<Loader> inspected_loader(const Machine& machine, const Plan& pla
     loader->inspect(proposal.findings);
     return loader;
   } catch (const Error& error) {
-    proposal.findings.refusals.emplace_back(error.what());
+    const bool needs_root = machine.is_real() && ::geteuid() != 0;
+    proposal.findings.refusals.push_back(
+        error.what() +
+        std::string(needs_root ? "\nThe boot loader's files may be root's alone. Run this with sudo." : ""));
     return nullptr;
   }
 }
@@ -146,8 +150,8 @@ void inspect_plan(const Machine& machine, const Plan& plan, Findings& findings) 
     require_guarded(machine, directory, "a directory on the PATH", findings);
   }
   for (const auto& benchmark : plan.benchmarks) {
-    for (const auto& refusal : missing_program_refusals(benchmark, plan.origin)) {
-      findings.refusals.push_back(refusal);
+    if (const auto refusal = missing_program_refusal(benchmark, plan.origin)) {
+      findings.refusals.push_back(*refusal);
     }
     if (!benchmark.user.empty() && !find_account(benchmark.user)) {
       findings.refusals.push_back(
@@ -205,8 +209,7 @@ void estimate_time(Proposal& proposal) {
   if (deadline && proposal.spec.not_before.value_or(wall_clock()) + proposal.time > *deadline) {
     proposal.findings.warnings.push_back(
         fmt::format("the plan cannot fit before its deadline, {}: it needs at least {}. It will stop early, "
-                    "with fewer boots. Use "
-                    "fewer configs or benchmarks, or a later deadline",
+                    "with fewer boots. Use fewer configs or benchmarks, or a later deadline",
                     format_time(*deadline), format_duration(proposal.time)));
   }
 }

@@ -138,6 +138,10 @@ Queue::End Queue::set_going(Store& store, int run, std::optional<Lock>& lock) {
   } catch (const Error& error) {
     observer_.say(fmt::format("failed: {}", error.what()));
     store.append(run, event::Concluded{Phase::failed, error.what(), false}, wall_clock());
+    if (const auto fault = run_hook(store.load_plan(run), store.load(run), store.directory(run), "on_failure",
+                                    {{"BOOTSIFT_FAILURE", error.what()}})) {
+      observer_.say("warning: " + *fault);
+    }
   } catch (const Interrupted&) {
     // The service is enabled by now, and would set the run going at the next boot.
     store.append(run, event::Paused{"stopped before its first trial"}, wall_clock());

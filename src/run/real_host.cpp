@@ -174,6 +174,10 @@ std::optional<event::BuildEnded> RealHost::build(const State& state) {
       kernel.initrds = with_microcode({(built.directory / "initrd").string()},
                                       readable_entries(machine_, plan_.boot.method));
     }
+    if (const auto fault = broken_file(kernel)) {
+      // The build is sound, so this is the microcode of the default entry, and no fault of the source.
+      throw Error("{}. Mend the default boot entry, and run `bootsift continue`.", *fault);
+    }
     return event::BuildEnded{"", kernel, built.identity, built.was_kept};
   } catch (const BuildTimeout& timeout) {
     return available < plan_.build.timeout ? std::nullopt : std::optional(event::BuildEnded{timeout.what()});

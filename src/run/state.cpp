@@ -4,11 +4,11 @@
 
 #include <array>
 
-#include "boot/findings.hpp"
 #include "kernel/pti.hpp"
 #include "run/arrival.hpp"
 #include "run/bookkeeping.hpp"
 #include "run/observations.hpp"
+#include "system/error.hpp"
 
 namespace bootsift {
 namespace {
@@ -16,7 +16,7 @@ namespace {
 template <typename Part>
 Part& expected(std::optional<Part>& part) {
   if (!part) {
-    throw std::logic_error("an event is out of place");
+    throw Error("an event is out of place");
   }
   return *part;
 }
@@ -126,7 +126,7 @@ struct Fold {
     }
     for (const auto& [metric, value] : sampled.values) {
       if (metric >= state.evidence.results.metrics.size()) {
-        throw std::logic_error("a sample has no metric");
+        throw Error("a sample has no metric");
       }
       auto& boots = result().samples[metric];
       if (boots.empty() || boots.back().boot != state.reboots) {

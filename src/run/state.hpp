@@ -97,7 +97,7 @@ struct State {
   Timing timing;
 };
 
-/// Throws std::logic_error for an event that cannot follow the ones before: the store is damaged.
+/// Throws an Error for an event that cannot follow the ones before: the store is damaged.
 void apply(State& state, const Event& event, Timestamp time);
 
 /// The words that the loader was, or is to be, given.

@@ -35,7 +35,10 @@ Store::Store(const Machine& machine) : machine_(machine), database_(state_file(m
 }
 
 std::optional<Store> Store::open(const Machine& machine) {
-  if (!fs::exists(state_file(machine))) {
+  if (::access(state_file(machine).c_str(), F_OK) != 0) {
+    if (errno == EACCES) {
+      throw system_failure("read", state_file(machine).string());
+    }
     return std::nullopt;
   }
   Store store(machine);
@@ -73,8 +76,7 @@ void Store::remove(int run) {
 
 std::string Store::version(const Machine& machine) {
   // SQLite's file header holds a count of its changes.
-  const fs::path file = machine.state_directory() / "state.db";
-  return is_present(file) ? read_part(file, 0, 100) : "";
+  return is_present(state_file(machine)) ? read_part(state_file(machine), 0, 100) : "";
 }
 
 int Store::add(const Proposal& proposal, const Plan& plan, std::string_view plan_text) {
@@ -134,8 +136,7 @@ std::vector<int> Store::runs() const { return select_runs("SELECT id FROM runs O
 std::vector<int> Store::queue() const {
   return select_runs(
       "SELECT id FROM runs WHERE (SELECT name FROM events WHERE run = id ORDER BY number DESC LIMIT 1) != "
-      "'closed' "
-      "ORDER BY id");
+      "'closed' ORDER BY id");
 }
 
 State Store::load(int run) const {
@@ -146,7 +147,7 @@ State Store::load(int run) const {
       [&](const Database::Row& row) {
         try {
           if (row.integer(0) != ++count) {
-            throw std::logic_error("it is missing");
+            throw Error("it is missing");
           }
           apply(state, decode_event(row.text(2), row.text(3)), Timestamp(Duration(row.integer(1))));
         } catch (const std::exception& error) {

@@ -1,16 +1,11 @@
 #include "run/subjects.hpp"
 
 #include <algorithm>
-#include <bit>
 
-#include "boot/efi.hpp"
 #include "boot/kernels.hpp"
-#include "kbuild/kept_kernels.hpp"
 #include "kbuild/repository.hpp"
 #include "kernel/kconfig.hpp"
 #include "system/error.hpp"
-#include "system/mounts.hpp"
-#include "system/process.hpp"
 
 namespace bootsift {
 namespace {
@@ -24,11 +19,7 @@ std::optional<std::string> running_kconfig(const Machine& machine, const std::st
   if (release != machine.release() || !machine.has("/proc/config.gz")) {
     return std::nullopt;
   }
-  std::string text;
-  Command command = tool({"gzip", "-dc", machine.path("/proc/config.gz").string()});
-  command.on_output = [&](Stream /*stream*/, std::string_view bytes) { text += bytes; };
-  run_checked(command, "reading /proc/config.gz");
-  return text;
+  return read_gzip_file(machine.path("/proc/config.gz"));
 }
 
 class Resolver {
@@ -174,83 +165,11 @@ class Resolver {
   KernelFinder find_;
 };
 
-void require_space(const Machine& machine, const fs::path& directory, std::uint64_t mebibytes,
-                   Findings& findings) {
-  if (const auto space = free_space(directory) / mebibyte; space < mebibytes) {
-    findings.refusals.push_back(
-        fmt::format("{} has {} MiB free, and the builds need about {} MiB there. Free some, as with "
-                    "`bootsift clean`, or use a smaller kconfig.",
-                    machine.name_of(directory).string(), space, mebibytes));
-  }
-}
-
-/// Rough, and on the safe side: a distribution's kconfig builds thousands of modules, and debug information
-/// multiplies the objects.
-void inspect_space(const Machine& machine, const std::string& kconfig, std::uint64_t builds,
-                   Findings& findings) {
-  const auto count = [&](std::string_view ending) {
-    return static_cast<std::uint64_t>(std::ranges::count_if(
-        split(kconfig, "\n"), [&](const auto& line) { return line.ends_with(ending); }));
-  };
-  const KeptKernels kept(machine);
-  const std::uint64_t objects =
-      (count("=y") + count("=m")) * (option_value(kconfig, "CONFIG_DEBUG_INFO") ? 10 : 2) / 4;
-  const std::uint64_t workshop = is_present(kept.workshop()) ? 0 : 1500 + objects;
-  require_space(machine, machine.state_directory(), workshop + builds * (10 + count("=m") / 80), findings);
-  require_space(machine, machine.path("/lib/modules"), builds * count("=m") / 10, findings);
-  require_space(machine, machine.path("/boot"), 15 + count("=m") / 80, findings);
-}
-
 }  // namespace
 
 void resolve_subjects(const Machine& machine, const Plan& plan, Proposal& proposal) {
   Resolver resolver(machine, plan, proposal);
   plan.bisect ? resolver.resolve_bisection() : resolver.resolve_matrix();
-}
-
-void inspect_builds(const Machine& machine, const Plan& plan, Proposal& proposal) {
-  const RunSpec& spec = proposal.spec;
-  Findings& findings = proposal.findings;
-  const auto builds =
-      std::ranges::count_if(spec.configs, [](const Config& config) { return config.build.has_value(); });
-  if (plan.boot.moves_default() && (builds > 0 || (plan.bisect && plan.bisect->signal == Signal::boot))) {
-    findings.refusals.emplace_back(
-        "grub-default cannot come home from a kernel that does not boot, so it takes no built kernels and no "
-        "search for one that fails to boot. Set [boot] method = \"kexec\".");
-  }
-  if (builds == 0) {
-    return;
-  }
-  findings.files.emplace_back("/lib/modules/RELEASE/ for each build, until `bootsift clean`");
-  if (has_secure_boot(machine) && plan.build.post.empty() && plan.build.command.empty()) {
-    findings.refusals.emplace_back(
-        "Secure Boot is on, and would reject a kernel built here. Sign \"$BOOTSIFT_KERNEL\" "
-        "with an enrolled key in [build] post, or turn Secure Boot off.");
-  }
-  for (const auto& config : spec.configs) {
-    Strings programs = plan.build.command.empty() ? Strings{"make"} : Strings{};
-    if (config.build && !config.build->patches.empty()) {
-      programs.emplace_back("patch");
-    }
-    for (const auto& program : programs) {
-      if (!find_program(program, plan.origin.env.at("PATH"))) {
-        add_once(
-            findings.refusals,
-            fmt::format("the builds need {0}, which is not on the PATH. Install the package {0}.", program));
-      }
-    }
-  }
-  const auto first = std::ranges::find_if(
-      spec.configs, [](const Config& config) { return config.build && !config.build->kconfig.empty(); });
-  if (plan.build.command.empty() && first != spec.configs.end()) {
-    inspect_space(machine, proposal.inputs.at(first->build->kconfig),
-                  spec.bisect ? std::bit_width(spec.bisect->candidates.labels.size()) + 4 : builds, findings);
-  }
-  if (!spec.bisect) {
-    findings.warnings.emplace_back(
-        "some configs are separate builds. Chance differences between two builds, such as code "
-        "alignment, do not average out over boots, so a change of a percent or two may not be the patch's");
-  }
 }
 
 }  // namespace bootsift

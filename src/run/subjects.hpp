@@ -8,7 +8,4 @@ namespace bootsift {
 /// commit ids, and patches and kconfigs are read, so that nothing can move under the run.
 void resolve_subjects(const Machine& machine, const Plan& plan, Proposal& proposal);
 
-/// Finds what would make the builds fail, or their kernels unbootable, before the first is begun.
-void inspect_builds(const Machine& machine, const Plan& plan, Proposal& proposal);
-
 }  // namespace bootsift

@@ -3,12 +3,13 @@
 #include <stdexcept>
 
 #include "search/bisectors.hpp"
+#include "system/error.hpp"
 
 namespace bootsift {
 
 std::unique_ptr<Bisector> make_bisector(const BisectQuestion& question) {
   if (question.parents.empty() && question.options == 0) {
-    throw std::invalid_argument("a bisection needs at least one commit or option between its ends");
+    throw Error("a bisection needs at least one commit or option between its ends");
   }
   return question.parents.empty() ? engine::option_bisector(question) : engine::history_bisector(question);
 }

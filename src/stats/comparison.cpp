@@ -87,8 +87,7 @@ void floor_at_published_errors(std::span<const BootSamples> boots, Level& level)
 void add_runs(const BootSamples& boot, Better better, MetricValue& value) {
   value.published = boot.summary;
   if (!boot.summary) {
-    std::vector<double> logs(boot.values.size());
-    std::ranges::transform(boot.values, logs.begin(), [](double run) { return std::log(run); });
+    std::vector<double> logs = logs_of(boot.values);
     if (const auto stall = logs.size() >= least_to_leave_one_out ? find_stall(logs, better) : std::nullopt) {
       logs.erase(logs.begin() + static_cast<std::ptrdiff_t>(*stall));
     }

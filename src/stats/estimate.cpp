@@ -48,6 +48,11 @@ std::optional<std::vector<double>> boot_logs(std::span<const BootSamples> boots)
   return medians;
 }
 
+std::vector<double> logs_of(std::vector<double> values) {
+  std::ranges::transform(values, values.begin(), [](double value) { return std::log(value); });
+  return values;
+}
+
 Level level_of(const std::vector<double>& logs) {
   Level level{.count = static_cast<int>(logs.size())};
   level.mean = std::accumulate(logs.begin(), logs.end(), 0.0) / level.count;

@@ -14,6 +14,8 @@ constexpr double smallest_log_sd = 1e-6;
 /// The values must not be empty.
 double median(std::vector<double> values);
 
+std::vector<double> logs_of(std::vector<double> values);
+
 /// The median of the logs of each boot's samples. Nothing if any sample has no finite log: leaving out only
 /// those would bias the rest.
 std::optional<std::vector<double>> boot_logs(std::span<const BootSamples> boots);

@@ -13,11 +13,6 @@ double squares_of(const std::vector<double>& logs) {
   return std::pow(level.sd.value_or(0), 2) * (level.count - 1);
 }
 
-std::vector<double> logs_of(std::vector<double> values) {
-  std::ranges::transform(values, values.begin(), [](double value) { return std::log(value); });
-  return values;
-}
-
 /// The distance between two tight groups of at least three boots each, if that is what the boots are.
 std::optional<double> mode_distance(std::vector<double> logs) {
   constexpr std::ptrdiff_t least_group = 3;

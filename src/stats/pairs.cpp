@@ -5,17 +5,9 @@
 #include <optional>
 #include <string>
 
+#include "system/text.hpp"
+
 namespace bootsift {
-namespace {
-
-template <typename Item>
-void add_if_new(std::vector<Item>& items, const Item& item) {
-  if (std::ranges::find(items, item) == items.end()) {
-    items.push_back(item);
-  }
-}
-
-}  // namespace
 
 bool has_samples(const ConfigResult& config) {
   return std::ranges::any_of(config.samples, [](const auto& entry) {
@@ -29,9 +21,9 @@ Pairing choose_pairs(const Results& results) {
     if (reference == config) {
       return;
     }
-    add_if_new(pairing.pairs, {reference, config});
+    add_once(pairing.pairs, {reference, config});
     if (reference != wanted) {
-      add_if_new(pairing.stand_ins, {wanted, reference});
+      add_once(pairing.stand_ins, {wanted, reference});
     }
   };
   std::optional<std::size_t> baseline;

@@ -11,6 +11,8 @@ using Duration = std::chrono::milliseconds;
 using Timestamp = std::chrono::sys_time<Duration>;
 using namespace std::chrono_literals;
 
+constexpr Duration no_time_limit = 24h * 366;
+
 /// The wall clock. It can jump, so lengths of time come from a Stopwatch.
 Timestamp wall_clock();
 

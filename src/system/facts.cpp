@@ -91,8 +91,8 @@ std::string cpu_name(const std::string& cpuinfo) {
   // Big and little cores are both named, since a benchmark may run on either.
   Strings cores;
   for (const auto& paragraph : split(replace_all(cpuinfo, "\n\n", "\f"), "\f")) {
-    if (const std::string core = arm_core(paragraph); !core.empty() && !is_one_of(core, cores)) {
-      cores.push_back(core);
+    if (const std::string core = arm_core(paragraph); !core.empty()) {
+      add_once(cores, core);
     }
   }
   return join(cores, " + ");
@@ -125,7 +125,7 @@ std::string read_kernel_log(const Machine& machine) {
   if (!machine.is_real()) {
     // A device there would give the host's own log.
     const fs::path file = machine.path("/dev/kmsg");
-    return is_present(file) && fs::is_regular_file(file) ? read_fact(file).value_or("") : "";
+    return is_readable(file) ? read_fact(file).value_or("") : "";
   }
   constexpr int read_all = 3;
   constexpr int buffer_size = 10;

@@ -2,6 +2,7 @@
 
 #include <fcntl.h>
 #include <sys/stat.h>
+#include <zlib.h>
 
 #include <algorithm>
 #include <array>
@@ -90,6 +91,21 @@ std::string read_file(const fs::path& path, std::size_t limit) {
   }
   throw InputError("{} is over the limit of {} MiB. Split it, or check that it is the right file.",
                    path.string(), limit / mebibyte);
+}
+
+std::string read_gzip_file(const fs::path& path) {
+  const std::unique_ptr<gzFile_s, decltype(&gzclose)> file(gzopen(path.c_str(), "rbe"), gzclose);
+  std::string bytes;
+  std::array<char, 65536> chunk;
+  for (int got = 0; file && (got = gzread(file.get(), chunk.data(), chunk.size())) > 0;) {
+    bytes.append(chunk.data(), got);
+  }
+  int status = Z_ERRNO;
+  gzerror(file.get(), &status);
+  if (status != Z_OK) {
+    throw Error("cannot unpack {}: it is missing, damaged or cut short", path.string());
+  }
+  return bytes;
 }
 
 std::optional<std::string> read_if_present(const fs::path& path) {
@@ -201,6 +217,24 @@ std::vector<fs::path> list_directory(const fs::path& path) {
 }
 
 bool is_present(const fs::path& path) { return ::access(path.c_str(), F_OK) == 0; }
+
+bool is_readable(const fs::path& file) {
+  boost::system::error_code unknown;
+  return fs::is_regular_file(file, unknown) && ::access(file.c_str(), R_OK) == 0;
+}
+
+bool is_runnable(const fs::path& file) {
+  boost::system::error_code unknown;
+  return fs::is_regular_file(file, unknown) && ::access(file.c_str(), X_OK) == 0;
+}
+
+std::uint64_t size_of(const fs::path& file) {
+  struct stat status{};
+  if (::stat(file.c_str(), &status) != 0) {
+    throw system_failure("read", file.string());
+  }
+  return status.st_size;
+}
 
 bool is_within(const fs::path& path, const fs::path& directory) {
   return directory == "/" || (path.string() + "/").starts_with(directory.string() + "/");

@@ -22,6 +22,9 @@ void write_all(const Descriptor& file, std::string_view bytes, const fs::path& n
 /// The whole file. One over `limit` bytes is an InputError.
 std::string read_file(const fs::path& path, std::size_t limit = 256 * mebibyte);
 
+/// What a gzip file unpacks to.
+std::string read_gzip_file(const fs::path& path);
+
 /// At most `size` bytes, from `offset` on.
 std::string read_part(const fs::path& path, std::uint64_t offset, std::size_t size);
 
@@ -60,6 +63,12 @@ std::vector<fs::path> list_directory(const fs::path& path);
 
 /// Like fs::exists, but false rather than an exception where the user may not look.
 bool is_present(const fs::path& path);
+
+/// A regular file that this process may read, or run.
+bool is_readable(const fs::path& file);
+bool is_runnable(const fs::path& file);
+
+std::uint64_t size_of(const fs::path& file);
 
 /// Whether `path` is `directory` or lies below it, going by the names alone.
 bool is_within(const fs::path& path, const fs::path& directory);

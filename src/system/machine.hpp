@@ -21,6 +21,11 @@ class Machine {
   /// The reverse of path(). A file outside the root keeps its name.
   [[nodiscard]] fs::path name_of(const fs::path& found) const;
 
+  /// The same, but a link at the end is named and not followed.
+  [[nodiscard]] fs::path place_of(const fs::path& link) const {
+    return path(link.parent_path()) / link.filename();
+  }
+
   [[nodiscard]] bool has(const fs::path& on_machine) const { return is_present(path(on_machine)); }
   [[nodiscard]] std::optional<std::string> fact(const fs::path& on_machine) const {
     return read_fact(path(on_machine));

@@ -8,7 +8,9 @@
 #include <csignal>
 
 namespace bootsift {
+namespace {
 
+/// Empty where they cannot be read.
 std::vector<Mount> read_mounts(const Machine& machine) {
   std::vector<Mount> mounts;
   for (const auto& line : split(machine.fact("/proc/mounts").value_or(""), "\n")) {
@@ -18,6 +20,8 @@ std::vector<Mount> read_mounts(const Machine& machine) {
   }
   return mounts;
 }
+
+}  // namespace
 
 std::optional<Mount> mount_of(const Machine& machine, const fs::path& file) {
   const fs::path name = machine.name_of(file);

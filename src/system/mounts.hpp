@@ -11,9 +11,6 @@ struct Mount {
   Strings options;
 };
 
-/// From the machine's /proc/mounts; empty where that cannot be read.
-std::vector<Mount> read_mounts(const Machine& machine);
-
 /// The mount that holds a file, which is named as Machine::path() gives it.
 std::optional<Mount> mount_of(const Machine& machine, const fs::path& file);
 

@@ -105,12 +105,6 @@ void enter_child(const Command& command, const std::array<int, 3>& streams) {
   require_in_child(::chdir(command.directory.c_str()) == 0, "cannot enter the working directory\n");
 }
 
-std::vector<char*> pointers_to(Strings& strings) {
-  std::vector<char*> pointers(strings.size() + 1);
-  std::ranges::transform(strings, pointers.begin(), [](std::string& text) { return text.data(); });
-  return pointers;
-}
-
 struct Child {
   pid_t id = 0;
   Steady::time_point started;
@@ -252,10 +246,16 @@ std::string system_search_path() {
                      inherited != nullptr ? ":" : "", inherited != nullptr ? inherited : "");
 }
 
+std::vector<char*> pointers_to(Strings& strings) {
+  std::vector<char*> pointers(strings.size() + 1);
+  std::ranges::transform(strings, pointers.begin(), [](std::string& text) { return text.data(); });
+  return pointers;
+}
+
 std::optional<fs::path> find_program(const std::string& name, const std::string& search_path) {
   for (const auto& directory : contains(name, "/") ? Strings{""} : split(search_path, ":")) {
     fs::path program = fs::path(directory) / name;
-    if (::access(program.c_str(), X_OK) == 0 && !fs::is_directory(program)) {
+    if (is_runnable(program)) {
       return program;
     }
   }

@@ -72,12 +72,6 @@ bool is_one_of(std::string_view text, const Strings& choices) {
   return std::ranges::find(choices, text) != choices.end();
 }
 
-void add_once(Strings& list, const std::string& text) {
-  if (!is_one_of(text, list)) {
-    list.push_back(text);
-  }
-}
-
 bool matches_glob(const std::string& pattern, const std::string& text) {
   return ::fnmatch(pattern.c_str(), text.c_str(), 0) == 0;
 }

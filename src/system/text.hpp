@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <cstdint>
 #include <map>
 #include <optional>
@@ -16,9 +17,22 @@ std::string lower_case(std::string_view text);
 std::string replace_all(std::string text, std::string_view from, std::string_view to);
 bool contains(std::string_view text, std::string_view part);
 bool is_one_of(std::string_view text, const Strings& choices);
-/// Unless it is there already.
-void add_once(Strings& list, const std::string& text);
 bool matches_glob(const std::string& pattern, const std::string& text);
+
+/// Unless it is there already.
+template <typename Item>
+void add_once(std::vector<Item>& list, const std::type_identity_t<Item>& item) {
+  if (std::ranges::find(list, item) == list.end()) {
+    list.push_back(item);
+  }
+}
+
+template <typename Items>
+Strings names_of(const Items& items) {
+  Strings names(items.size());
+  std::ranges::transform(items, names.begin(), [](const auto& item) { return std::string(item.name); });
+  return names;
+}
 
 /// The non-empty pieces between any of the separators.
 Strings split(std::string_view text, std::string_view separators = " \t\r\n");

@@ -77,7 +77,7 @@ def test_a_preset_reads_its_real_tool(machine, preset, params, metrics):
     if "port" in PRESETS[preset]["params"]:
         params = params | {"port": free_port()}
     result = tried(machine, use(preset, params), status=None)
-    if "which is not on the PATH" in result.stderr:
+    if "not on the PATH" in result.stderr:
         pytest.skip(result.stderr)
     assert result.returncode == 0, result.stderr
     values = rows(result.stdout)

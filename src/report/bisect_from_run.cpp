@@ -1,4 +1,4 @@
-#include "report/bisection.hpp"
+#include "report/bisect_from_run.hpp"
 
 #include <fmt/format.h>
 

@@ -1,0 +1,21 @@
+#pragma once
+
+#include "run/loop.hpp"
+
+namespace bootsift {
+
+/// Narrates a run on standard error, and saves its reports.
+class Narrator : public Observer {
+ public:
+  explicit Narrator(Machine machine) : machine_(std::move(machine)) {}
+
+  void recorded(const State& state, const Event& event) override;
+  void halted(const State& state) override;
+  void save_reports(const State& state) override;
+  void say(const std::string& message) override;
+
+ private:
+  Machine machine_;
+};
+
+}  // namespace bootsift
