@@ -28,7 +28,9 @@ def main():
             peer = seconds("sqlite3", ":memory:", f".import --csv {file} t", means)
             print(f"  sqlite3 imports it and gives each boot's mean in {peer:.2f} s")
             for kind in ("text", "html"):
-                met.append(judge(f"  {kind} report", seconds(BOOTSIFT, "compare", file, "--format", kind), 10, "s"))
+                met.append(
+                    judge(f"  {kind} report", seconds(BOOTSIFT, "compare", file, "--format", kind), 10, "s")
+                )
     return 0 if all(met) else 1
 
 

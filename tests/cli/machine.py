@@ -254,7 +254,9 @@ class Machine:
         mitigated = "mitigations=off" not in words
         pti = "pti=on" in words or (mitigated and not {"pti=off", "nopti"} & set(words))
         pti = pti if self.forced_pti is None else self.forced_pti
-        image = f"BOOT_IMAGE=/boot/vmlinuz-{release} " if self.method in ("grub", "bls", "grub-default") else ""
+        image = (
+            f"BOOT_IMAGE=/boot/vmlinuz-{release} " if self.method in ("grub", "bls", "grub-default") else ""
+        )
         self.write("proc/cmdline", f"{image}{line}\n")
         self.write("proc/sys/kernel/osrelease", f"{release}\n")
         self.write("proc/sys/kernel/random/boot_id", f"{uuid.uuid4()}\n")

@@ -20,7 +20,9 @@ flags = { pti = ["pti=off", "pti=on"], mitigations = ["", "mitigations=off"] }
 
 
 def compare(*arguments, status=0, **options):
-    done = subprocess.run([BOOTSIFT, "compare", *map(str, arguments)], capture_output=True, timeout=300, **options)
+    done = subprocess.run(
+        [BOOTSIFT, "compare", *map(str, arguments)], capture_output=True, timeout=300, **options
+    )
     assert done.returncode == status, done.stderr
     return (done.stderr if status == 2 else done.stdout).decode()
 

@@ -63,7 +63,11 @@ def test_the_default_entry_becomes_the_config(tmp_path, kind):
 )
 def test_the_shell_reads_the_adopted_flags_as_text(tmp_path, override):
     flags = 'pti=on memmap=4G$8G x=`id` acpi_osi="Windows 2020"'
-    machine = measured(loaders.Grub, tmp_path, f"[[config]]\nname = 'odd'\nkernel = '6.6.0'\nflags = '{flags}'\n" + benchmark())
+    machine = measured(
+        loaders.Grub,
+        tmp_path,
+        f"[[config]]\nname = 'odd'\nkernel = '6.6.0'\nflags = '{flags}'\n" + benchmark(),
+    )
     if override:
         machine.write("etc/default/grub.d/50-cloud.cfg", override)
     assert "then: grub-mkconfig -o /boot/grub/grub.cfg" in machine.run("adopt", "odd", "--yes").stdout
@@ -77,7 +81,10 @@ def test_a_saved_default_stays_saved_and_undo_keeps_what_boots_wrote(tmp_path):
     machine = measured(loaders.Grub, tmp_path)
     machine.write("etc/default/grub", "GRUB_DEFAULT=saved\n")
     machine.run("adopt", "6.6.0 pti=on", "--yes")
-    assert (shell_value(machine, "GRUB_DEFAULT"), machine.grub_variables()["saved_entry"]) == ("saved", "Linux 6.6.0")
+    assert (shell_value(machine, "GRUB_DEFAULT"), machine.grub_variables()["saved_entry"]) == (
+        "saved",
+        "Linux 6.6.0",
+    )
     subprocess.run(["grub-editenv", machine.root / "boot/grub/grubenv", "set", "boot_success=1"], check=True)
     machine.run("adopt", "--undo", "--yes")
     assert "saved_entry" not in machine.grub_variables() and machine.grub_variables()["boot_success"] == "1"

@@ -43,7 +43,10 @@ def trial_entry(machine):
 
     def files():
         # One sample's grubenv has a newline after its padding, which bootsift mends so that GRUB can write.
-        return {name: text.rstrip(b"#\n") if "grubenv" in name else text for name, text in boot_setup(machine).items()}
+        return {
+            name: text.rstrip(b"#\n") if "grubenv" in name else text
+            for name, text in boot_setup(machine).items()
+        }
 
     before = files()
     machine.start()
@@ -60,15 +63,30 @@ def trial_entry(machine):
     [
         ("debian10", "4.19.0-9-amd64", "linux /boot/vmlinuz-@", "initrd /boot/initrd.img-@"),
         ("ubuntu1604-lvm-root", "4.10.0-42-generic", "linux /vmlinuz-@.efi.signed", "devicetree /dtb-@"),
-        ("ubuntu1304-no-next-entry", "3.8.0-19-generic", "linux /boot/vmlinuz-@", "initrd /boot/initrd.img-@"),
+        (
+            "ubuntu1304-no-next-entry",
+            "3.8.0-19-generic",
+            "linux /boot/vmlinuz-@",
+            "initrd /boot/initrd.img-@",
+        ),
         ("ubuntu-2025-osprober", UBUNTU, "linux /boot/vmlinuz-@ root=UUID=c31d", "initrd /boot/initrd.img-@"),
         ("centos7-linux16", EL7, "linux16 /vmlinuz-@", "initrd16 /initramfs-@.img"),
         ("centos8-bls-kernelopts", "5.18.0", "linux /boot/vmlinuz-@", "initrd /boot/initramfs-@.img;"),
         ("rhel8-ppc64le", EL8, "linux /vmlinuz-@", "initrd /initramfs-@.img"),
-        ("opensuse-leap42-double-header", "4.1.12-1-default", "linux /boot/vmlinuz-@", "initrd /boot/initrd-@"),
+        (
+            "opensuse-leap42-double-header",
+            "4.1.12-1-default",
+            "linux /boot/vmlinuz-@",
+            "initrd /boot/initrd-@",
+        ),
         ("tumbleweed-2025", "6.17.5-1-default", "linux /boot/vmlinuz-@", "initrd /boot/initrd-@"),
         ("suse-btrfs-snapper", "4.4.13-46-default", "linux /boot/vmlinuz-@", "initrd /boot/initrd-@"),
-        ("fedora21-btrfs-subvol", FEDORA_21, "linux16 /root4/boot/vmlinuz-@", "initrd16 /root4/boot/initramfs-@"),
+        (
+            "fedora21-btrfs-subvol",
+            FEDORA_21,
+            "linux16 /root4/boot/vmlinuz-@",
+            "initrd16 /root4/boot/initramfs-@",
+        ),
     ],
 )
 def test_the_entry_is_in_the_distributions_style(tmp_path, sample, release, linux, initrd):
@@ -139,5 +157,7 @@ def test_a_grubenv_is_used_if_grub_could_use_it(tmp_path, variant, status):
     machine = laid_out(tmp_path, EL7, "centos7-linux16")
     machine.write("boot/grub2/grubenv", (SAMPLES / f"grubenv-variants/grubenv.{variant}").read_bytes())
     said = machine.run("start", machine.plan(), "--yes", status=status).stderr
-    listed = subprocess.run(["grub-editenv", machine.root / "boot/grub2/grubenv", "list"], capture_output=True)
+    listed = subprocess.run(
+        ["grub-editenv", machine.root / "boot/grub2/grubenv", "list"], capture_output=True
+    )
     assert "is damaged" in said if status else b"bootsift_next=1" in listed.stdout

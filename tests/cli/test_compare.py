@@ -21,9 +21,11 @@ def table(rows=(COLUMNS, *ROWS), separator=",", ending="\n"):
 
 def unixbench(syscalls, mark="."):
     return (
-        "Benchmark Run: Mo Jan 08 2018 23:59:43 - 00:10:32\n2 CPUs in system; running 2 parallel copies of tests\n\n"
+        "Benchmark Run: Mo Jan 08 2018 23:59:43 - 00:10:32\n"
+        "2 CPUs in system; running 2 parallel copies of tests\n\n"
         f"System Call Overhead     {syscalls}.0 lps   (10.0 s, 7 samples)\n\n"
-        f"System Benchmarks Partial Index   BASELINE  RESULT  INDEX\nSystem Call Overhead 15000.0 {syscalls}.0 1.0\n"
+        "System Benchmarks Partial Index   BASELINE  RESULT  INDEX\n"
+        f"System Call Overhead 15000.0 {syscalls}.0 1.0\n"
         f"System Benchmarks Index Score (Partial Only)    {syscalls / 1500:.1f}\n"
     ).replace(".", mark)
 
@@ -138,7 +140,12 @@ def test_one_log_a_side_earns_no_verdict_and_five_named_logs_do(tmp_path):
 
 def test_a_unixbench_log_that_stops_early_is_an_error(tmp_path):
     log = unixbench(300000)
-    for text in (log[:-3], log[: log.index("System Bench")], log + log[:30], "4 x Execl Throughput 1 2\n" + log):
+    for text in (
+        log[:-3],
+        log[: log.index("System Bench")],
+        log + log[:30],
+        "4 x Execl Throughput 1 2\n" + log,
+    ):
         assert "cut off" in compare(saved(tmp_path, "log", text), status=2)
 
 
@@ -172,14 +179,18 @@ def test_time_lines_whole_and_cut_off(tmp_path, line, seconds):
 
 def test_a_run_that_failed_gives_no_sample(tmp_path):
     script = "/usr/bin/time false; /usr/bin/time sleep 0.05"
-    report = compared(saved(tmp_path, "log", subprocess.run(["sh", "-c", script], capture_output=True).stderr))
+    report = compared(
+        saved(tmp_path, "log", subprocess.run(["sh", "-c", script], capture_output=True).stderr)
+    )
     assert len(report["configs"][0]["samples"][0]["boots"][0]["values"]) == 1
     assert "failed in 1 of 2 runs" in report["warnings"][0]
 
 
 def test_the_real_hyperfine(tmp_path):
     def export(name, *commands):
-        subprocess.run(["hyperfine", "-N", "-i", "-r4", "--export-json", tmp_path / name, *commands], check=True)
+        subprocess.run(
+            ["hyperfine", "-N", "-i", "-r4", "--export-json", tmp_path / name, *commands], check=True
+        )
         return tmp_path / name
 
     old, new = export("old.json", "true", "false"), export("new.json", "true")
@@ -247,7 +258,9 @@ def test_other_columns_name_the_config_or_are_warned_of_but_never_set_the_margin
 
 def test_different_commands_in_one_log_are_different_benchmarks(tmp_path):
     script = "/usr/bin/time -v sleep 0.02; /usr/bin/time -v sleep 0.03"
-    report = compared(saved(tmp_path, "log", subprocess.run(["sh", "-c", script], capture_output=True).stderr))
+    report = compared(
+        saved(tmp_path, "log", subprocess.run(["sh", "-c", script], capture_output=True).stderr)
+    )
     assert {metric["benchmark"] for metric in report["metrics"]} == {"sleep 0.02", "sleep 0.03"}
 
 

@@ -15,7 +15,9 @@ def refusal(machine, body=None, **plan):
 
 
 def loader_row(machine):
-    [row] = [row for row in machine.run("check", machine.plan()).stdout.splitlines() if row.startswith("Loader")]
+    [row] = [
+        row for row in machine.run("check", machine.plan()).stdout.splitlines() if row.startswith("Loader")
+    ]
     return row.removeprefix("Loader").strip()
 
 
@@ -27,8 +29,12 @@ def rewrite(machine, file, old, new):
 
 def test_auto_believes_the_boot_before_the_files(tmp_path):
     machine = loaders.SystemdBoot(tmp_path)
-    machine.write("boot/grub/grub.cfg", (loaders.Grub(tmp_path / "old").root / "boot/grub/grub.cfg").read_text())
-    assert loader_row(machine) == "systemd-boot, since the EFI variable LoaderInfo says 'systemd-boot 252.39-1'"
+    machine.write(
+        "boot/grub/grub.cfg", (loaders.Grub(tmp_path / "old").root / "boot/grub/grub.cfg").read_text()
+    )
+    assert (
+        loader_row(machine) == "systemd-boot, since the EFI variable LoaderInfo says 'systemd-boot 252.39-1'"
+    )
     machine.write("proc/cmdline", f"BOOT_IMAGE=/boot/vmlinuz-6.12.0 {HOME_LINE}")
     assert loader_row(machine).startswith("grub, since the command line begins with GRUB's BOOT_IMAGE=")
     loader_variable(machine, "LoaderInfo").unlink()
@@ -76,7 +82,11 @@ def test_grub_accepts_the_script_of_every_method(tmp_path, kind):
     [
         ("load_env", "set superusers=root", "asks for a password"),
         ("custom.cfg\n", "custom.cfg\nset default=1\n", "sets `default` after"),
-        ("set timeout=5\n", "set timeout=5\nmenuentry Windows {\nchainloader +1\n}\n", "'Windows', is not this"),
+        (
+            "set timeout=5\n",
+            "set timeout=5\nmenuentry Windows {\nchainloader +1\n}\n",
+            "'Windows', is not this",
+        ),
     ],
 )
 def test_a_menu_that_would_not_come_home_is_refused(grub_machine, old, new, reason):
@@ -108,7 +118,8 @@ def test_microcode_comes_first_also_for_a_kernel_with_no_entry(grub_machine):
 def test_the_snapshot_that_is_running_gives_the_paths(tmp_path):
     machine = loaders.Grub(tmp_path, home_line="root=UUID=1234 rootflags=subvol=@")
     entries = "".join(
-        f"menuentry {top} {{\nlinux ($root)/{top}/boot/vmlinuz-6.12.0 root=UUID=1234 rootflags=subvol={top}\n}}\n"
+        f"menuentry {top} {{\n"
+        f"linux ($root)/{top}/boot/vmlinuz-6.12.0 root=UUID=1234 rootflags=subvol={top}\n}}\n"
         for top in ("old", "@")
     )
     head = "set timeout=1\nset default=1\nset root=hd0\nsearch --set=root --fs-uuid 1234\n"
@@ -208,7 +219,9 @@ def test_anothers_one_shot_is_warned_of_and_survives_an_abort(tmp_path):
     assert loader_variable(machine, "LoaderEntryOneShot").exists()
 
 
-@pytest.mark.parametrize("line, secure, works", [("ro", False, True), (None, True, True), ("ro", True, False)])
+@pytest.mark.parametrize(
+    "line, secure, works", [("ro", False, True), (None, True, True), ("ro", True, False)]
+)
 def test_a_unified_image_works_where_its_line_can_be_set(tmp_path, line, secure, works):
     machine = loaders.SystemdBoot(tmp_path)
     machine.write("efi/EFI/Linux/arch.efi", unified_image("6.15.1-arch1", line))
@@ -218,7 +231,9 @@ def test_a_unified_image_works_where_its_line_can_be_set(tmp_path, line, secure,
     if works:
         machine.start(body)
         entry = machine.trial_entry()
-        assert entry["efi"] == "/EFI/Linux/arch.efi" and "pti=off" in entry["options"] and "initrd" not in entry
+        assert (
+            entry["efi"] == "/EFI/Linux/arch.efi" and "pti=off" in entry["options"] and "initrd" not in entry
+        )
     else:
         assert "under Secure Boot" in refusal(machine, body)
 

@@ -12,7 +12,8 @@ TOP = Path(__file__).parents[2]
 PAGES = [TOP / "README.md", *sorted(TOP.glob("docs/*.md"))]
 PLANS = {path.name: path.read_text() for path in sorted(TOP.glob("examples/*.toml"))} | {
     f"{page.name}-{number}": text
-    for page in PAGES for number, text in enumerate(re.findall(r"```toml\n(.*?)```", page.read_text(), re.S), 1)
+    for page in PAGES
+    for number, text in enumerate(re.findall(r"```toml\n(.*?)```", page.read_text(), re.S), 1)
 }
 
 

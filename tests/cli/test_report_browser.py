@@ -30,7 +30,11 @@ onload = () => {
 
 def chromium(directory, *arguments):
     options = ["--headless", "--no-sandbox", "--disable-gpu", "--allow-file-access-from-files"]
-    offline = ["--disable-background-networking", "--no-proxy-server", "--host-resolver-rules=MAP * ~NOTFOUND"]
+    offline = [
+        "--disable-background-networking",
+        "--no-proxy-server",
+        "--host-resolver-rules=MAP * ~NOTFOUND",
+    ]
     command = ["chromium", *options, *offline, f"--user-data-dir={directory}/profile", *arguments]
     return subprocess.run(command, capture_output=True, text=True, check=True, timeout=600).stdout
 

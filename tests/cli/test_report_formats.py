@@ -27,7 +27,12 @@ def run(tmp_path_factory):
 @pytest.fixture
 def hostile(tmp_path):
     text = io.StringIO()
-    rows = [(name, name, name, "lower", config, value) for name in HOSTILE for config in HOSTILE for value in (1, 2)]
+    rows = [
+        (name, name, name, "lower", config, value)
+        for name in HOSTILE
+        for config in HOSTILE
+        for value in (1, 2)
+    ]
     csv.writer(text).writerows([(*HEADER.split(","), "value"), *rows])
     return saved(tmp_path, "<b>.csv", text.getvalue().replace("'=quoted", "''=quoted"))
 
@@ -92,8 +97,19 @@ def test_the_page_is_saved_and_has_every_part(run):
     html = (run.root / "var/lib/bootsift/runs/1/report.html").read_text()
     assert html == run.run("report", "--format", "html").stdout
     text = " ".join(Page(html).text.split())
-    parts = ["What weakens this", "are provisional", "Geometric mean", "Kernels and flags", "effect of each axis",
-             "ops, higher is better", "3 boots", "nap.system", "What differs", "Mitigation: PTI", "What is shared"]
+    parts = [
+        "What weakens this",
+        "are provisional",
+        "Geometric mean",
+        "Kernels and flags",
+        "effect of each axis",
+        "ops, higher is better",
+        "3 boots",
+        "nap.system",
+        "What differs",
+        "Mitigation: PTI",
+        "What is shared",
+    ]
     places = [text.index(part) for part in parts]
     assert places == sorted(places)
     assert re.search(r"<mark>Mitigation: PTI </mark>", html)
@@ -128,7 +144,13 @@ def test_a_finished_run_is_judged_again(machine):
     assert verdict("--margin", "15%") == ("6.12.0 pti=off", "same")
     assert "worse" in machine.run("report", "--fail-on", "worse", status=3).stdout
     machine.run("report", "--fail-on", "worse", "--margin", "15")
-    for option, value in (("margin", "2,5"), ("margin", "-1"), ("baseline", "x"), ("fail-on", "x"), ("format", "x")):
+    for option, value in (
+        ("margin", "2,5"),
+        ("margin", "-1"),
+        ("baseline", "x"),
+        ("fail-on", "x"),
+        ("format", "x"),
+    ):
         machine.run("report", f"--{option}={value}", status=2)
 
 
@@ -148,7 +170,9 @@ def test_names_stay_text_in_markdown(hostile):
 
 def test_names_stay_text_in_a_spreadsheet_and_come_back_whole(hostile, tmp_path):
     text = compare(hostile, "--format", "csv")
-    assert not [cell for row in csv.reader(io.StringIO(text)) for cell in row if cell[:1] in ("=", "+", "-", "@")]
+    assert not [
+        cell for row in csv.reader(io.StringIO(text)) for cell in row if cell[:1] in ("=", "+", "-", "@")
+    ]
     names = [config["name"] for config in compared(saved(tmp_path, "again.csv", text))["configs"]]
     assert names == [re.sub("[\x1b\x07]", "\ufffd", name) for name in HOSTILE]
 

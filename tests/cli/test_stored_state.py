@@ -59,7 +59,9 @@ def holds(found, stored):
     return found == (pytest.approx(stored) if isinstance(stored, float) else stored)
 
 
-@pytest.mark.parametrize("stored", sorted(Path(__file__).parent.glob("stored/*/*")), ids=lambda path: path.name)
+@pytest.mark.parametrize(
+    "stored", sorted(Path(__file__).parent.glob("stored/*/*")), ids=lambda path: path.name
+)
 def test_a_run_that_an_earlier_version_stored_opens_and_resumes(machine, tmp_path, stored):
     def text(name):
         return (stored / name).read_text().replace("@TOP@", str(tmp_path))

@@ -28,7 +28,8 @@ dpkg --purge bootsift
 echo "guest: removed"
 """
 LIBRARIES = (
-    "libboost-filesystem1.74.0 libcsv3 libfmt9 libgit2-1.5 libpugixml1v5 libre2-9 libsqlite3-0 libtomlplusplus3"
+    "libboost-filesystem1.74.0 libcsv3 libfmt9 libgit2-1.5 libpugixml1v5 libre2-9 "
+    "libsqlite3-0 libtomlplusplus3"
 ).split()
 
 
@@ -48,11 +49,16 @@ def run_matrix(image, files):
     with Machine(disk) as machine:
         machine.wait_for_power_off()
     configs = promises.finished_configs(disk).values()
-    assert [(config["status"], config["pti"]) for config in configs] == [("measured", False), ("measured", True)]
+    assert [(config["status"], config["pti"]) for config in configs] == [
+        ("measured", False),
+        ("measured", True),
+    ]
     assert b"Geometric mean" in disk.read(f"{guest.RUNS}/1/report.html")
     home, *trials, last = guest.boots(machine.console.lines)
     assert (len(trials), last) == (2, home)
-    assert guest.differences(before, guest.snapshot(disk, "/boot") | guest.snapshot(disk, "/etc/systemd")) == []
+    assert (
+        guest.differences(before, guest.snapshot(disk, "/boot") | guest.snapshot(disk, "/etc/systemd")) == []
+    )
     return disk, "\n".join(machine.console.lines)
 
 
