@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "cli/console.hpp"
+#include "run/build_checks.hpp"
 
 namespace bootsift {
 
@@ -29,7 +30,10 @@ std::string time_text(const Proposal& proposal) {
   if (std::ranges::any_of(expected.benchmarks, [](const auto& time) { return !time; })) {
     text += ", plus the benchmarks, which `bootsift try` would time";
   }
-  return text + (std::ranges::any_of(proposal.spec.configs, needs_build) ? ", plus the builds" : "");
+  const std::size_t builds = expected_builds(proposal.spec);
+  return text + (builds > 0 ? fmt::format(", plus {}{}", proposal.spec.bisect ? "about " : "",
+                                          counted(builds, "build"))
+                            : "");
 }
 
 }  // namespace
@@ -52,6 +56,10 @@ std::string describe_proposal(const Proposal& proposal) {
       {"Loader", spec.method.empty() ? "unknown" : spec.method + ", since " + proposal.method_reason},
       {"Boots", boots_text(proposal)},
       {"Time", time_text(proposal)}};
+  if (spec.bisect && spec.bisect->settings.over == "flags") {
+    rows.insert(rows.begin(), {{"Kernel", spec.configs.front().kernel.release},
+                               {"Candidates", join(spec.bisect->candidates.labels, " ")}});
+  }
   if (spec.not_before) {
     rows.push_back({"Starts", format_time(*spec.not_before)});
   }

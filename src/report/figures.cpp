@@ -35,7 +35,9 @@ std::string change_cell(const Comparison& comparison) {
 
 std::string interval_cell(const Comparison& comparison) {
   if (const auto& interval = comparison.interval) {
-    return percent_figure(interval->low) + " to " + percent_figure(interval->high);
+    // Two or three boots can give one that spans powers of ten, and says nothing.
+    const bool is_useless = interval->low < 0 && interval->high > 1000;
+    return is_useless ? "too wide" : percent_figure(interval->low) + " to " + percent_figure(interval->high);
   }
   return comparison.verdict ? "-" : "";
 }

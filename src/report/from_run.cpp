@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include "report/bisect_from_run.hpp"
+#include "run/step.hpp"
 #include "search/matrix.hpp"
 
 namespace bootsift {
@@ -35,6 +36,12 @@ ReportInput report_input(const State& state) {
       input.warnings.push_back(
           fmt::format("{} failed under every config, and was dropped", state.spec.benchmarks[benchmark]));
     }
+  }
+  if (state.closed && state.phase == Phase::done && !has_met_goal(state)) {
+    input.warnings.push_back(
+        fmt::format("the run had fewer boots than it needs. `sudo bootsift continue {}` adds more, and takes "
+                    "a new --deadline.",
+                    state.id));
   }
   for (auto& config : input.results.configs) {
     if (state.conclusion && config.status == ConfigStatus::pending) {

@@ -32,18 +32,18 @@ std::string change_in_words(const Metric& metric, double percent) {
 Strings highlight_sentences(const Results& results, const Analysis& analysis) {
   constexpr std::size_t most = 3;
   std::vector<Highlight> shown;
-  std::vector<Highlight> untested;
+  std::vector<Highlight> unproven;
   for (const auto& pair : analysis.pairs) {
     for (const auto& comparison : pair.metrics) {
       if (comparison.change_percent && is_change(comparison.verdict)) {
         shown.push_back({pair.pair, &comparison});
-      } else if (comparison.verdict && !comparison.p_value &&
+      } else if (comparison.verdict == Verdict::inconclusive && comparison.provisional &&
                  std::abs(comparison.change_percent.value_or(0)) > analysis.design.margin_percent) {
-        untested.push_back({pair.pair, &comparison});
+        unproven.push_back({pair.pair, &comparison});
       }
     }
   }
-  std::vector<Highlight> largest = shown.empty() ? untested : shown;
+  std::vector<Highlight> largest = shown.empty() ? unproven : shown;
   std::ranges::sort(largest, {}, [&](const Highlight& one) {
     // A suite's own score is what its users look for first.
     const bool is_score = results.metrics[one.comparison->metric].name.starts_with("index-");
@@ -63,7 +63,7 @@ Strings highlight_sentences(const Results& results, const Analysis& analysis) {
       sentences.push_back(
           fmt::format("{} {}{}{}.", analysis.labels[comparison->metric],
                       change_in_words(results.metrics[comparison->metric], *comparison->change_percent),
-                      sides, shown.empty() ? ", in one run a side" : ""));
+                      sides, shown.empty() ? ", which may be chance" : ""));
     }
   }
   return sentences;

@@ -17,8 +17,10 @@ const std::string& config_name(const State& state, const event::Arming& arming) 
 
 std::string activity_of(const State& state) {
   if (state.closed) {
-    return state.conclusion->reason.empty() ? "the report is ready: bootsift report"
-                                            : state.conclusion->reason;
+    return state.conclusion->reason.empty()
+               ? "the report is ready: bootsift report"
+               : state.conclusion->reason +
+                     (state.phase == Phase::done ? " The report is ready: bootsift report" : "");
   }
   if (state.phase == Phase::paused) {
     return fmt::format("{}`bootsift continue` carries on",
@@ -70,6 +72,9 @@ RunStatus run_status(const State& state, std::vector<int> waiting) {
     status.fits = !state.deadline || state.conclusion ||
                   std::max(state.latest, state.spec.not_before.value_or(state.latest)) + *status.time_left <=
                       *state.deadline;
+    if (state.deadline) {
+      status.time_left = std::min(*status.time_left, std::max(0ms, *state.deadline - state.latest));
+    }
   }
   return status;
 }

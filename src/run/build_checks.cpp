@@ -41,13 +41,32 @@ void inspect_space(const Machine& machine, const std::string& kconfig, std::uint
   require_space(machine, machine.path("/boot"), 15 + count("=m") / 80, findings);
 }
 
+/// No refusal, since which of them a build needs depends on its version and its kconfig.
+void inspect_toolchain(const Plan& plan, Findings& findings) {
+  Strings missing{plan.build.env.contains("LLVM") ? "clang" : "gcc", "flex", "bison", "bc"};
+  std::erase_if(
+      missing, [&](const std::string& program) { return find_program(program, plan.origin.env.at("PATH")); });
+  if (!missing.empty()) {
+    findings.cautions.push_back(fmt::format(
+        "a kernel build usually needs {}, which the PATH lacks, and the headers of libelf and OpenSSL",
+        join(missing, ", ")));
+  }
+}
+
 }  // namespace
+
+std::size_t expected_builds(const RunSpec& spec) {
+  const auto listed = static_cast<std::size_t>(
+      std::ranges::count_if(spec.configs, [](const Config& config) { return config.build.has_value(); }));
+  return listed > 0 && spec.bisect
+             ? listed + static_cast<std::size_t>(std::bit_width(spec.bisect->candidates.labels.size()))
+             : listed;
+}
 
 void inspect_builds(const Machine& machine, const Plan& plan, Proposal& proposal) {
   const RunSpec& spec = proposal.spec;
   Findings& findings = proposal.findings;
-  const auto builds =
-      std::ranges::count_if(spec.configs, [](const Config& config) { return config.build.has_value(); });
+  const std::size_t builds = expected_builds(spec);
   if (plan.boot.moves_default() && (builds > 0 || (plan.bisect && plan.bisect->signal == Signal::boot))) {
     findings.refusals.emplace_back(
         "grub-default cannot come home from a kernel that does not boot, so it takes no built kernels and no "
@@ -75,11 +94,14 @@ void inspect_builds(const Machine& machine, const Plan& plan, Proposal& proposal
       }
     }
   }
+  if (plan.build.command.empty()) {
+    inspect_toolchain(plan, findings);
+  }
   const auto first = std::ranges::find_if(
       spec.configs, [](const Config& config) { return config.build && !config.build->kconfig.empty(); });
   if (plan.build.command.empty() && first != spec.configs.end()) {
-    inspect_space(machine, proposal.inputs.at(first->build->kconfig),
-                  spec.bisect ? std::bit_width(spec.bisect->candidates.labels.size()) + 4 : builds, findings);
+    inspect_space(machine, proposal.inputs.at(first->build->kconfig), builds + (spec.bisect ? 2 : 0),
+                  findings);
   }
   if (!spec.bisect) {
     findings.warnings.emplace_back(

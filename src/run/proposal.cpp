@@ -207,7 +207,7 @@ void estimate_time(Proposal& proposal) {
   proposal.most_time = time_for_trials(fresh, proposal.most_boots - 1);
   const auto& deadline = proposal.spec.deadline;
   if (deadline && proposal.spec.not_before.value_or(wall_clock()) + proposal.time > *deadline) {
-    proposal.findings.warnings.push_back(
+    proposal.findings.cautions.push_back(
         fmt::format("the plan cannot fit before its deadline, {}: it needs at least {}. It will stop early, "
                     "with fewer boots. Use fewer configs or benchmarks, or a later deadline",
                     format_time(*deadline), format_duration(proposal.time)));

@@ -96,3 +96,9 @@ def test_the_report_is_saved_before_the_last_boot_and_at_the_end(machine):
 def test_report_refuses_what_is_not_there(machine, arguments):
     machine.start()
     assert arguments[-1] in machine.run("report", *arguments, status=2).stderr
+
+
+def test_check_names_the_kernel_and_the_candidates_of_a_search_over_flags(machine):
+    body = '[bisect]\nover = "flags"\nkernel = "6.1.*"\ngood = ""\nbad = "nosmt pti=on"\n'
+    shown = " ".join(machine.run("check", machine.plan(body, boots=None)).stdout.split())
+    assert "Kernel 6.1.0 Candidates nosmt pti=on" in shown

@@ -267,3 +267,10 @@ def test_different_commands_in_one_log_are_different_benchmarks(tmp_path):
 def test_a_stalled_run_stays_out_of_a_phoronix_mean(tmp_path):
     text = "test,better,value\n" + "".join(f"job,lower,{value}\n" for value in (99, 101, 500, 100, 100))
     assert "<Value>100</Value>" in compare(saved(tmp_path, "a.csv", text), "--format", "pts")
+
+
+def test_too_few_boots_still_show_the_change_and_no_absurd_interval(tmp_path):
+    rows = ["old,1,700", "old,2,300", "new,3,2700", "new,4,2690"]
+    text = "test,better,config,boot,value\n" + "".join(f"redis,higher,{row}\n" for row in rows)
+    shown = compare(saved(tmp_path, "a.csv", text))
+    assert "redis is 5.88 times as high, which may be chance" in shown and "too wide" in shown

@@ -38,10 +38,12 @@ def test_every_plan_is_understood(tmp_path, name):
         subprocess.run([*git, "-C", "linux", "tag", tag], check=True)
     for file in ("series.patch", "load"):
         (machine.work / file).touch(0o755)
+    for file, hertz in (("old.config", 250), ("new.config", 1000)):
+        (machine.work / file).write_text(f"CONFIG_HZ_{hertz}=y\n")
     # A page may show only the part that it explains.
     text = PLANS[name]
-    text += "" if re.search(r"^\[+(matrix|config|bisect)", text, re.M) else PTI_MATRIX
-    text += "" if re.search(r"^\[+(benchmark|bisect)", text, re.M) else benchmark()
+    text += "" if re.search(r"^\[*(matrix|config|bisect)", text, re.M) else PTI_MATRIX
+    text += "" if re.search(r"^\[*(benchmark|bisect)", text, re.M) else benchmark()
     (machine.work / "plan.toml").write_text(text)
     machine.run("check", machine.work / "plan.toml")
 
