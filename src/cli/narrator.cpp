@@ -19,7 +19,7 @@ void Narrator::recorded(const State& state, const Event& event) {
 }
 
 void Narrator::halted(const State& state) {
-  say(fmt::format("run {} is paused, and the machine is not armed. `bootsift continue` carries on.",
+  say(fmt::format("run {} is paused, and the machine is not armed. `sudo bootsift continue` carries on.",
                   state.id));
   set_login_notice(machine_, login_notice(state));
 }

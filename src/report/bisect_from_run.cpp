@@ -144,6 +144,13 @@ BisectSummary summarise_bisection(const State& state) {
     summary.notes.emplace_back(
         "One of the ends could not be tested, so there was nothing to search. Mend it, or choose another.");
   }
+  if (!is_final && !state.closed) {
+    const bool is_half_done =
+        state.boot.trial && !state.boot.samples.empty() && state.boot.ended_benchmarks.empty();
+    summary.notes.emplace_back(
+        is_half_done ? "The search is not over, and its latest boot does not count until it has finished."
+                     : "The search is not over.");
+  }
   if (!is_final && state.closed && state.phase != Phase::aborted) {
     summary.notes.push_back(fmt::format("`bootsift continue {}` takes the search up again.", state.id));
   }

@@ -159,7 +159,7 @@ std::string run_line(const ReportInput& input) {
   if (input.started && input.ended && *input.ended >= *input.started) {
     parts.push_back("took " + format_duration(*input.ended - *input.started));
   }
-  if (input.bisect) {
+  if (input.bisect && input.bisect->builds > 0) {
     parts.push_back(counted(input.bisect->builds, "build"));
   }
   return fmt::format("Run {} ({}): {}", *input.run, input.name, join(parts, ", "));

@@ -23,7 +23,7 @@ std::string activity_of(const State& state) {
                      (state.phase == Phase::done ? " The report is ready: bootsift report" : "");
   }
   if (state.phase == Phase::paused) {
-    return fmt::format("{}`bootsift continue` carries on",
+    return fmt::format("{}`sudo bootsift continue` carries on",
                        state.pause_reason.empty() ? "" : state.pause_reason + "; ");
   }
   if (state.conclusion) {
