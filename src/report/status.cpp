@@ -72,9 +72,6 @@ RunStatus run_status(const State& state, std::vector<int> waiting) {
     status.fits = !state.deadline || state.conclusion ||
                   std::max(state.latest, state.spec.not_before.value_or(state.latest)) + *status.time_left <=
                       *state.deadline;
-    if (state.deadline) {
-      status.time_left = std::min(*status.time_left, std::max(0ms, *state.deadline - state.latest));
-    }
   }
   return status;
 }
@@ -82,7 +79,8 @@ RunStatus run_status(const State& state, std::vector<int> waiting) {
 std::string status_text(const RunStatus& status) {
   std::string text = fmt::format("run {} ({}): {}, boot {} of {}", status.run, status.name, status.state,
                                  status.boots, status.boots_expected);
-  if (status.time_left) {
+  // A plan that does not fit ends at its deadline, which is shown below.
+  if (status.time_left && status.fits) {
     text += fmt::format(", about {} left", format_duration(*status.time_left));
   }
   text += fmt::format("\n  {}\n", status.activity);
