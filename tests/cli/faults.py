@@ -8,6 +8,8 @@ from pathlib import Path
 from machine import BOOTSIFT
 
 STATE = "var/lib/bootsift"
+# LeakSanitizer needs ptrace for itself.
+STRACE = ["strace", "-E", "LSAN_OPTIONS=detect_leaks=0"]
 
 
 def wrapped(machine, *prefix):
@@ -22,7 +24,12 @@ def injected(machine, calls, fault, *paths):
     """strace makes these system calls of bootsift itself fail: all, or those on the machine's `paths`."""
     only = [word for path in paths for word in ("-P", machine.root / path)]
     trace = ["-o", os.devnull, "-e", f"trace={calls}", "-e", f"inject={calls}:{fault}"]
-    return wrapped(machine, "strace", *trace, *only)
+    return wrapped(machine, *STRACE, *trace, *only)
+
+
+def with_memory_limit(machine, size):
+    """A build with AddressSanitizer cannot start under one, and runs without."""
+    return {} if b"__asan_init" in BOOTSIFT.read_bytes() else wrapped(machine, "prlimit", f"--data={size}")
 
 
 def no_space(machine, *paths):

@@ -16,6 +16,7 @@ import jsonschema
 
 BOOTSIFT = Path(os.environ.get("BOOTSIFT") or Path(__file__).parents[2] / "build/bootsift").resolve()
 
+KNOWN_LEAKS = f"suppressions={Path(__file__).with_name('known_leaks.txt')}:print_suppressions=0"
 SCHEMA = jsonschema.Draft202012Validator(
     json.loads((Path(__file__).parents[2] / "docs/report.schema.json").read_text())
 )
@@ -116,7 +117,7 @@ class Machine:
         """Starts bootsift with the bare environment of a boot service, plus `env`."""
         return subprocess.Popen(
             [binary, "--root", self.root, *map(str, arguments)],
-            env={"PATH": os.environ["PATH"]} | (env or {}),
+            env={"PATH": os.environ["PATH"], "LSAN_OPTIONS": KNOWN_LEAKS} | (env or {}),
             stdin=subprocess.DEVNULL, stdout=subprocess.PIPE, stderr=subprocess.PIPE,
             text=True, errors="replace", **({"cwd": self.work.parent} | options),
         )

@@ -5,7 +5,7 @@ import os
 import struct
 
 import pytest
-from faults import STATE, assert_ends_well, wrapped
+from faults import STATE, assert_ends_well, with_memory_limit
 from machine import HOME_LINE, PTI_MATRIX, Machine, benchmark, snapshot
 
 MIB = 1 << 20
@@ -127,7 +127,7 @@ def test_a_flood_of_output_costs_bounded_memory_and_disk(machine, source):
     flood = f"{source} | head -c {48 * MIB}"
     machine.start(PTI_MATRIX + benchmark(f"{flood}; echo score 42; {flood} >&2"))
     machine.reboot()
-    machine.run("resume", **wrapped(machine, "prlimit", f"--data={32 * MIB}"))
+    machine.run("resume", **with_memory_limit(machine, 32 * MIB))
     measured = machine.report()["configs"][0]
     assert measured["status"] == "measured" and not measured["failures"]
     assert sum(len(data or b"") for data in snapshot(machine.root / STATE / "runs").values()) < MIB

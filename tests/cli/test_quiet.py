@@ -5,7 +5,7 @@ import re
 import subprocess
 
 import pytest
-from faults import wrapped
+from faults import STRACE, wrapped
 from machine import BOOTSIFT, PTI_MATRIX, benchmark
 
 CPU = "sys/devices/system/cpu"
@@ -90,7 +90,7 @@ def test_every_built_in_gives_a_rate_with_several_copies(machine):
 ])
 def test_a_rate_counts_work_that_the_kernel_saw(tmp_path, name, call, calls_an_operation):
     trace = tmp_path / "trace"
-    command = ["strace", "-f", "-e", call, "-o", trace, BOOTSIFT, "workload", name, "--seconds", "0.1"]
+    command = [*STRACE, "-f", "-e", call, "-o", trace, BOOTSIFT, "workload", name, "--seconds", "0.1"]
     rate = float(subprocess.run(command, check=True, capture_output=True, text=True).stdout.split()[0])
     assert trace.read_text().count(f"{call}(") >= 0.1 * rate * calls_an_operation > 0
 
@@ -105,7 +105,7 @@ def test_one_copy_per_cpu_is_counted_at_start(machine):
 
 
 def test_a_timed_command_starts_without_a_copy_of_bootsifts_memory(machine, tmp_path):
-    traced = wrapped(machine, "strace", "-o", tmp_path / "trace", "-e", "trace=process")
+    traced = wrapped(machine, *STRACE, "-o", tmp_path / "trace", "-e", "trace=process")
     machine.run("try", machine.plan(PTI_MATRIX + benchmark(":", metric=""), samples=3), **traced)
     starts = re.findall(r"^(?:clone|v?fork).*", (tmp_path / "trace").read_text(), re.MULTILINE)
     assert len(starts) == 3
