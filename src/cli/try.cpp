@@ -21,7 +21,8 @@ Exit try_plan(const Invocation& call) {
       exit = Exit::failed;
       continue;
     }
-    say("running " + benchmark.name);
+    // At once, since the rest can take minutes.
+    print(benchmark.name);
     const Rehearsal rehearsal = rehearse(call.machine, plan, benchmark);
     std::vector<Strings> rows;
     for (const auto& [metric, values] : rehearsal.samples) {
@@ -31,7 +32,7 @@ Exit try_plan(const Invocation& call) {
       }
       row.push_back(metric.unit);
     }
-    print(fmt::format("{} ({})\n{}", benchmark.name, format_duration(rehearsal.took), columns(rows, "  ")));
+    print(fmt::format(" ({})\n{}", format_duration(rehearsal.took), columns(rows, "  ")));
     if (rehearsal.failure) {
       complain(fmt::format("{} {}\n{}", benchmark.name, *rehearsal.failure, rehearsal.last_output));
       exit = Exit::failed;
