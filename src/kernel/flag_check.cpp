@@ -4,79 +4,101 @@
 
 #include <algorithm>
 
+#include "kernel/dead_ends.hpp"
+#include "kernel/flag_values.hpp"
+#include "kernel/sysctl.hpp"
+
 namespace bootsift {
 namespace {
 
-/// Flags that take their values from a list, which is in the kernel's kernel-parameters.txt.
-const std::map<std::string, Strings>& listed_values() {
-  static const std::map<std::string, Strings> values{
-      {"pti", split("on off auto")},
-      {"kpti", split("0 1 on off y n")},
-      {"mitigations",
-       split("off auto nosmt no_user_kernel no_user_user no_guest_host no_guest_guest no_cross_thread")},
-      {"spectre_v2", split("on off auto retpoline generic lfence amd eibrs ibrs")},
-      {"spectre_v2_user", split("on off auto prctl seccomp ibpb")},
-      {"spec_store_bypass_disable", split("on off auto prctl seccomp")},
-      {"l1tf", split("off full force flush nosmt nowarn auto")},
-      {"mds", split("off full nosmt")},
-      {"tsx", split("on off auto")},
-      {"tsx_async_abort", split("off full nosmt")},
-      {"mmio_stale_data", split("off full nosmt")},
-      {"retbleed", split("off auto nosmt ibpb unret stuff force")},
-      {"transparent_hugepage", split("always madvise never")},
-      {"preempt", split("none voluntary full lazy")},
-  };
-  return values;
-}
-
-std::optional<std::string> value_fault(const std::string& word, const Strings& allowed) {
-  const std::string name = word_name(word);
-  const Strings parts = split(word_value(word).value_or(""), ",");
-  const std::string advice = fmt::format("It takes: {}.", join(allowed, ", "));
-  if (parts.empty()) {
-    return fmt::format("'{}' has no value, which does nothing or crashes the kernel before it can reboot. {}",
-                       word, advice);
-  }
-  for (const auto& part : parts) {
-    if (!is_one_of(part, allowed)) {
-      return fmt::format("the kernel ignores '{}'. {}", word, advice);
-    }
-  }
-  const bool takes_one = is_one_of(name, {"pti", "kpti", "tsx", "transparent_hugepage", "preempt"});
-  const bool off_and_nosmt = is_one_of("off", parts) && is_one_of("nosmt", parts);
-  if (join(parts, ",") != word_value(word) || (takes_one && parts.size() > 1) || off_and_nosmt) {
-    return fmt::format("the kernel ignores '{}'. Give it one value of: {}.", word, join(allowed, ", "));
-  }
-  if (name == "mitigations" && parts == Strings{"nosmt"}) {
-    return "the kernel ignores 'mitigations=nosmt'. Write mitigations=auto,nosmt.";
-  }
-  return std::nullopt;
-}
-
 std::optional<std::string> architecture_fault(const std::string& word, const std::string& architecture) {
+  static const Strings not_on_arm = split(
+      "gather_data_sampling indirect_target_selection l1d_flush l1tf mds mmio_stale_data "
+      "reg_file_data_sampling retbleed spec_rstack_overflow spec_store_bypass_disable spectre_bhi spectre_v2 "
+      "spectre_v2_user srbds tsa tsx tsx_async_abort vmscape");
   const std::string name = word_name(word);
-  if (architecture == "aarch64" && is_one_of(name, {"pti", "nopti"})) {
+  const bool is_arm = architecture == "aarch64";
+  const bool is_x86 = architecture == "x86_64" || architecture.ends_with("86");
+  if (is_arm && is_one_of(name, {"pti", "nopti"})) {
     return fmt::format("'{}' does nothing on arm64. Write kpti=1 or kpti=0.", word);
   }
-  if ((architecture == "x86_64" || architecture.ends_with("86")) && name == "kpti") {
+  if (is_arm && is_one_of(name, not_on_arm)) {
+    return fmt::format(
+        "'{}' does nothing on arm64, which has mitigations=, kpti=, ssbd=, nospectre_v2 and nospectre_bhb.",
+        word);
+  }
+  if (is_x86 && name == "kpti") {
     return fmt::format("'{}' does nothing on x86. Write pti=on or pti=off.", word);
+  }
+  if (is_x86 && name == "ssbd") {
+    return fmt::format("'{}' does nothing on x86. Write spec_store_bypass_disable=on or =off.", word);
   }
   return std::nullopt;
 }
 
-}  // namespace
+/// Well-known flags whose value is one number or one name.
+bool takes_no_list(const std::string& name) {
+  static const Strings names = split(
+      "amd_pstate apparmor audit clocksource cpuidle.off default_hugepagesz enforcing hugepagesz idle init "
+      "init_on_alloc init_on_free intel_idle.max_cstate intel_pstate loglevel maxcpus mem nohz nr_cpus "
+      "numa_balancing panic processor.max_cstate psi randomize_kstack_offset selinux skew_tick vsyscall");
+  return is_one_of(name, names);
+}
 
-std::optional<std::string> flag_fault(const std::string& word, const std::string& architecture) {
+/// Whether a piece of a value is a flag in its own right, and an option of no other.
+bool is_whole_flag(const std::string& piece) {
+  static const Strings bare = split(
+      "nomodeset norandmaps nosoftlockup nowatchdog quiet rcu_nocb_poll slab_nomerge splash threadirqs");
+  static const Strings with_lists = split(
+      "amd_iommu cgroup_disable console hugepages intel_iommu iommu irqaffinity isolcpus nmi_watchdog "
+      "nohz_full pci rcu_nocbs tsc");
+  const std::string name = word_name(piece);
+  if (!word_value(piece)) {
+    return is_one_of(name, bare) || (name.starts_with("no") && has_known_values(name));
+  }
+  return has_known_values(name) || takes_no_list(name) || is_one_of(name, with_lists) ||
+         is_sysctl_flag(piece) || name.starts_with("systemd.");
+}
+
+bool joins_flags(const std::string& word) {
   const std::string name = word_name(word);
-  if (auto fault = architecture_fault(word, architecture)) {
-    return fault;
+  const std::string value = word_value(word).value_or("");
+  if (name.find_first_of(",;") != std::string::npos || value.ends_with(',')) {
+    return true;
   }
-  if (const auto listed = listed_values().find(name); listed != listed_values().end()) {
-    return value_fault(word, listed->second);
+  // The first have their own grammar, and the options of the others can look like any flag.
+  if (has_known_values(name) || is_one_of(name, {"rootflags", "systemd.setenv", "tsc"}) ||
+      !contains(value, ",")) {
+    return false;
   }
-  if (name == "panic" && to_integer(word_value(word).value_or("")) == 0) {
-    return fmt::format("'{}' would leave a crashed trial waiting for a person. Remove it.", word);
+  return takes_no_list(name) || std::ranges::any_of(split(value.substr(value.find(',')), ","), is_whole_flag);
+}
+
+/// The flag that was probably meant, by one that the kernel does not have.
+std::optional<std::string> intended_name(const std::string& name) {
+  static const std::map<std::string, std::string> nicknames{{"bhi", "spectre_bhi"},
+                                                            {"gds", "gather_data_sampling"},
+                                                            {"its", "indirect_target_selection"},
+                                                            {"meltdown", "pti"},
+                                                            {"rfds", "reg_file_data_sampling"},
+                                                            {"spectre_v1", "nospectre_v1"},
+                                                            {"srso", "spec_rstack_overflow"},
+                                                            {"taa", "tsx_async_abort"}};
+  const std::string lower = lower_case(name);
+  if (has_known_values(name)) {
+    return std::nullopt;
   }
+  if (has_known_values(lower)) {
+    return lower;
+  }
+  if (lower.starts_with("mi") && !suggestion(name, {"mitigations"}).empty()) {
+    return "mitigations";
+  }
+  return nicknames.contains(lower) ? std::optional(nicknames.at(lower)) : std::nullopt;
+}
+
+std::optional<std::string> spelling_fault(const std::string& word) {
+  const std::string name = word_name(word);
   if (name.empty() || word.starts_with('-')) {
     return fmt::format(
         "'{}' is not a flag. Write name=value, with no spaces round the = and no dash in front.", word);
@@ -85,11 +107,24 @@ std::optional<std::string> flag_fault(const std::string& word, const std::string
     return fmt::format(
         "'{}' holds a character that is not ASCII, perhaps from a word processor. Type it again.", word);
   }
-  const std::string lower = lower_case(name);
-  const bool misspelt = lower.starts_with("mi") && !suggestion(name, {"mitigations"}).empty();
-  if (misspelt || listed_values().contains(lower) || (lower == "nopti" && name != lower)) {
-    return fmt::format("the kernel does not know '{}'. Did you mean '{}'?", name,
-                       misspelt ? "mitigations" : lower);
+  if (joins_flags(word)) {
+    return fmt::format("the kernel reads '{}' as one flag. Put only spaces between flags, and no commas.",
+                       word);
+  }
+  if (const auto intended = intended_name(name)) {
+    return fmt::format("the kernel does not know '{}'. Did you mean '{}'?", name, *intended);
+  }
+  return std::nullopt;
+}
+
+}  // namespace
+
+std::optional<std::string> flag_fault(const std::string& word, const std::string& architecture) {
+  for (const auto& fault : {architecture_fault(word, architecture), spelling_fault(word), value_fault(word),
+                            dead_end_fault(word)}) {
+    if (fault) {
+      return fault;
+    }
   }
   return std::nullopt;
 }

@@ -4,8 +4,8 @@
 
 namespace bootsift {
 
-/// Why a flag is known to crash the kernel, to do nothing, or to keep a crashed machine from rebooting.
-/// `architecture` is as `uname -m` gives it, or "unknown".
+/// Why a flag is known to crash the kernel, to do nothing, to keep a boot from reaching bootsift, or to keep
+/// the machine from getting home. `architecture` is as `uname -m` gives it, or "unknown".
 std::optional<std::string> flag_fault(const std::string& word, const std::string& architecture);
 
 /// The flags without those that only ask for what this CPU gets anyway.

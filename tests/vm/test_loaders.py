@@ -67,7 +67,8 @@ class Run:
 
 def prove(image, layout, loader, *, method="auto", efi=False, panics=True, extra=None):
     """Runs the plan on a small machine, and checks what must hold under every loader."""
-    boot = ("" if method == "auto" else f'method = "{method}"\n') + ("panic = 1" if panics else "")
+    boot = "" if method == "auto" else f'method = "{method}"\n'
+    boot += "panic = 1\nunchecked_flags = true" if panics else ""
     files = guest.plan_runner(plan([OLD, NEW, PANICS] if panics else [OLD, NEW], boot))
     files.copy("/usr/bin/survey", GUEST_FILES / "survey")
     files.script(guest.BEFORE_START, "survey >before; bootsift check plan.toml | tee check")
