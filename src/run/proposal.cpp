@@ -122,7 +122,6 @@ std::unique_ptr<Loader> inspected_loader(const Machine& machine, const Plan& pla
 void inspect_machine(const Machine& machine, const BootSettings& settings, Findings& findings) {
   Service(machine, settings).inspect(findings);
   findings.files.push_back(machine.name_of(machine.state_directory()).string() + "/");
-  inspect_survival(machine, settings, findings);
   inspect_encryption(machine, findings);
   for (const auto& wait : findings.waits_for_person) {
     if (settings.attended) {
@@ -219,7 +218,7 @@ LineRecipe recipe_for(const Machine& machine, const Plan& plan, const RunSpec& s
   for (const auto& config : spec.configs) {
     varied.insert(varied.end(), config.flags.begin(), config.flags.end());
   }
-  Words common = safety_flags(plan.boot);
+  Words common = safety_flags(machine, plan.boot, spec.home.line, varied);
   for (const auto& mask : plan.measure.hold_timers ? timer_masks(machine) : Words{}) {
     common.push_back(mask);
   }
@@ -282,6 +281,7 @@ Proposal propose(const Machine& machine, const Plan& plan, std::optional<Timesta
     spec.benchmarks.push_back(benchmark.name);
   }
   spec.recipe = recipe_for(machine, plan, spec, findings);
+  inspect_survival(machine, plan.boot, spec.recipe, findings);
   inspect_flags(machine, plan, spec, findings);
   inspect_roots(spec, findings);
   inspect_plan(machine, plan, findings);

@@ -13,6 +13,21 @@ bool Watchdog::is_usable(const Machine& machine) {
   return machine.has("/dev/watchdog") && machine.fact("/sys/class/watchdog/watchdog0/nowayout") != "1";
 }
 
+bool Watchdog::is_software(const Machine& machine) {
+  if (const auto identity = machine.fact("/sys/class/watchdog/watchdog0/identity")) {
+    return identity == "Software Watchdog";
+  }
+  // A kernel can be built without those files.
+  return machine.has("/sys/module/softdog") ||
+         contains("\n" + machine.fact("/proc/modules").value_or(""), "\nsoftdog ");
+}
+
+bool Watchdog::is_the_only_one(const Machine& machine) {
+  const auto is_another = [](const std::string& name) { return matches_glob("watchdog[1-9]*", name); };
+  return std::ranges::none_of(machine.list("/sys/class/watchdog"), is_another) &&
+         std::ranges::none_of(machine.list("/dev"), is_another);
+}
+
 Watchdog::Watchdog(const Machine& machine, Duration timeout)
     : device_(is_usable(machine) ? ::open(machine.path("/dev/watchdog").c_str(), O_WRONLY | O_CLOEXEC) : -1) {
   if (!device_) {
