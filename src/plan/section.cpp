@@ -4,15 +4,64 @@
 #include <cmath>
 
 namespace bootsift {
+namespace {
+
+/// The length of the TOML string or comment that `text` begins with; 1 if it begins with neither.
+std::size_t token_length(std::string_view text) {
+  const char first = text.front();
+  if (first == '#') {
+    return std::min(text.find('\n'), text.size());
+  }
+  if (first != '"' && first != '\'') {
+    return 1;
+  }
+  const bool is_multi_line = text.starts_with(std::string(3, first));
+  const std::string_view quotes = text.substr(0, is_multi_line ? 3 : 1);
+  std::size_t at = quotes.size();
+  while (at < text.size() && !text.substr(at).starts_with(quotes)) {
+    at += first == '"' && text[at] == '\\' ? 2 : 1;
+  }
+  // A multi-line string may end in quotes of its own.
+  return std::min(is_multi_line ? text.find_first_not_of(first, at) : at + 1, text.size());
+}
+
+/// toml++ recurses through the tables that a dotted key makes, with no limit, until the stack overflows.
+void refuse_deep_nesting(std::string_view text, const std::string& file) {
+  constexpr int deepest = 16;
+  int brackets = 0;
+  int dots_in_key = 0;
+  for (std::size_t at = 0; at < text.size(); at += token_length(text.substr(at))) {
+    const std::string_view character = text.substr(at, 1);
+    if (character == ".") {
+      ++dots_in_key;
+    } else if (contains("=,\n", character)) {
+      dots_in_key = 0;
+    } else if (contains("[{", character)) {
+      ++brackets;
+    } else if (contains("]}", character)) {
+      --brackets;
+    }
+    if (brackets > deepest || dots_in_key >= deepest) {
+      throw InputError(
+          "{}:{}: this is nested too deeply: over {} levels of brackets, or of dots in a key. Close the "
+          "brackets, shorten the key, or put the text in quotes.",
+          file, 1 + std::ranges::count(text.substr(0, at), '\n'), deepest);
+    }
+  }
+}
+
+}  // namespace
 
 toml::table parse_toml(std::string_view text, const std::string& file) {
   if (text.find('\0') != std::string_view::npos) {
     throw InputError(
         "{}:1: this is not UTF-8 text. If it was saved as UTF-16 (\"Unicode\"), save it as UTF-8.", file);
   }
+  // A carriage return would otherwise reach the shell from inside a multi-line command.
+  const std::string lines = replace_all(replace_all(std::string(text), "\r\n", "\n"), "\r", "\n");
+  refuse_deep_nesting(lines, file);
   try {
-    // A carriage return would otherwise reach the shell from inside a multi-line command.
-    return toml::parse(replace_all(replace_all(std::string(text), "\r\n", "\n"), "\r", "\n"), file);
+    return toml::parse(lines, file);
   } catch (const toml::parse_error& error) {
     const std::string_view cause = error.description();
     const char* advice = "Text goes in straight quotes, as in key = \"value\".";
@@ -89,8 +138,9 @@ double Value::number(double least, double most) const {
 Duration Value::duration(Duration least) const {
   const auto value = parse_duration(node_->value_or(std::string()));
   if (!value) {
-    throw error(
-        fmt::format(R"('{}' must be a length of time with its unit, such as "30s", "5m" or "1h30m".)", key_));
+    throw error(fmt::format(R"('{}' must be a length of time with its unit, such as "30s", "5m" or "1h30m". )"
+                            "Give each number a unit, and write each unit once, the largest first.",
+                            key_));
   }
   if (*value < least) {
     throw error(fmt::format("'{}' must be at least \"{}\".", key_, format_duration(least)));

@@ -26,21 +26,26 @@ std::optional<Duration> parse_duration(std::string_view text) {
   static const std::map<std::string, Duration> units{{"ms", 1ms},   {"s", 1s}, {"sec", 1s}, {"m", 1min},
                                                      {"min", 1min}, {"h", 1h}, {"d", 24h}};
   constexpr Duration longest = 24h * 366;
-  const std::string compact = join(split(text), "");
-  const Strings numbers = split(compact, "abcdefghijklmnopqrstuvwxyz");
-  const Strings names = split(compact, "0123456789.");
-  if (numbers.empty() || numbers.size() != names.size() || !compact.starts_with(numbers[0])) {
-    return std::nullopt;
-  }
+  constexpr std::string_view blanks = " \t\r\n";
+  std::string_view rest = text;
+  const auto take = [&](std::string_view characters) {
+    const std::string_view taken = rest.substr(0, rest.find_first_not_of(characters));
+    rest.remove_prefix(taken.size());
+    rest.remove_prefix(std::min(rest.find_first_not_of(blanks), rest.size()));
+    return std::string(taken);
+  };
+  take(blanks);
   double total = 0;
-  for (std::size_t i = 0; i < numbers.size(); ++i) {
-    const auto number = to_double(numbers[i]);
-    const auto unit = units.find(names[i]);
-    if (!number || unit == units.end()) {
+  Duration last_unit = Duration::max();
+  do {
+    const auto number = to_double(take("0123456789."));
+    const auto unit = units.find(take("abcdefghijklmnopqrstuvwxyz"));
+    if (!number || unit == units.end() || unit->second >= last_unit) {
       return std::nullopt;
     }
-    total += *number * static_cast<double>(unit->second.count());
-  }
+    last_unit = unit->second;
+    total += *number * static_cast<double>(last_unit.count());
+  } while (!rest.empty());
   return total > static_cast<double>(longest.count()) ? std::nullopt
                                                       : std::optional(Duration(std::llround(total)));
 }
@@ -50,6 +55,10 @@ std::optional<Timestamp> parse_moment(std::string_view text, Timestamp from) {
     return from + *duration;
   }
   const std::string clock = trim(text);
+  // strptime would also take "7:5" and "7: 30".
+  if (!matches_glob("*[0-9]:[0-9][0-9]", clock)) {
+    return std::nullopt;
+  }
   for (const int days : {0, 1}) {
     std::tm parts = local_time(from);
     const char* const rest = ::strptime(clock.c_str(), "%H:%M", &parts);

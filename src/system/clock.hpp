@@ -28,7 +28,8 @@ class Stopwatch {
 
 inline double to_seconds(Duration duration) { return std::chrono::duration<double>(duration).count(); }
 
-/// Reads "500ms", "1.5s", "2m", "1h30m" or "2d".
+/// Reads "500ms", "1.5s", "2 m", "1h 30m" or "2d". Every number has its own unit, and each unit is smaller
+/// than the one before.
 std::optional<Duration> parse_duration(std::string_view text);
 
 /// Reads a local time of day ("07:00") as its next occurrence after `from`, or a duration as that much later.

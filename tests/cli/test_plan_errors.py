@@ -21,6 +21,8 @@ def inserted(line, text):
         (5, "[mesure]", "'measure'"),
         (5, 'timout = "1m"', "'timeout'"),
         (5, 'timeout = "soon"', "timeout"),
+        (5, 'timeout = "1 30m"', "each number a unit"),
+        (5, 'timeout = "30m1h"', "largest first"),
         (5, "samples = 0", "samples"),
         (5, 'samples = "three"', "number"),
         (5, 'use = "syscal"', "'syscall'"),
@@ -36,6 +38,37 @@ def test_an_error_has_its_place_and_advice(grub_machine, line, text, advice):
     assert f"bad.toml:{line}:" in result.stderr
     assert advice in result.stderr
     assert result.stdout == ""
+
+
+DEEP = 50000
+NESTED = {
+    "dotted key": "a." * DEEP + "a = 1",
+    "quoted parts": """ "=" . ',' .""" * DEEP + "a = 1",
+    "header": "[" + "a." * DEEP + "a]",
+    "array header": "[[" + "a." * DEEP + "a]]",
+    "key in an inline table": "x = { " + "a." * DEEP + "a = 1 }",
+    "after a string that ends in quotes": 'x = { y = """a"""", z = \'\\\', ' + "a." * DEEP + "a = 1 }",
+    "inline tables": "x = " + "{ a = " * DEEP,
+    "arrays": "x = " + "[" * DEEP,
+    "a little of each": "x = " + ("[{ " + "a." * 10 + "a = ") * 120 + "1" + "}]" * 120,
+}
+
+
+@pytest.mark.parametrize("way", NESTED)
+@pytest.mark.parametrize("file", ["plan.toml", "preset.toml"])
+def test_deep_nesting_is_refused(machine, file, way):
+    (machine.work / "plan.toml").write_text(inserted(4, 'use = "./preset.toml"'))
+    (machine.work / file).write_text(f"# it's deep\n{NESTED[way]}\n")
+    said = machine.run("check", machine.work / "plan.toml", status=2).stderr
+    assert f"{file}:2: this is nested too deeply" in said
+
+
+def test_dots_and_brackets_in_text_are_no_nesting(grub_machine):
+    noise = ".[{" * 50
+    plan = grub_machine.work / "plan.toml"
+    keys = f"""# {noise}\ninit = '''\n'{noise}''''\nsetup = "\\"{noise}"\nready = '{noise}'"""
+    plan.write_text(inserted(5, keys))
+    grub_machine.run("check", plan)
 
 
 @pytest.mark.parametrize("lines, advice", [(GOOD[:2], "[[benchmark]]"), (GOOD[2:], "[matrix]")])

@@ -32,6 +32,17 @@ TEST_CASE("durations need a unit") {
   }
 }
 
+TEST_CASE("a duration that could be a slip is refused") {
+  CHECK(parse_duration(" 1h 30m ") == Duration(90min));
+  CHECK(parse_duration("1 d 2 h 3 min 4 sec 5 ms\n") == 26h + 3min + 4s + 5ms);
+  for (const char* const text : {"1 30m", "1..5s", "1. 5s", "5m5m", "5m 5min", "1e3s", "-5s", "+5s", "30m1h",
+                                 "5m s", "5 m in", "1h -5m", ".s", "0x10s", "1_0s", " "}) {
+    INFO(text);
+    CHECK_FALSE(parse_duration(text));
+    CHECK_FALSE(parse_moment(text, wall_clock()));
+  }
+}
+
 TEST_CASE("a time of day is its next occurrence") {
   const Timestamp now = wall_clock();
   const auto moment = parse_moment("07:00", now);
@@ -42,4 +53,6 @@ TEST_CASE("a time of day is its next occurrence") {
   CHECK(parse_moment("07:00", *moment) >= *moment + 23h);
   CHECK_FALSE(parse_moment("25:00", now));
   CHECK_FALSE(parse_moment("7:00pm", now));
+  CHECK_FALSE(parse_moment("7:5", now));
+  CHECK(parse_moment("7:00", now) == moment);
 }
