@@ -83,8 +83,8 @@ void require_in_child(bool done, std::string_view complaint) {
   }
 }
 
-/// Runs between fork and exec, perhaps in the parent's memory: system calls only.
-void enter_child(const Command& command, const std::array<int, 3>& streams) {
+/// Runs between vfork and exec, in the parent's memory: system calls only.
+void enter_child(const Command& command, const std::array<int, 3>& streams, bool is_right_user) {
   ::setsid();
   for (int number = 0; number < 3; ++number) {
     ::dup2(streams[number], number);
@@ -97,59 +97,125 @@ void enter_child(const Command& command, const std::array<int, 3>& streams) {
     }
     require_in_child(::sched_setaffinity(0, sizeof cpus, &cpus) == 0, "none of the plan's cpus is online\n");
   }
-  if (const auto& account = command.account) {
-    require_in_child(::setgroups(account->groups.size(), account->groups.data()) == 0 &&
-                         ::setgid(account->group) == 0 && ::setuid(account->user) == 0,
-                     "cannot change to the plan's user: that needs root\n");
-  }
+  require_in_child(is_right_user, "cannot change to the plan's user: that needs root\n");
   require_in_child(::chdir(command.directory.c_str()) == 0, "cannot enter the working directory\n");
 }
 
-struct Child {
-  pid_t id = 0;
-  Steady::time_point started;
+/// All that exec needs, made beforehand since nothing may be allocated after a fork.
+class Launch {
+ public:
+  Launch(const Command& command, const std::array<int, 3>& streams)
+      : command_(command), streams_(streams), arguments_(command.arguments) {
+    const auto search_path = command.environment.find("PATH");
+    const auto program =
+        find_program(arguments_.at(0), search_path == command.environment.end() ? "" : search_path->second);
+    if (!program) {
+      throw Error("cannot run {}: it is not installed, or not on the PATH.", arguments_[0]);
+    }
+    program_ = program->string();
+    for (const auto& [name, value] : command.environment) {
+      variables_.push_back(name + "=" + value);
+    }
+    argument_pointers_ = pointers_to(arguments_);
+    variable_pointers_ = pointers_to(variables_);
+    ::pthread_sigmask(SIG_SETMASK, nullptr, &blocked_signals_);
+  }
+  Launch(const Launch&) = delete;
+  Launch& operator=(const Launch&) = delete;
+
+  /// Only for a command with no account.
+  [[nodiscard]] Child as_child() const {
+    const Child child = start(true);
+    if (child.id < 0) {
+      throw system_failure("run", program_);
+    }
+    return child;
+  }
+
+  /// A child of vfork cannot safely change user, so the keeper does, before the clock starts.
+  [[nodiscard]] Keeper under_keeper() const {
+    return {streams_, [this] { return start(!command_.account || change_user(*command_.account)); }};
+  }
+
+ private:
+  static bool change_user(const Account& account) {
+    // The user must not be able to read this copy of root's memory.
+    return ::setgroups(account.groups.size(), account.groups.data()) == 0 && ::setgid(account.group) == 0 &&
+           ::setuid(account.user) == 0 && ::prctl(PR_SET_DUMPABLE, 0) == 0;
+  }
+
+  [[nodiscard]] Child start(bool is_right_user) const {
+    Child child{.started = Steady::now()};
+    const auto become_program = [&] {
+      enter_child(command_, streams_, is_right_user);
+      ::sigprocmask(SIG_SETMASK, &blocked_signals_, nullptr);
+      child.started = Steady::now();
+      ::execve(program_.c_str(), argument_pointers_.data(), variable_pointers_.data());
+      require_in_child(false, "the file is not a program that this machine can run\n");
+    };
+    // vfork keeps the copying of bootsift's memory out of the measurement, and lets the child set the clock.
+    // NOLINTBEGIN(*vfork,*Vfork,bugprone-unsafe-functions)
+    const pid_t id = ::vfork();
+    if (id == 0) {
+      become_program();
+    }
+    // NOLINTEND(*vfork,*Vfork,bugprone-unsafe-functions)
+    child.id = id;
+    return child;
+  }
+
+  const Command& command_;
+  std::array<int, 3> streams_;
+  std::string program_;
+  Strings arguments_;
+  Strings variables_;
+  std::vector<char*> argument_pointers_;
+  std::vector<char*> variable_pointers_;
+  sigset_t blocked_signals_{};
 };
 
-Child spawn(const Command& command, const std::array<int, 3>& streams) {
-  const auto search_path = command.environment.find("PATH");
-  const auto program = find_program(command.arguments.at(0),
-                                    search_path == command.environment.end() ? "" : search_path->second);
-  if (!program) {
-    throw Error("cannot run {}: it is not installed, or not on the PATH.", command.arguments[0]);
+/// A command that has been started, as bootsift's own child or under a keeper.
+class RunningCommand {
+ public:
+  RunningCommand(const Command& command, const std::array<int, 3>& streams) : launch_(command, streams) {
+    if (command.account || (command.leave_background && !command.background_is_brief)) {
+      child_.started = Steady::now();
+      keeper_ = launch_.under_keeper();
+    } else {
+      child_ = launch_.as_child();
+    }
   }
-  Strings variables;
-  for (const auto& [name, value] : command.environment) {
-    variables.push_back(name + "=" + value);
+
+  [[nodiscard]] Steady::duration elapsed() const { return Steady::now() - child_.started; }
+
+  /// To poll, beside the signals. Negative if there is none.
+  [[nodiscard]] int descriptor() const { return keeper_ ? keeper_->descriptor() : -1; }
+
+  /// Nothing while it runs.
+  std::optional<ChildEnd> end() {
+    if (keeper_) {
+      return keeper_->command_end();
+    }
+    ChildEnd found;
+    if (::wait4(child_.id, &found.status, WNOHANG, &found.usage) != child_.id) {
+      return std::nullopt;
+    }
+    found.elapsed = elapsed();
+    return found;
   }
-  Strings arguments = command.arguments;
-  const auto argument_pointers = pointers_to(arguments);
-  const auto variable_pointers = pointers_to(variables);
-  Child child{.started = Steady::now()};
-  const auto become_program = [&] {
-    enter_child(command, streams);
-    child.started = Steady::now();
-    ::execve(program->c_str(), argument_pointers.data(), variable_pointers.data());
-    require_in_child(false, "the file is not a program that this machine can run\n");
-  };
-  // vfork keeps the copying of bootsift's memory out of the measurement, but is unsafe with setuid.
-  // NOLINTBEGIN(*vfork,*Vfork,bugprone-unsafe-functions)
-  const pid_t id = command.account ? ::fork() : ::vfork();
-  if (id == 0) {
-    become_program();
-  }
-  // NOLINTEND(*vfork,*Vfork,bugprone-unsafe-functions)
-  if (id < 0) {
-    throw system_failure("run", program->string());
-  }
-  child.id = id;
-  return child;
-}
+
+ private:
+  Launch launch_;
+  Child child_;
+  std::optional<Keeper> keeper_;
+};
 
 /// A background process that still holds the pipe would die of SIGPIPE if it were simply closed.
 void keep_draining(const Descriptor& reader, const Descriptor& nowhere) {
   if (reader) {
     ::fcntl(reader.get(), F_SETFL, 0);
-    spawn(tool({"cat"}), {reader.get(), nowhere.get(), nowhere.get()});
+    const Command cat = tool({"cat"});
+    const RunningCommand drain(cat, {reader.get(), nowhere.get(), nowhere.get()});
   }
 }
 
@@ -157,31 +223,34 @@ double seconds_of(const timeval& time) {
   return static_cast<double>(time.tv_sec) + static_cast<double>(time.tv_usec) / 1e6;
 }
 
+double seconds_of(Steady::duration time) { return std::chrono::duration<double>(time).count(); }
+
+Outcome outcome_of(const ChildEnd& end) {
+  const bool exited = WIFEXITED(end.status);
+  return {.end = exited ? Outcome::End::exited : Outcome::End::signalled,
+          .code = exited ? WEXITSTATUS(end.status) : WTERMSIG(end.status),
+          .elapsed = seconds_of(end.elapsed),
+          .user = seconds_of(end.usage.ru_utime),
+          .system = seconds_of(end.usage.ru_stime)};
+}
+
 /// Waits on SIGCHLD, since pidfd_open is missing from the older kernels that a trial may boot.
-Outcome wait_for(const Child& child, const Command& command, Capture& output, Capture& errors) {
-  Outcome outcome;
+Outcome wait_for(RunningCommand& running, const Command& command, Capture& output, Capture& errors) {
   while (true) {
-    int status = 0;
-    rusage usage{};
-    const bool ended = ::wait4(child.id, &status, WNOHANG, &usage) == child.id;
-    const auto elapsed = Steady::now() - child.started;
-    outcome.elapsed = std::chrono::duration<double>(elapsed).count();
+    const auto end = running.end();
     if (!command.uninterruptible) {
       check_for_stop();
     }
-    if (ended) {
-      outcome.end = WIFEXITED(status) ? Outcome::End::exited : Outcome::End::signalled;
-      outcome.code = WIFEXITED(status) ? WEXITSTATUS(status) : WTERMSIG(status);
-      outcome.user = seconds_of(usage.ru_utime);
-      outcome.system = seconds_of(usage.ru_stime);
-      return outcome;
+    if (end) {
+      return outcome_of(*end);
     }
+    const auto elapsed = running.elapsed();
     const Duration left = command.timeout ? std::chrono::ceil<Duration>(*command.timeout - elapsed) : 24h;
     if (left <= 0ms) {
-      outcome.end = Outcome::End::timed_out;
-      return outcome;
+      return {.end = Outcome::End::timed_out, .elapsed = seconds_of(elapsed)};
     }
-    std::array<pollfd, 3> sources{{{signal_descriptor(), POLLIN, 0},
+    std::array<pollfd, 4> sources{{{signal_descriptor(), POLLIN, 0},
+                                   {running.descriptor(), POLLIN, 0},
                                    {output.pipe.reader.get(), POLLIN, 0},
                                    {errors.pipe.reader.get(), POLLIN, 0}}};
     ::poll(sources.data(), sources.size(), static_cast<int>(std::min<Duration>(left, 24h).count()));
@@ -210,9 +279,9 @@ Outcome run(const Command& command) {
   const Descriptor nowhere = open_file("/dev/null", O_RDWR);
   Capture output(Stream::output, command);
   Capture errors(Stream::errors, command);
-  const Child child = spawn(command, {nowhere.get(), output.pipe.writer.get(), errors.pipe.writer.get()});
+  RunningCommand running(command, {nowhere.get(), output.pipe.writer.get(), errors.pipe.writer.get()});
   // The writing ends stay open until the child is gone, so that its closing them wakes nobody.
-  Outcome outcome = wait_for(child, command, output, errors);
+  Outcome outcome = wait_for(running, command, output, errors);
   output.pipe.writer.close();
   errors.pipe.writer.close();
   outcome.output = output.finish();

@@ -26,6 +26,8 @@ struct Command {
   std::vector<int> cpus;
   /// Let background processes, such as a server, outlive a command that ends by itself.
   bool leave_background = false;
+  /// They need last only through the next command. That saves a Keeper, and the page faults of its fork.
+  bool background_is_brief = false;
   /// Run to the end even when bootsift has been asked to stop: for tidying up.
   bool uninterruptible = false;
   /// Sees all output as it arrives, including what the Outcome has no room for.

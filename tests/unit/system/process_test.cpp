@@ -41,6 +41,24 @@ TEST_CASE("a server outlives its command, but not the scope around it") {
   CHECK_FALSE(is_alive(server));
 }
 
+TEST_CASE("a command under a keeper ends as it would without one") {
+  const ProcessScope scope;
+  const auto kept = [](const std::string& script) {
+    Command command = shell(script);
+    command.leave_background = true;
+    return run(command);
+  };
+  CHECK(kept("(exit 3 &); echo no >&2; exit 7").describe() == "exited with status 7: no");
+  CHECK(kept("kill -TERM $$; exit 0").end == Outcome::End::signalled);
+  CHECK_FALSE(kept("kill -KILL $PPID").succeeded());
+}
+
+TEST_CASE("a keeper with nothing to keep is gone when its command returns") {
+  Command command = shell("echo $PPID");
+  command.leave_background = true;
+  CHECK_FALSE(is_alive(run(command).output));
+}
+
 TEST_CASE("a flood keeps its beginning and its end") {
   const Outcome outcome = run(shell("echo first; head -c 50000000 /dev/zero; echo last"));
   CHECK(outcome.output.size() <= 256 << 10);
