@@ -77,7 +77,7 @@ void MetricReader::take(Stream stream, std::string_view bytes) {
   }
 }
 
-void MetricReader::collect(std::size_t index, std::vector<Reading>& readings) const {
+void MetricReader::collect(std::size_t index, std::vector<Reading>& readings) {
   const MetricRule& rule = benchmark_.metrics[index];
   const auto& in_output = sources_[0].searches[index].sightings();
   const auto& sightings = in_output.empty() ? sources_[1].searches[index].sightings() : in_output;
@@ -94,6 +94,7 @@ void MetricReader::collect(std::size_t index, std::vector<Reading>& readings) co
                   sighting.problem.value_or("captured no name"));
     }
     readings.push_back({{benchmark_.name, name, sighting.unit, rule.better}, sighting.value});
+    loose_words_[name] = sighting.loose_word;
   }
 }
 

@@ -13,6 +13,9 @@ struct Reading {
   double value = 0;
 };
 
+/// By metric name: what was printed after the number, and is not accounted for by the metric's unit.
+using LooseWords = std::map<std::string, std::string>;
+
 /// Finds a benchmark's metrics in one execution's output, of any length, in bounded memory.
 class MetricReader {
  public:
@@ -24,6 +27,9 @@ class MetricReader {
   /// benchmark has no metrics. A reported error, or a metric that is missing or is no number, is an Error.
   std::vector<Reading> finish(const Outcome& outcome);
 
+  /// Of the readings that finish() gave.
+  [[nodiscard]] const LooseWords& loose_words() const { return loose_words_; }
+
  private:
   struct Source {
     std::string unread;
@@ -33,12 +39,13 @@ class MetricReader {
 
   /// Searches the first `length` bytes and drops them, but for at most `overlap` at their end.
   void scan(Source& source, std::size_t length, std::size_t overlap);
-  void collect(std::size_t index, std::vector<Reading>& readings) const;
+  void collect(std::size_t index, std::vector<Reading>& readings);
 
   const Benchmark& benchmark_;
   std::vector<Pattern> error_patterns_;
   std::optional<std::string> reported_error_;
   std::array<Source, 2> sources_;
+  LooseWords loose_words_;
 };
 
 }  // namespace bootsift

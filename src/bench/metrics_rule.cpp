@@ -4,7 +4,7 @@
 #include <cmath>
 
 #include "bench/number.hpp"
-#include "plan/units.hpp"
+#include "bench/printed_unit.hpp"
 #include "system/error.hpp"
 
 namespace bootsift {
@@ -18,22 +18,12 @@ bool spells_out_comma(std::string_view regex) {
   return found;
 }
 
-/// Whether the expression matches this word after the number and no other, so that it cannot change.
-bool fixes_suffix(const MetricRule& rule, const Match& match, std::string_view suffix) {
+/// Whether the expression seems to match this word after the number and no other.
+bool fixes_suffix(const MetricRule& rule, const Match& match, std::string_view words) {
+  const std::string_view suffix = words.substr(0, words.find(' '));
   return std::to_address(suffix.end()) <= std::to_address(match[0].end()) && contains(rule.regex, suffix) &&
          !contains(rule.regex, "|") && !contains(rule.regex, std::string(suffix) + "?") &&
          !contains(rule.regex, std::string(suffix) + "]");
-}
-
-/// What the letter of "12.3k" multiplies by, unless the metric's own unit begins with it.
-double multiplier(const PrintedNumber& number, const std::string& unit) {
-  static const std::map<std::string_view, double> letters{{"k", 1e3}, {"K", 1e3}, {"M", 1e6}, {"G", 1e9}};
-  const auto letter = letters.find(number.suffix.substr(0, number.suffix.find('/')));
-  if (!number.suffix_touches || letter == letters.end()) {
-    return 1;
-  }
-  const auto own = letters.find(std::string_view(unit).substr(0, 1));
-  return letter->second / (own == letters.end() ? 1 : own->second);
 }
 
 }  // namespace
@@ -58,25 +48,16 @@ void RuleSearch::read(Sighting& sighting, std::string_view window, const Match& 
                       const Variables& heading) const {
   const PrintedNumber number =
       read_number({window, match[0], match[value_group_], spells_out_comma(rule_.regex)}, rule_.decimal);
-  sighting.unit =
-      printable(fill_placeholders(rule_.unit, [&](const auto& name) { return group(name, match, heading); }));
-  std::string printed_in = group("unit", match, heading);
-  if (printed_in.empty()) {
-    printed_in = rule_.printed_in;
-  }
-  std::optional<double> factor = 1;
-  if (!printed_in.empty()) {
-    factor = unit_factor(printed_in, sighting.unit);
-  } else if (!rule_.unit.empty() || !fixes_suffix(rule_, match, number.suffix)) {
-    if (rule_.unit.empty()) {
-      sighting.unit = printable(standard_unit(number.suffix).value_or(""));
-    }
-    factor = unit_factor(number.suffix, sighting.unit).value_or(multiplier(number, sighting.unit));
-  }
-  if (!factor) {
-    throw Error("is in '{}', and '{}' cannot be converted to that", sighting.unit, printable(printed_in));
-  }
-  sighting.value = number.value * *factor;
+  const Conversion conversion =
+      convert_printed({.wanted = printable(fill_placeholders(
+                           rule_.unit, [&](const auto& name) { return group(name, match, heading); })),
+                       .captured = printable(group("unit", match, heading)),
+                       .printed_in = rule_.printed_in,
+                       .suffix = join(split(printable(number.suffix)), " "),
+                       .suffix_is_fixed = fixes_suffix(rule_, match, number.suffix)});
+  sighting.unit = conversion.unit;
+  sighting.loose_word = conversion.loose_word;
+  sighting.value = number.value * conversion.factor;
   if (!std::isfinite(sighting.value)) {
     throw Error("is too large");
   }

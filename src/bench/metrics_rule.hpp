@@ -10,6 +10,8 @@ struct Sighting {
   /// With the captured texts as they were printed.
   std::string name;
   std::string unit;
+  /// See Conversion.
+  std::string loose_word;
   double value = 0;
   /// Why it gives no number, worded to follow "the metric 'x' ".
   std::optional<std::string> problem;

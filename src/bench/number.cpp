@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <array>
 
+#include "plan/units.hpp"
 #include "system/error.hpp"
 #include "system/text.hpp"
 
@@ -186,15 +187,43 @@ void refuse_clock_part(const Stretch& number) {
   }
 }
 
-std::string_view word_after(const Stretch& number) {
-  Stretch word{number.text, number.end, number.end};
-  while (word.after() == ' ' || word.after() == '\t') {
-    word.begin = ++word.end;
+/// The word that comes next on the line, past any blanks.
+Stretch word_after(const Stretch& earlier) {
+  constexpr std::array<std::string_view, 5> blanks{" ", "\t", "\u00a0", "\u202f", "\u2009"};
+  Stretch word{earlier.text, earlier.end, earlier.end};
+  const auto skip = [&](std::string_view blank) {
+    const bool is_next = word.text.substr(word.end).starts_with(blank);
+    word.begin = word.end += is_next ? blank.size() : 0;
+    return is_next;
+  };
+  while (std::ranges::any_of(blanks, skip)) {
   }
   while (is_letter(word.after()) || word.after() == '/' || static_cast<unsigned char>(word.after()) >= 0x80) {
     ++word.end;
   }
-  return word.inside();
+  return word;
+}
+
+std::string_view suffix_of(const Stretch& number) {
+  Stretch suffix = word_after(number);
+  if (suffix.inside().empty() && (suffix.after() == '(' || suffix.after() == '[')) {
+    const Stretch enclosed = word_after({suffix.text, suffix.end, suffix.end + 1});
+    return enclosed.after() == ')' || enclosed.after() == ']' ? enclosed.inside() : suffix.inside();
+  }
+  const auto take_next_word = [&] {
+    const Stretch next = word_after(suffix);
+    suffix.end = next.inside().empty() ? suffix.end : next.end;
+  };
+  if (is_multiplier(suffix.inside())) {
+    take_next_word();
+  }
+  if (is_one_of(word_after(suffix).inside(), {"per", "/"})) {
+    take_next_word();
+  }
+  if (suffix.inside().ends_with('/') || suffix.inside() == "per" || suffix.inside().ends_with(" per")) {
+    take_next_word();
+  }
+  return suffix.inside();
 }
 
 }  // namespace
@@ -209,10 +238,10 @@ PrintedNumber read_number(const NumberPlace& place, std::string_view decimal) {
   }
   refuse_spaced_thousands(number, stretch_of(place.text, place.match));
   refuse_clock_part(number);
-  const std::string_view suffix = word_after(number);
-  const double value =
-      unsigned_value(number.inside(), decimal) + (suffix == "s" ? leading_seconds(number) : 0);
-  return {is_negative(number) ? -value : value, suffix, stretch_of(place.text, suffix).begin == number.end};
+  const std::string_view suffix = suffix_of(number);
+  const double value = unsigned_value(number.inside(), decimal) +
+                       (word_after(number).inside() == "s" ? leading_seconds(number) : 0);
+  return {is_negative(number) ? -value : value, suffix};
 }
 
 std::optional<double> spelt_number(std::string_view text, char decimal_mark) {

@@ -17,10 +17,8 @@ struct NumberPlace {
 
 struct PrintedNumber {
   double value = 0;
-  /// The word that follows it, which may be its unit, as a part of the text.
+  /// What follows it and may be its unit, as a part of the text: one word, or more as in "k ops per second".
   std::string_view suffix;
-  /// No space comes between them, as in "12.3k".
-  bool suffix_touches = false;
 };
 
 /// Reads the whole number of which the capture may be only a piece: its sign, thousands separators, decimal

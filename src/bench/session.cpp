@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "bench/settled_units.hpp"
 #include "plan/shell.hpp"
 #include "stats/noise.hpp"
 #include "system/error.hpp"
@@ -32,10 +33,14 @@ Reading test_reading(const Outcome& outcome) {
   return {{.benchmark = "test", .name = "failed", .judged = false}, outcome.code == 0 ? 0.0 : 1.0};
 }
 
+std::string stored_words(const Session& session) {
+  return session.words_file.empty() ? "" : read_if_present(session.words_file).value_or("");
+}
+
 class SessionRunner {
  public:
   SessionRunner(const Benchmark& benchmark, const Session& session)
-      : benchmark_(benchmark), session_(session) {
+      : benchmark_(benchmark), session_(session), units_(session.known_metrics, stored_words(session)) {
     variables_ = benchmark.env;
     variables_.insert(session.variables.begin(), session.variables.end());
     variables_["BOOTSIFT_BENCHMARK"] = benchmark.name;
@@ -118,6 +123,7 @@ class SessionRunner {
     }
     Command command = command_for(script);
     command.leave_background = true;
+    command.background_is_brief = label == "prepare";
     if (const Outcome outcome = execute(label, command); !outcome.succeeded()) {
       throw BenchmarkFault("`{}` {}", label, outcome.describe());
     }
@@ -143,6 +149,7 @@ class SessionRunner {
   struct Execution {
     std::vector<Reading> readings;
     double seconds = 0;
+    LooseWords loose_words;
   };
 
   Execution execute_once(const std::string& label) {
@@ -163,9 +170,21 @@ class SessionRunner {
       throw BenchmarkFault(outcome, Trouble::fault);
     }
     try {
-      return {reader.finish(outcome), outcome.elapsed};
+      return {reader.finish(outcome), outcome.elapsed, reader.loose_words()};
     } catch (const Error& error) {
       throw BenchmarkFault("{}", error.what());
+    }
+  }
+
+  void settle_units(Execution& execution) {
+    const std::string words_before = units_.words_text();
+    try {
+      execution.readings = units_.settle(execution.readings, execution.loose_words);
+    } catch (const Error& error) {
+      throw BenchmarkFault("{}", error.what());
+    }
+    if (!session_.words_file.empty() && units_.words_text() != words_before) {
+      write_file(session_.words_file, units_.words_text(), 0600);
     }
   }
 
@@ -199,7 +218,8 @@ class SessionRunner {
     }
     for (double spent = 0; wants_sample(taken, is_long == true, spent); spare.reset()) {
       ++taken;
-      const Execution execution = spare ? *spare : execute_once(fmt::format("sample-{}", taken));
+      Execution execution = spare ? *spare : execute_once(fmt::format("sample-{}", taken));
+      settle_units(execution);
       is_long = is_long.value_or(execution.seconds > long_seconds);
       spent += execution.seconds;
       for (const auto& [metric, value] : execution.readings) {
@@ -213,6 +233,7 @@ class SessionRunner {
 
   const Benchmark& benchmark_;
   const Session& session_;
+  SettledUnits units_;
   Variables variables_;
   std::optional<Account> account_;
   std::map<std::string, std::vector<double>> judged_values_;

@@ -24,6 +24,11 @@ struct Session {
   int samples_taken = 0;
   /// Settled by the run's first execution, so that all configs are sampled alike.
   std::optional<bool> is_long;
+  /// The run's metrics so far, in the order first seen. Readings are converted to their units.
+  std::vector<Metric> known_metrics;
+  /// A file for this benchmark that lasts for the run, where the words printed after its first numbers are
+  /// kept. With none, they hold for this session alone.
+  fs::path words_file;
   std::vector<int> cpus;
   /// What is left before the deadline.
   Duration time_limit = no_time_limit;
