@@ -1,8 +1,10 @@
 #include "readers/collector.hpp"
 
 #include <algorithm>
+#include <cmath>
 #include <set>
 
+#include "plan/units.hpp"
 #include "system/error.hpp"
 
 namespace bootsift {
@@ -29,6 +31,13 @@ void warn_of_letter_case(ReportInput& input) {
 
 }  // namespace
 
+double scaled(double value, double factor) {
+  if (!std::isfinite(value * factor)) {
+    throw InputError("{} is too large to convert to the unit that its test has elsewhere. Check it.", value);
+  }
+  return value * factor;
+}
+
 Design checked_design(double margin_percent, const std::vector<double>& looks, int planned_looks) {
   constexpr int most_looks = 1000;
   const bool are_counts = std::ranges::all_of(looks, [](double look) { return look >= 1 && look <= 1e6; });
@@ -40,6 +49,16 @@ Design checked_design(double margin_percent, const std::vector<double>& looks, i
   std::ranges::transform(looks, std::back_inserter(design.looks),
                          [](double look) { return static_cast<int>(look); });
   return design;
+}
+
+void scale_boot(BootSamples& boot, double factor) {
+  for (double& value : boot.values) {
+    value = scaled(value, factor);
+  }
+  if (boot.summary) {
+    boot.summary->mean = scaled(boot.summary->mean, factor);
+    boot.summary->standard_error = scaled(boot.summary->standard_error, factor);
+  }
 }
 
 void Collector::require_within_limits() const {
@@ -58,9 +77,30 @@ std::size_t Collector::config(const std::string& name) {
   return known->second;
 }
 
+std::string Collector::unit_of(const Metric& metric) const {
+  // So that a file with a new unit in every row is still read in linear time.
+  constexpr int most_tried = 16;
+  if (metrics_.contains({metric.benchmark, metric.name, metric.unit})) {
+    return metric.unit;
+  }
+  auto entry = metrics_.lower_bound({metric.benchmark, metric.name, ""});
+  for (int tried = 0; tried < most_tried && entry != metrics_.end(); ++tried, ++entry) {
+    const Metric& known = input_.results.metrics[entry->second];
+    if (known.benchmark == metric.benchmark && known.name == metric.name && known.better == metric.better &&
+        unit_factor(metric.unit, known.unit)) {
+      return known.unit;
+    }
+  }
+  return metric.unit;
+}
+
+double Collector::factor(const Metric& metric) const {
+  return unit_factor(metric.unit, unit_of(metric)).value_or(1);
+}
+
 std::size_t Collector::metric(const Metric& metric) {
   const auto [known, is_new] =
-      metrics_.try_emplace({metric.benchmark, metric.name, metric.unit}, metrics_.size());
+      metrics_.try_emplace({metric.benchmark, metric.name, unit_of(metric)}, metrics_.size());
   if (is_new) {
     require_within_limits();
     input_.results.metrics.push_back(metric);

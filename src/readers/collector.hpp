@@ -25,12 +25,22 @@ constexpr std::size_t most_compared_results = 2'000'000;
 /// The design that a file states. One that bootsift cannot have written is an InputError.
 Design checked_design(double margin_percent, const std::vector<double>& looks, int planned_looks);
 
+/// A number in another unit. One that overflows is an InputError.
+double scaled(double value, double factor);
+
+/// Turns all of a boot's numbers into another unit.
+void scale_boot(BootSamples& boot, double factor);
+
 /// Gathers results under their configs and metrics, each in the order first seen. Too many are an InputError.
 class Collector {
  public:
   std::size_t config(const std::string& name);
-  /// Two that differ only in which way is better are an InputError.
+  /// One whose unit converts to that of an earlier one of its name is that one, so its numbers must be
+  /// multiplied by factor(). Two that differ only in which way is better are an InputError.
   std::size_t metric(const Metric& metric);
+  [[nodiscard]] double factor(const Metric& metric) const;
+  /// The unit that its numbers are gathered in.
+  [[nodiscard]] std::string unit_of(const Metric& metric) const;
 
   /// The boot of that number, which is added if it is new.
   BootSamples& boot(std::size_t config, std::size_t metric, int number);

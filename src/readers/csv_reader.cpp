@@ -254,7 +254,9 @@ class CsvTable {
 
   void take_record() {
     take_own_columns();
-    const std::size_t index = results_.metric(metric());
+    const Metric named = metric();
+    const std::size_t index = results_.metric(named);
+    const double factor = results_.factor(named);
     const std::size_t config = take_config();
     warn_of_pooling(config, index);
     const Column source = cell(Column::value).empty() ? Column::mean : Column::value;
@@ -269,10 +271,10 @@ class CsvTable {
     BootSamples& boot = !cell(Column::boot).empty() ? results_.boot(config, index, count(Column::boot))
                         : is_summary                ? results_.add_lone_boot(config, index)
                                                     : results_.lone_boot(config, index);
-    boot.values.push_back(number(source));
+    boot.values.push_back(scaled(number(source), factor));
     if (is_summary) {
       boot.is_lone = true;
-      boot.summary = {boot.values.back(), std::abs(number(Column::se)), count(Column::n)};
+      boot.summary = {boot.values.back(), scaled(std::abs(number(Column::se)), factor), count(Column::n)};
     }
   }
 

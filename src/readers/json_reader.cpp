@@ -44,9 +44,10 @@ Metric own_metric(const Json& entry) {
 }
 
 void read_own_samples(const Json& entry, std::size_t config, Collector& results) {
-  const std::size_t metric = results.metric(own_metric(entry));
+  const Metric named = own_metric(entry);
+  const std::size_t metric = results.metric(named);
   for (const auto& stored : entry.at("boots")) {
-    BootSamples& boot = results.boot(config, metric, count_field(stored, "boot"));
+    BootSamples boot{count_field(stored, "boot")};
     stored.at("values").get_to(boot.values);
     boot.is_lone = optional_field<bool>(stored, "lone").value_or(false);
     if (stored.contains("mean")) {
@@ -55,6 +56,11 @@ void read_own_samples(const Json& entry, std::size_t config, Collector& results)
     if (boot.values.empty()) {
       throw InputError("a boot has no values. Make the report anew.");
     }
+    scale_boot(boot, results.factor(named));
+    // A report of an earlier release can have one boot's samples under two units.
+    BootSamples& gathered = results.boot(config, metric, boot.boot);
+    boot.values.insert(boot.values.begin(), gathered.values.begin(), gathered.values.end());
+    gathered = std::move(boot);
   }
 }
 

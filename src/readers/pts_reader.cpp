@@ -79,6 +79,7 @@ void read_pts_entry(const pugi::xml_node& entry, const Metric& metric, Collector
     boot.values = runs;
     boot.summary = {value, summary->standard_error, summary->runs};
   }
+  scale_boot(boot, results.factor(metric));
 }
 
 }  // namespace
@@ -114,7 +115,8 @@ bool read_pts_results(const ResultFile& file, Collector& results) {
       continue;
     }
     const std::string arguments = child_text(result, "Arguments");
-    if (first_arguments.try_emplace(join({metric.benchmark, metric.name, metric.unit}, "\n"), arguments)
+    if (first_arguments
+            .try_emplace(join({metric.benchmark, metric.name, results.unit_of(metric)}, "\n"), arguments)
             .first->second != arguments) {
       metric.name += " (" + arguments + ")";
     }

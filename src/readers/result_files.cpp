@@ -92,6 +92,10 @@ void merge_file(const ResultFile& file, ReportInput input, Collector& all) {
     metrics.push_back(all.metric(metric));
   }
   for (auto& config : input.results.configs) {
+    for (auto& [metric, boots] : config.samples) {
+      const double factor = all.factor(input.results.metrics[metric]);
+      std::ranges::for_each(boots, [&](BootSamples& boot) { scale_boot(boot, factor); });
+    }
     merge_config(file, std::move(config), metrics, all);
   }
   if (const auto state = state_sentence(input)) {

@@ -79,9 +79,9 @@ class UnixBenchLog {
           "log.",
           trim(test));
     }
-    const std::size_t metric =
-        results_.metric({"unixbench", metric_name_from(test + " x" + copies_), unit, Better::higher});
-    results_.lone_boot(config_, metric).values.push_back(*value);
+    const Metric metric{"unixbench", metric_name_from(test + " x" + copies_), unit, Better::higher};
+    results_.lone_boot(config_, results_.metric(metric))
+        .values.push_back(scaled(*value, results_.factor(metric)));
   }
 
   std::size_t config_;

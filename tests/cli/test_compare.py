@@ -34,6 +34,20 @@ def changes(report):
     return [(c["benchmark"], round(c["change_percent"], 1), c["verdict"]) for c in report["comparisons"]]
 
 
+def test_units_that_differ_by_a_prefix_are_converted_and_others_are_never_paired(tmp_path):
+    old = [("net", "", "Mbps", "higher", "old", "800", "8", "9"),
+           ("db", "", "ops/s", "higher", "old", "5", "0.01", "9")]
+    new = [("net", "", "Gbps", "higher", "new", "1.2", "0.008", "9"),
+           ("db", "", "MB/s", "higher", "new", "9", "0.01", "9")]
+    apart = [saved(tmp_path, f"{rows[0][4]}.csv", table((COLUMNS, *rows))) for rows in (old, new)]
+    as_json = [saved(tmp_path, f"{file.stem}.json", compare(file, "--format", "json")) for file in apart]
+    for files in ([saved(tmp_path, "both.csv", table((COLUMNS, *old, *new)))], apart, as_json):
+        report = compared(*files)
+        assert changes(report) == [("net", 50.0, "better")]
+        [boot] = report["configs"][1]["samples"][0]["boots"]
+        assert (boot["mean"], boot["se"]) == pytest.approx((1200, 8))
+
+
 def test_summary_rows_are_provisional_and_a_lone_result_is_listed(tmp_path):
     file = saved(tmp_path, "a.csv", table())
     report = compared(file)
