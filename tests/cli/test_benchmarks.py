@@ -3,7 +3,7 @@
 import os
 
 import pytest
-from machine import PTI_MATRIX, benchmark
+from machine import PTI_MATRIX, benchmark, snapshot
 
 
 def first_trial(machine, tables, **plan):
@@ -106,3 +106,26 @@ def test_raw_output_is_kept_byte_for_byte(machine):
     first_trial(machine, benchmark(r"printf 'score 1\n\377'; echo noise >&2"))
     kept = (machine.root / "var/lib/bootsift/runs/1/output").rglob("sample-1.*")
     assert {file.suffix: file.read_bytes() for file in kept} == {".out": b"score 1\n\xff", ".err": b"noise\n"}
+
+
+def test_unixbench_is_built_and_run_in_a_copy(machine):
+    tree = machine.work / "UnixBench"
+    tree.mkdir()
+    (tree / "Makefile").write_text("all:\n\techo built > program\n")
+    (tree / "program").write_text("the owner's")
+    result = "running 1 parallel copy\nA 5.0 lps (1.0 s, 1 samples)"
+    (tree / "Run").write_text(f"#!/bin/sh\ngrep -q built program && touch log && echo '{result}'\n")
+    (tree / "Run").chmod(0o755)
+    before = snapshot(tree)
+    assert values(first_trial(machine, '[[benchmark]]\nuse = "unixbench"\n')) == {"unixbench": [5]}
+    assert snapshot(tree) == before
+
+
+def test_compile_never_writes_to_its_source_through_a_link(machine):
+    tree = machine.work / "tree"
+    (tree / "deep/objects").mkdir(parents=True)
+    (tree / "deep/out").symlink_to(tree / "deep/objects")
+    (tree / "Makefile").write_text("all:\n\techo built > deep/out/program\n\ttest -e deep/objects/program\n")
+    before = snapshot(tree)
+    config = first_trial(machine, '[[benchmark]]\nuse = "compile"\nparams.source = "tree"\n')
+    assert config["failures"] == [] and snapshot(tree) == before
