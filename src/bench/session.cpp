@@ -23,8 +23,10 @@ class BenchmarkFault : public Error {
 };
 
 /// As `git bisect run` reads an exit status.
-Reading test_reading(const Outcome& outcome) {
-  if (outcome.end == Outcome::End::signalled || outcome.code >= 128) {
+Reading test_reading(const Outcome& outcome, bool should_pass) {
+  // 126 and 127 are also how the shell says that it could not run a program.
+  const int least_fatal = should_pass ? 126 : 128;
+  if (outcome.end == Outcome::End::signalled || outcome.code >= least_fatal) {
     throw BenchmarkFault(outcome, Trouble::fatal);
   }
   if (outcome.code == 125) {
@@ -41,15 +43,9 @@ class SessionRunner {
  public:
   SessionRunner(const Benchmark& benchmark, const Session& session)
       : benchmark_(benchmark), session_(session), units_(session.known_metrics, stored_words(session)) {
-    variables_ = benchmark.env;
+    variables_ = benchmark_variables(benchmark);
     variables_.insert(session.variables.begin(), session.variables.end());
-    variables_["BOOTSIFT_BENCHMARK"] = benchmark.name;
     variables_["BOOTSIFT_SCRATCH"] = session.scratch.string();
-    for (const auto& [param, value] : benchmark.params) {
-      std::string name = "BOOTSIFT_PARAM_" + param;
-      std::ranges::transform(name, name.begin(), [](unsigned char c) { return std::toupper(c); });
-      variables_[name] = value;
-    }
     make_directory(session.scratch);
     if (!benchmark.user.empty()) {
       become_user();
@@ -164,7 +160,7 @@ class SessionRunner {
       throw BenchmarkFault(outcome, Trouble::timeout);
     }
     if (benchmark_.is_test) {
-      return {{test_reading(outcome)}, outcome.elapsed};
+      return {{test_reading(outcome, session_.test_should_pass)}, outcome.elapsed};
     }
     if (!outcome.succeeded()) {
       throw BenchmarkFault(outcome, Trouble::fault);
@@ -241,6 +237,17 @@ class SessionRunner {
 };
 
 }  // namespace
+
+Variables benchmark_variables(const Benchmark& benchmark) {
+  Variables variables = benchmark.env;
+  variables["BOOTSIFT_BENCHMARK"] = benchmark.name;
+  for (const auto& [param, value] : benchmark.params) {
+    std::string name = "BOOTSIFT_PARAM_" + param;
+    std::ranges::transform(name, name.begin(), [](unsigned char c) { return std::toupper(c); });
+    variables[name] = value;
+  }
+  return variables;
+}
 
 std::optional<SessionFailure> run_session(const Benchmark& benchmark, const Session& session) {
   const ProcessScope processes;

@@ -29,6 +29,8 @@ struct Session {
   /// A file for this benchmark that lasts for the run, where the words printed after its first numbers are
   /// kept. With none, they hold for this session alone.
   fs::path words_file;
+  /// A bisection's `test` is running on the end where it is said to pass.
+  bool test_should_pass = false;
   std::vector<int> cpus;
   /// What is left before the deadline.
   Duration time_limit = no_time_limit;
@@ -38,13 +40,17 @@ struct Session {
   std::function<void(const Sample&)> on_sample;
 };
 
-/// `skip` and `fatal` are a bisection test's: status 125, and 128 or more.
-enum class Trouble { fault, timeout, skip, fatal, deadline };
+/// `skip` and `fatal` are a bisection test's: status 125, and 128 or more. `mismatch` is the config's: one of
+/// its flags is no longer in force.
+enum class Trouble { fault, timeout, skip, fatal, deadline, mismatch };
 
 struct SessionFailure {
   std::string reason;
   Trouble trouble = Trouble::fault;
 };
+
+/// What a benchmark's own keys add to its commands' environment.
+Variables benchmark_variables(const Benchmark& benchmark);
 
 /// Runs init, setup, ready, the warm-up and samples, and teardown, and leaves no process behind.
 /// Returns why the benchmark stopped short, if it did. What the callbacks throw passes through.

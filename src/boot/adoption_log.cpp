@@ -3,7 +3,9 @@
 #include "boot/grub_env.hpp"
 #include "system/error.hpp"
 #include "system/mounts.hpp"
+#include "system/privacy.hpp"
 #include "system/process.hpp"
+#include "system/tree.hpp"
 
 namespace bootsift {
 namespace {
@@ -62,7 +64,8 @@ void AdoptionLog::carry_out(const Adoption& adoption) const {
       keep(side, adoption.generated, read_if_present(machine_.path(adoption.generated)));
     }
   };
-  remove_path(directory);
+  remove_tree(directory);
+  make_private_directory(directory, std::nullopt);
   std::string files;
   for (const auto& change : adoption.changes) {
     keep("before", change.file, change.before);
@@ -118,8 +121,8 @@ std::optional<Adoption> AdoptionLog::reversal() const {
 void AdoptionLog::take_back(const Adoption& reversal) const {
   apply(reversal);
   const fs::path directory = directory_of(count());
-  remove_path(directory / "files");
-  remove_path(directory);
+  remove_file(directory / "files");
+  remove_tree(directory);
 }
 
 }  // namespace bootsift

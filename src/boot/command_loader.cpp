@@ -44,8 +44,18 @@ class CommandLoader : public Loader {
   }
 
   [[nodiscard]] bool is_armed() const override {
-    return !settings_.armed.empty() && run(boot_command(origin_, settings_.armed)).succeeded();
+    if (!can_read_back()) {
+      return false;
+    }
+    const Outcome outcome = run(boot_command(origin_, settings_.armed));
+    // From 126 up, the shell says that the command did not run to its own end.
+    if (outcome.end != Outcome::End::exited || outcome.code >= 126) {
+      throw Error("the plan's `armed` command {}", outcome.describe());
+    }
+    return outcome.succeeded();
   }
+
+  [[nodiscard]] bool can_read_back() const override { return !settings_.armed.empty(); }
 
  private:
   BootSettings settings_;

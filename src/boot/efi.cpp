@@ -48,7 +48,7 @@ void set_loader_variable(const Machine& machine, const std::string& name, std::s
   const fs::path file = loader_variable_file(machine, name);
   if (is_present(file)) {
     make_mutable(file);
-    remove_path(file);
+    remove_file(file);
   }
   if (text.empty()) {
     return;

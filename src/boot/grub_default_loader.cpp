@@ -38,8 +38,8 @@ class GrubDefaultLoader : public Loader {
   void disarm() override { trial_.remove(); }
 
   [[nodiscard]] bool is_armed() const override {
-    const auto custom = read_if_present(trial_.file("custom.cfg"));
-    return without_bootsift_block(custom) != custom && is_present(trial_.file("bootsift.cfg"));
+    trial_.require_same_place();
+    return trial_.has_block() && is_present(trial_.file("bootsift.cfg"));
   }
 
  private:

@@ -48,7 +48,10 @@ class GrubLoader : public Loader {
     trial_.remove();
   }
 
-  [[nodiscard]] bool is_armed() const override { return one_shot_.is_set(); }
+  [[nodiscard]] bool is_armed() const override {
+    trial_.require_same_place();
+    return one_shot_.is_set();
+  }
 
  private:
   BootSettings settings_;

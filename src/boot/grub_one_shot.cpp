@@ -164,10 +164,10 @@ void GrubOneShot::remove() const {
   for (const auto& file : all_files()) {
     remove_unfinished_write(file);
     if (read_if_present(file) == empty_grub_env(made_by_bootsift)) {
-      remove_path(file);
+      remove_file(file);
     }
-    if (file.parent_path().filename() == "bootsift" && list_directory(file.parent_path()).empty()) {
-      remove_path(file.parent_path());
+    if (file.parent_path().filename() == "bootsift") {
+      remove_if_empty(file.parent_path());
     }
   }
 }

@@ -3,6 +3,7 @@
 #include "boot/grub_checks.hpp"
 #include "boot/kernels.hpp"
 #include "boot/loader_checks.hpp"
+#include "system/embedded.hpp"
 #include "system/error.hpp"
 #include "system/mounts.hpp"
 
@@ -18,6 +19,9 @@ fs::path required_grub_directory(const Machine& machine) {
       "another [boot] method.");
 }
 
+/// Says where the trial's files were written, for as long as they may be there.
+fs::path place_record(const Machine& machine) { return machine.state_directory() / "grub-place"; }
+
 }  // namespace
 
 GrubTrial::GrubTrial(const Machine& machine)
@@ -30,7 +34,38 @@ const GrubSetup& GrubTrial::setup() const {
   return *setup_;
 }
 
+bool GrubTrial::has_block() const {
+  const auto custom = read_if_present(file("custom.cfg"));
+  return without_bootsift_block(custom) != custom;
+}
+
+bool GrubTrial::is_entry_file_owners() const {
+  const std::string_view pattern = embedded_files().at("grub/bootsift.cfg");
+  const std::string_view first_line = pattern.substr(0, pattern.find('\n'));
+  const auto text = read_if_present(file("bootsift.cfg"));
+  return text && !text->starts_with(first_line) && !has_block();
+}
+
+std::string GrubTrial::place() const {
+  const auto mount = mount_of(machine_, machine_.path(directory_));
+  return directory_.string() + (mount ? " on the file system at " + mount->directory.string() : "");
+}
+
+void GrubTrial::require_same_place() const {
+  if (const auto written = read_fact(place_record(machine_)); written && written != place()) {
+    throw Error(
+        "the trial was written to {}, and that is not there now. Mount it or, if it is gone for good, remove "
+        "{}.",
+        *written, place_record(machine_).string());
+  }
+}
+
 void GrubTrial::inspect(Findings& findings) const {
+  if (is_entry_file_owners()) {
+    findings.refusals.push_back(
+        fmt::format("{}/bootsift.cfg is not bootsift's, and a trial would replace it. Move it away.",
+                    directory_.string()));
+  }
   for (const char* const name : {"custom.cfg", "bootsift.cfg"}) {
     findings.files.push_back((directory_ / name).string());
   }
@@ -64,27 +99,32 @@ void GrubTrial::write(const BootRequest& request, const Script& script) const {
   for (auto& initrd : initrds) {
     initrd.insert(0, style.boot_path);
   }
-  const auto write_checked = [&](const char* name, const std::string& text) {
-    write_if_changed(file(name), text);
+  write_if_changed(place_record(machine_), place());
+  const auto write_checked = [&](const char* name, const std::string& text, unsigned mode) {
+    write_if_changed(file(name), text, mode);
     if (const auto complaint = grub_syntax_error(file(name))) {
       throw Error("{}", *complaint);
     }
   };
   write_checked("bootsift.cfg",
-                grub_trial_entry(style, style.boot_path + image, initrds, request.line, script.on_failure));
-  write_checked("custom.cfg", with_bootsift_block(read_if_present(file("custom.cfg")), script.block));
+                grub_trial_entry(style, style.boot_path + image, initrds, request.line, script.on_failure),
+                0600);
+  write_checked("custom.cfg", with_bootsift_block(read_if_present(file("custom.cfg")), script.block), 0644);
   flush();
 }
 
 void GrubTrial::remove() const {
-  const bool used = is_present(file("bootsift.cfg"));
+  require_same_place();
+  const bool used = is_present(file("bootsift.cfg")) && !is_entry_file_owners();
   write_if_changed(file("custom.cfg"), without_bootsift_block(read_if_present(file("custom.cfg"))));
   remove_unfinished_write(file("custom.cfg"));
+  remove_unfinished_write(file("bootsift.cfg"));
   staging_.clear();
-  remove_path(file("bootsift.cfg"));
   if (used) {
+    remove_file(file("bootsift.cfg"));
     flush();
   }
+  remove_file(place_record(machine_));
 }
 
 void GrubTrial::flush() const {

@@ -32,7 +32,14 @@ class GrubTrial {
   void write(const BootRequest& request, const Script& script) const;
   void remove() const;
 
+  /// Whether custom.cfg holds bootsift's block.
+  [[nodiscard]] bool has_block() const;
+  /// Throws an Error if the trial was written elsewhere, as when /boot has been unmounted since.
+  void require_same_place() const;
+
  private:
+  [[nodiscard]] bool is_entry_file_owners() const;
+  [[nodiscard]] std::string place() const;
   void flush() const;
 
   Machine machine_;

@@ -2,18 +2,27 @@
 
 #include <fmt/format.h>
 
+#include "kernel/initrd.hpp"
 #include "system/text.hpp"
 
 namespace bootsift {
+namespace {
+
+ImageReader reader_of(const fs::path& file) {
+  // A damaged header can point further than the file system lets anyone seek.
+  return [file, end = size_of(file)](std::uint64_t offset, std::size_t size) {
+    return offset < end ? read_part(file, offset, size) : "";
+  };
+}
+
+}  // namespace
 
 ImageHeader read_image_header(const fs::path& image) {
-  if (!is_readable(image)) {
-    return {};
-  }
-  // A damaged header can point further than the file system lets anyone seek.
-  return parse_image_header([&, end = size_of(image)](std::uint64_t offset, std::size_t size) {
-    return offset < end ? read_part(image, offset, size) : "";
-  });
+  return is_readable(image) ? parse_image_header(reader_of(image)) : ImageHeader{};
+}
+
+bool is_initrd_cut_short(const fs::path& initrd) {
+  return is_readable(initrd) && is_initrd_cut_short(reader_of(initrd), size_of(initrd));
 }
 
 std::string fingerprint_of(const fs::path& image) {

@@ -4,8 +4,10 @@
 
 #include "boot/efi.hpp"
 #include "boot/systemd_boot_menu.hpp"
+#include "boot/this_boot.hpp"
 #include "kernel/trial_line.hpp"
 #include "system/embedded.hpp"
+#include "system/seal.hpp"
 
 namespace bootsift {
 namespace {
@@ -27,6 +29,7 @@ class InstallGuard : public Loader {
   [[nodiscard]] std::string name() const override { return loader_->name(); }
   [[nodiscard]] std::vector<MenuEntry> entries() const override { return loader_->entries(); }
   [[nodiscard]] bool is_armed() const override { return loader_->is_armed(); }
+  [[nodiscard]] bool can_read_back() const override { return loader_->can_read_back(); }
   void arrive() override { loader_->arrive(); }
   void inspect(const BootRequest& request, Findings& findings) const override {
     loader_->inspect(request, findings);
@@ -43,13 +46,13 @@ class InstallGuard : public Loader {
     if (has_entries()) {
       const std::string line = format_words(request.home_line) + "\n";
       repair_entries();
-      write_if_changed(machine_.path(home_line_record), line);
+      write_if_changed(machine_.path(home_line_record), line, 0600);
       tidy_at_next_boot(false);
       if (needs_loan()) {
         if (!machine_.has("/etc/kernel")) {
           write_file(machine_.path(directory_record), "");
         }
-        write_file(machine_.path(loan_record), line);
+        write_file(machine_.path(loan_record), line, 0600);
         write_file(machine_.path(install_line), line);
       }
     }
@@ -62,34 +65,38 @@ class InstallGuard : public Loader {
     const bool is_lent =
         machine_.has(loan_record) && machine_.fact(loan_record) == machine_.fact(install_line);
     // In a trial its flags stay in force, and bootsift may not run again.
-    const bool keeps_loan = is_lent && last_value(parse_words(machine_.command_line()), marker_name);
+    const bool keeps_loan = is_lent && is_in_trial(machine_);
     tidy_at_next_boot(keeps_loan);
     if (keeps_loan) {
       return;
     }
     if (is_lent) {
-      remove_path(machine_.path(install_line));
+      remove_file(machine_.place_of(install_line));
     }
-    if (machine_.has(directory_record) && machine_.list("/etc/kernel").empty()) {
-      remove_path(machine_.path("/etc/kernel"));
+    if (machine_.has(directory_record)) {
+      remove_if_empty(machine_.place_of("/etc/kernel"));
     }
-    remove_path(machine_.path(directory_record));
-    remove_path(machine_.path(loan_record));
+    remove_file(machine_.path(directory_record));
+    remove_file(machine_.path(loan_record));
   }
 
  private:
   void tidy_at_next_boot(bool wanted) const {
     const fs::path link = machine_.place_of(tidy_link);
+    const fs::path unit = machine_.place_of(tidy_unit);
+    if (is_owners(unit)) {
+      return;
+    }
     if (wanted) {
       write_file(
-          machine_.path(tidy_unit),
-          fill_template(
+          unit,
+          sealed(fill_template(
               embedded_files().at("hooks/bootsift-tidy.service"),
-              {{"RECORD", loan_record}, {"LENT", install_line}, {"UNIT", tidy_unit}, {"LINK", tidy_link}}));
+              {{"RECORD", loan_record}, {"LENT", install_line}, {"UNIT", tidy_unit}, {"LINK", tidy_link}})));
       make_symlink("../bootsift-tidy.service", link);
     } else {
-      remove_path(link);
-      remove_path(machine_.path(tidy_unit));
+      remove_file(link);
+      remove_file(unit);
     }
   }
 
@@ -100,8 +107,8 @@ class InstallGuard : public Loader {
   }
 
   [[nodiscard]] bool needs_loan() const {
-    return has_entries() && !machine_.has(install_line) && !machine_.has("/usr/lib/kernel/cmdline") &&
-           machine_.list("/etc/cmdline.d").empty();
+    return has_entries() && !has_entry(machine_.place_of(install_line)) &&
+           !machine_.has("/usr/lib/kernel/cmdline") && machine_.list("/etc/cmdline.d").empty();
   }
 
   void repair_entries() const {

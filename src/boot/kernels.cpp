@@ -158,12 +158,32 @@ KernelFinder kernel_finder(const Machine& machine, std::vector<MenuEntry> entrie
   };
 }
 
+std::optional<std::string> cut_initrd(const Kernel& kernel) {
+  for (const auto& initrd : kernel.initrds) {
+    if (is_initrd_cut_short(initrd)) {
+      return fmt::format("{} is cut short", initrd);
+    }
+  }
+  return std::nullopt;
+}
+
+Strings installed_releases(const Machine& machine) {
+  Strings releases;
+  for (const auto& kernel : installed_kernels(machine, readable_entries(machine))) {
+    releases.push_back(kernel.release);
+  }
+  return releases;
+}
+
 std::optional<std::string> broken_file(const Kernel& kernel) {
   Strings files = kernel.initrds;
   files.insert(files.begin(), kernel.image);
   for (const auto& file : files) {
     if (!is_present(file)) {
       return fmt::format("{} is missing", file);
+    }
+    if (size_of(file) == 0) {
+      return fmt::format("{} is empty", file);
     }
   }
   if (size_of(kernel.image) < read_image_header(kernel.image).least_size) {

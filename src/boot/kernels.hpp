@@ -27,5 +27,9 @@ std::string locate(const Machine& machine, const fs::path& file);
 
 /// Why the kernel's files could not boot, if they are missing or cut short.
 std::optional<std::string> broken_file(const Kernel& kernel);
+/// A slower look, inside the initrds: for once a run.
+std::optional<std::string> cut_initrd(const Kernel& kernel);
+
+Strings installed_releases(const Machine& machine);
 
 }  // namespace bootsift

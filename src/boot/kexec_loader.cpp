@@ -62,9 +62,9 @@ class KexecLoader : public Loader {
     }
     if (machine_.is_real()) {
       run_checked(tool(arguments), "`kexec -l`");
-      remove_path(joined_initrd());
+      remove_file(joined_initrd());
     }
-    write_file(machine_.path(kexec_request), join(arguments, "\n") + "\n");
+    write_file(machine_.path(kexec_request), join(arguments, "\n") + "\n", 0600);
     if (!is_armed()) {
       throw Error("`kexec -l` succeeded, but no kernel is loaded. Try it by hand.");
     }
@@ -74,8 +74,8 @@ class KexecLoader : public Loader {
     if (machine_.has(kexec_request)) {
       unload_kexec(machine_);
     }
-    remove_path(machine_.path(kexec_request));
-    remove_path(joined_initrd());
+    remove_file(machine_.path(kexec_request));
+    remove_file(joined_initrd());
   }
 
   [[nodiscard]] bool is_armed() const override { return holds_kexec_trial(machine_); }

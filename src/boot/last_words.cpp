@@ -4,6 +4,7 @@
 #include <ranges>
 
 #include "system/process.hpp"
+#include "system/secrets.hpp"
 
 namespace bootsift {
 namespace {
@@ -64,7 +65,7 @@ void note_crash_records(const Machine& machine) {
   }
   if (const std::string known = join(digests, "\n");
       known != read_fact(known_records_file(machine)).value_or("")) {
-    write_file(known_records_file(machine), known);
+    write_file(known_records_file(machine), known, 0600);
   }
 }
 
@@ -79,14 +80,14 @@ std::string take_last_words(const Machine& machine, const std::string& marker, c
   }
   log = log.empty() ? journal_of(machine, marker) : log;
   if (!log.empty()) {
-    write_file(copy, log, 0600);
+    write_file(copy, log);
   }
   for (const auto& [file, text] : records) {
     if (is_within(file, machine.path("/sys/fs/pstore"))) {
       ::unlink(file.c_str());
     }
   }
-  return telling_part(log);
+  return telling_part(mask_secrets(log));
 }
 
 }  // namespace bootsift

@@ -7,6 +7,7 @@
 #include "boot/install_guard.hpp"
 #include "boot/kexec_loader.hpp"
 #include "boot/systemd_boot_loader.hpp"
+#include "system/error.hpp"
 
 namespace bootsift {
 namespace {
@@ -27,6 +28,15 @@ std::unique_ptr<Loader> make_bare_loader(const Machine& machine, const BootSetti
 }
 
 }  // namespace
+
+Disarmed disarm_and_confirm(Loader& loader) {
+  loader.disarm();
+  if (loader.is_armed()) {
+    throw Error(
+        "disarming reported no fault, but the request for a trial is still there. Remove it by hand.");
+  }
+  return loader.can_read_back() ? Disarmed::read_back : Disarmed::by_command_alone;
+}
 
 std::unique_ptr<Loader> make_loader(const Machine& machine, BootSettings settings, const Origin& origin) {
   if (settings.method == "auto") {

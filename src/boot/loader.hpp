@@ -2,6 +2,7 @@
 
 #include <memory>
 
+#include "boot/disarmed.hpp"
 #include "boot/menu_entry.hpp"
 #include "kernel/kernel.hpp"
 #include "plan/plan.hpp"
@@ -34,11 +35,16 @@ class Loader {
   virtual void arm(const BootRequest& request) = 0;
   /// Leaves the boot set-up as it was before the first arm(). Safe at any time, and to repeat.
   virtual void disarm() = 0;
-  /// Whether a request is still waiting for a boot.
+  /// Whether a request is still waiting for a boot. Throws an Error if that cannot be read now.
   [[nodiscard]] virtual bool is_armed() const = 0;
+  /// False if the loader never can tell, and is_armed() says no for want of knowing.
+  [[nodiscard]] virtual bool can_read_back() const { return true; }
   /// Called first thing in each new boot, for a request that a boot does not use up.
   virtual void arrive() {}
 };
+
+/// Disarms, and reads back that nothing is armed. Throws an Error if something is, or may be.
+Disarmed disarm_and_confirm(Loader& loader);
 
 /// The loader that the settings name or, for "auto", the one that boots this machine.
 std::unique_ptr<Loader> make_loader(const Machine& machine, BootSettings settings, const Origin& origin);

@@ -1,10 +1,10 @@
 #include "boot/service.hpp"
 
-#include <ranges>
-
+#include "boot/this_boot.hpp"
 #include "system/embedded.hpp"
 #include "system/error.hpp"
 #include "system/process.hpp"
+#include "system/seal.hpp"
 #include "system/signals.hpp"
 
 namespace bootsift {
@@ -28,6 +28,26 @@ Strings start_links(const Machine& machine) {
     links.emplace_back("/etc/init.d/S99bootsift");
   }
   return links;
+}
+
+constexpr std::string_view made_directory = "# Made for it: ";
+
+/// The directories that a unit's text says were made for the links to it.
+Strings directories_made_for(const fs::path& file) {
+  Strings directories;
+  for (const auto& line : split(read_fact(file).value_or(""), "\n")) {
+    if (line.starts_with(made_directory)) {
+      directories.push_back(line.substr(made_directory.size()));
+    }
+  }
+  return directories;
+}
+
+std::string owners_file_refusal(const fs::path& file) {
+  return fmt::format(
+      "{} is not bootsift's, or has been edited, and the boot service would replace it. If it runs `bootsift "
+      "resume` at each boot, set [boot] service = \"none\". If not, move it away.",
+      file.string());
 }
 
 }  // namespace
@@ -55,9 +75,9 @@ std::vector<Service::File> Service::files(const Machine& machine, Kind kind,
   std::vector<File> all;
   const auto add_unit = [&](const std::string& name, std::string_view wanted_by) {
     const fs::path units = "/etc/systemd/system";
-    all.push_back({units / name, text(name)});
+    File& unit = all.emplace_back(File{units / name, text(name)});
     for (const auto& target : split(wanted_by)) {
-      all.push_back({units / (target + ".target.wants") / name, "../" + name, true});
+      unit.links.push_back(units / (target + ".target.wants") / name);
     }
   };
   if (kind == Kind::systemd) {
@@ -68,19 +88,17 @@ std::vector<Service::File> Service::files(const Machine& machine, Kind kind,
       add_unit("bootsift-guard.timer", "sysinit emergency rescue");
     }
   } else if (kind == Kind::init) {
-    all.push_back({init_script, text("bootsift.init")});
-    for (const auto& link : start_links(machine)) {
-      all.push_back(
-          {link, fs::path(init_script).lexically_relative(fs::path(link).parent_path()).string(), true});
-    }
+    const Strings links = start_links(machine);
+    all.push_back({init_script, text("bootsift.init"), {links.begin(), links.end()}});
   }
   return all;
 }
 
 void Service::inspect(Findings& findings) const {
   for (const auto& file : files(machine_, kind_, boot_limit_)) {
-    if (!file.is_link) {
-      findings.files.push_back(file.path.string());
+    findings.files.push_back(file.path.string());
+    if (is_owners(machine_.place_of(file.path))) {
+      findings.refusals.push_back(owners_file_refusal(file.path));
     }
   }
   if (kind_ == Kind::missing) {
@@ -97,19 +115,60 @@ void Service::inspect(Findings& findings) const {
   }
 }
 
+void Service::install(const File& file) const {
+  const fs::path place = machine_.place_of(file.path);
+  if (is_owners(place)) {
+    throw Error("{}", owners_file_refusal(file.path));
+  }
+  Strings made = directories_made_for(place);
+  for (const auto& link : file.links) {
+    if (!machine_.has(link.parent_path())) {
+      add_once(made, link.parent_path().string());
+    }
+  }
+  std::string text = file.text;
+  for (const auto& directory : made) {
+    text += fmt::format("{}{}\n", made_directory, directory);
+  }
+  write_file(place, sealed(text), kind_ == Kind::init ? 0755 : 0644);
+  for (const auto& link : file.links) {
+    // One that is there already may be the owner's, from `systemctl enable` on the installed unit.
+    if (!has_entry(machine_.place_of(link))) {
+      make_symlink(file.path.lexically_relative(link.parent_path()), machine_.place_of(link));
+    }
+  }
+}
+
+void Service::uninstall(const Machine& machine, const File& file) {
+  const fs::path place = machine.place_of(file.path);
+  remove_unfinished_write(place);
+  if (!is_sealed(place)) {
+    return;
+  }
+  for (const auto& link : file.links) {
+    boost::system::error_code not_a_link;
+    if (fs::read_symlink(machine.place_of(link), not_a_link) ==
+        file.path.lexically_relative(link.parent_path())) {
+      remove_file(machine.place_of(link));
+    }
+  }
+  for (const auto& directory : directories_made_for(place)) {
+    remove_if_empty(machine.place_of(directory));
+  }
+  remove_file(place);
+}
+
 void Service::enable() const {
-  // An earlier run in the queue may have had a time limit that this one must not.
-  for (const auto& file : boot_limit_ ? std::vector<File>{} : files(machine_, kind_, 0s)) {
-    if (contains(file.path.string(), "bootsift-guard")) {
-      remove_path(machine_.place_of(file.path));
+  if (!boot_limit_) {
+    // An earlier run in the queue may have had a time limit that this one must not.
+    for (const auto& file : files(machine_, kind_, 0s)) {
+      if (file.path.stem() == "bootsift-guard") {
+        uninstall(machine_, file);
+      }
     }
   }
   for (const auto& file : files(machine_, kind_, boot_limit_)) {
-    if (file.is_link) {
-      make_symlink(file.content, machine_.place_of(file.path));
-    } else {
-      write_file(machine_.place_of(file.path), file.content, kind_ == Kind::init ? 0755 : 0644);
-    }
+    install(file);
   }
   if (can_launch() && kind_ == Kind::systemd) {
     run_checked(tool({"systemctl", "daemon-reload"}), "systemctl daemon-reload");
@@ -133,7 +192,7 @@ void Service::prove() const {
   if (!can_launch()) {
     return;
   }
-  remove_path(machine_.path(arrival_sign));
+  remove_file(machine_.path(arrival_sign));
   launch();
   for (const Stopwatch stopwatch; !machine_.has(arrival_sign); sleep_for(20ms)) {
     if (stopwatch.elapsed() > 45s) {
@@ -146,19 +205,20 @@ void Service::prove() const {
 }
 
 void Service::disable(const Machine& machine) {
+  if (is_in_trial(machine)) {
+    return;
+  }
   for (const Kind kind : {Kind::systemd, Kind::init}) {
-    const auto all = files(machine, kind, 0s);
-    for (const auto& file : std::views::reverse(all)) {
-      boost::system::error_code not_a_link;
-      // A link that leads elsewhere is the owner's, from `systemctl enable` on the installed unit.
-      if (const fs::path target = fs::read_symlink(machine.place_of(file.path), not_a_link);
-          not_a_link || target == file.content) {
-        remove_path(machine.place_of(file.path));
-      }
-      // A system has no directory for these two targets until something hooks into them.
-      if (is_one_of(file.path.parent_path().stem().string(), {"emergency.target", "rescue.target"})) {
-        ::rmdir(machine.path(file.path.parent_path()).c_str());  // Only succeeds if it is now empty.
-      }
+    for (const auto& file : files(machine, kind, 0s)) {
+      uninstall(machine, file);
+    }
+  }
+}
+
+void Service::seal_existing_files() const {
+  for (const auto& file : files(machine_, kind_, boot_limit_)) {
+    if (const fs::path place = machine_.place_of(file.path); is_readable(place) && !is_sealed(place)) {
+      write_file(place, sealed(read_file(place)));
     }
   }
 }

@@ -22,8 +22,12 @@ class Service {
   [[nodiscard]] bool can_launch() const;
   void launch() const;
 
-  /// Removes whatever enable() wrote, of either kind.
+  /// Removes whatever enable() wrote, of either kind. In a trial it does nothing, since the next boot may
+  /// still need the service; that boot's `resume` removes it.
   static void disable(const Machine& machine);
+
+  /// For a run of format 1 that is under way, whose service has no seals.
+  void seal_existing_files() const;
 
   /// Leaves the sign, for this boot, that the service has reached bootsift.
   static void note_arrival(const Machine& machine);
@@ -33,10 +37,12 @@ class Service {
 
   struct File {
     fs::path path;
-    /// The text or, for a link, its target.
-    std::string content;
-    bool is_link = false;
+    std::string text;
+    /// What makes the machine run it.
+    std::vector<fs::path> links;
   };
+  void install(const File& file) const;
+  static void uninstall(const Machine& machine, const File& file);
   static std::vector<File> files(const Machine& machine, Kind kind, std::optional<Duration> boot_limit);
 
   Machine machine_;

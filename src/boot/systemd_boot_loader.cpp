@@ -14,6 +14,14 @@ namespace bootsift {
 namespace {
 
 constexpr const char* one_shot_variable = "LoaderEntryOneShot";
+/// The entry's first line, by which it is known as bootsift's.
+constexpr std::string_view trial_title = "title bootsift trial\n";
+
+std::string variables_out_of_reach() {
+  return fmt::format(
+      "the EFI variables cannot be reached. Boot through UEFI, and run `mount -t efivarfs efivarfs {}`.",
+      efi_variables);
+}
 
 class SystemdBootLoader : public Loader {
  public:
@@ -28,6 +36,11 @@ class SystemdBootLoader : public Loader {
     findings.survived.emplace_back("a kernel that is missing");
     findings.not_survived.emplace_back(
         "a kernel or initrd that is damaged after arming: systemd-boot then exits to the firmware");
+    if (is_entry_owners(menu().partition)) {
+      findings.refusals.push_back(
+          fmt::format("{} is not bootsift's, and a trial would replace it. Move it away.",
+                      entry_file(menu().partition).string()));
+    }
     inspect_default(findings);
     inspect_default_entry(menu().entries, parse_words(machine_.command_line()), findings);
     if (menu().waits_for_key) {
@@ -36,15 +49,13 @@ class SystemdBootLoader : public Loader {
           "set-timeout`",
           menu().loader_conf.string()));
     }
-    if (machine_.is_real() && machine_.list(efi_variables).empty()) {
-      findings.refusals.push_back(fmt::format(
-          "the EFI variables cannot be reached. Boot through UEFI, and run `mount -t efivarfs efivarfs {}`.",
-          efi_variables));
+    if (machine_.is_real() && !reaches_variables()) {
+      findings.refusals.push_back(variables_out_of_reach());
     }
     require_writable(machine_, efi_variables, findings);
     require_writable(machine_, menu().partition, findings);
     if (const std::string pending = loader_variable(machine_, one_shot_variable);
-        !pending.empty() && !is_armed()) {
+        !pending.empty() && !is_requested()) {
       findings.warnings.push_back(
           fmt::format("a one-shot boot of '{}' is pending. The first trial will replace it.", pending));
     }
@@ -80,7 +91,7 @@ class SystemdBootLoader : public Loader {
     require_fit(*this, request);
     const auto [image, initrds] = Staging(machine_, menu().partition).stage(request.kernel);
     std::string text =
-        fmt::format("title bootsift trial\n{} {}\n",
+        fmt::format("{}{} {}\n", trial_title,
                     read_image_header(request.kernel.image).is_unified ? "efi" : "linux", image);
     for (const auto& initrd : initrds) {
       text += fmt::format("initrd {}\n", initrd);
@@ -89,7 +100,7 @@ class SystemdBootLoader : public Loader {
       text += fmt::format("devicetree {}\n", tree);
     }
     write_file(machine_.path(entry_file(menu().partition)),
-               text + fmt::format("options {}\n", format_words(request.line)));
+               text + fmt::format("options {}\n", format_words(request.line)), 0600);
     flush_journal(machine_, machine_.path(menu().partition));
     // Before version 245 an id had no suffix.
     set_loader_variable(machine_, one_shot_variable,
@@ -101,22 +112,41 @@ class SystemdBootLoader : public Loader {
   }
 
   void disarm() override {
-    if (is_armed()) {
+    if (is_requested()) {
       set_loader_variable(machine_, one_shot_variable, "");
     }
     for (const auto& partition : boot_partitions(machine_)) {
-      remove_path(machine_.path(entry_file(partition)));
+      if (!is_entry_owners(partition)) {
+        remove_file(machine_.path(entry_file(partition)));
+      }
       Staging(machine_, partition).clear();
     }
   }
 
   [[nodiscard]] bool is_armed() const override {
-    return fs::path(loader_variable(machine_, one_shot_variable)).stem() == fs::path(trial_entry_id).stem();
+    if (!reaches_variables()) {
+      throw Error("{}", variables_out_of_reach());
+    }
+    return is_requested();
   }
 
  private:
   static fs::path entry_file(const fs::path& partition) {
     return partition / "loader/entries" / trial_entry_id;
+  }
+
+  [[nodiscard]] bool is_entry_owners(const fs::path& partition) const {
+    // One that a power cut left short is still bootsift's.
+    const std::string text = read_if_present(machine_.path(entry_file(partition))).value_or("");
+    return !trial_title.starts_with(text.substr(0, trial_title.size()));
+  }
+
+  [[nodiscard]] bool reaches_variables() const {
+    return machine_.is_real() ? !machine_.list(efi_variables).empty() : machine_.has(efi_variables);
+  }
+
+  [[nodiscard]] bool is_requested() const {
+    return fs::path(loader_variable(machine_, one_shot_variable)).stem() == fs::path(trial_entry_id).stem();
   }
 
   [[nodiscard]] const SystemdBootMenu& menu() const {

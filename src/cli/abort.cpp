@@ -9,11 +9,12 @@ Exit abort_runs(const Invocation& call) {
   require_root(call.machine);
   const auto only = run_operand(call);
   if (only) {
-    existing_store(call.machine);
+    existing_runs(call.machine);
   }
   Narrator narrator(call.machine);
-  if (!Queue(call.machine, narrator).abort(only, call.has("reboot"))) {
-    say(only ? "that run is already over" : "no run is going, and the machine is not armed");
+  const auto [had_run, known] = Queue(call.machine, narrator).abort(only, call.has("reboot"));
+  if (!had_run) {
+    say(known ? fmt::format("no run is going, and {}", describe(*known)) : "that run is already over");
   }
   if (!call.has("reboot") && !only) {
     mention_trial_flags(call.machine);

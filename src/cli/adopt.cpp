@@ -125,8 +125,11 @@ Exit adopt_or_undo(const Invocation& call) {
     throw InputError("give either a config's name from the report, in quotes, or --undo.");
   }
   require_root(call.machine);
-  const auto store = call.has("undo") ? Store::open(call.machine) : existing_store(call.machine);
-  const auto lock = store ? Lock::try_take(lock_file(call.machine)) : std::nullopt;
+  if (!call.has("undo")) {
+    existing_runs(call.machine);
+  }
+  const auto store = Store::open(call.machine);
+  const auto lock = store ? Lock::take(lock_file(call.machine)) : std::nullopt;
   if (store && (!lock || !store->queue().empty())) {
     throw Error("a run is not over, and its home must not move. Wait for it, or run `bootsift abort`.");
   }

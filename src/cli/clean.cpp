@@ -1,5 +1,6 @@
 #include <algorithm>
 
+#include "boot/kernels.hpp"
 #include "cli/console.hpp"
 #include "cli/run_access.hpp"
 #include "kbuild/kept_kernels.hpp"
@@ -22,13 +23,27 @@ void remove_old_runs(const Invocation& call, const std::string& newest) {
   say(fmt::format("removed {}", counted(runs.size(), "run")));
 }
 
+/// A run that is not over keeps the kernels that it has booted, since a second build would be another image.
+Strings releases_in_use(const std::optional<Store>& store) {
+  Strings releases;
+  for (const int run : store ? store->queue() : std::vector<int>{}) {
+    const State state = store->load(run);
+    for (std::size_t config = 0; config < state.evidence.configs.size(); ++config) {
+      if (state.evidence.results.configs[config].boots > 0) {
+        releases.push_back(state.evidence.configs[config].kernel.release);
+      }
+    }
+  }
+  return releases;
+}
+
 Exit clean_up(const Invocation& call) {
   require_root(call.machine);
   if (!is_present(call.machine.state_directory())) {
     say("there is nothing to remove");
     return Exit::done;
   }
-  const auto lock = Lock::try_take(lock_file(call.machine));
+  const auto lock = Lock::take(lock_file(call.machine));
   const auto store = Store::open(call.machine);
   if (!lock ||
       (store && !store->queue().empty() && store->load(store->queue().front()).phase == Phase::running)) {
@@ -40,8 +55,14 @@ Exit clean_up(const Invocation& call) {
     }
     remove_old_runs(call, *newest);
   }
-  say(fmt::format("removed {}, and the build directory",
-                  counted(KeptKernels(call.machine).clean(), "built kernel")));
+  const auto cleaning =
+      KeptKernels(call.machine, installed_releases(call.machine)).clean(releases_in_use(store));
+  say(fmt::format("removed {}, and the build directory", counted(cleaning.removed, "built kernel")));
+  for (const auto& modules : cleaning.handed_over) {
+    say(fmt::format(
+        "{} stays, and is yours from now on: that kernel has been installed, or its modules changed",
+        modules));
+  }
   return Exit::done;
 }
 

@@ -8,12 +8,12 @@ namespace {
 
 Exit continue_run(const Invocation& call) {
   require_root(call.machine);
-  existing_store(call.machine);
+  existing_runs(call.machine);
   const auto boots = to_integer(call.option("boots").value_or("0"));
   if (call.has("boots") && (boots < 1 || boots > 10'000)) {
     throw InputError("--boots takes a whole number from 1 to 10000.");
   }
-  catch_stop_signals();
+  catch_every_ending_signal();
   Narrator narrator(call.machine);
   return exit_for(
       Queue(call.machine, narrator)

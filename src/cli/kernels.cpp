@@ -5,6 +5,7 @@
 #include "cli/command.hpp"
 #include "cli/console.hpp"
 #include "run/proposal.hpp"
+#include "system/error.hpp"
 
 namespace bootsift {
 namespace {
@@ -23,6 +24,15 @@ std::string entry_details(const Machine& machine, const MenuEntry& entry, std::s
       last_value(entry.options, "root").value_or(""), join(initrds, " "), entry.title, entry.id);
 }
 
+/// Nothing in a trial of a run that this user may not read.
+std::optional<std::string> home_release(const Machine& machine) {
+  try {
+    return find_home(machine).release;
+  } catch (const Error&) {
+    return std::nullopt;
+  }
+}
+
 Exit list_kernels(const Invocation& call) {
   const Machine& machine = call.machine;
   const auto entries = readable_entries(machine);
@@ -33,7 +43,7 @@ Exit list_kernels(const Invocation& call) {
     if (kernel.release == machine.release()) {
       marks.emplace_back("running");
     }
-    if (home != nullptr ? kernel.image == home->image : kernel.release == find_home(machine).release) {
+    if (home != nullptr ? kernel.image == home->image : kernel.release == home_release(machine)) {
       marks.emplace_back("home");
     }
     rows.push_back({kernel.release.empty() ? "unknown" : kernel.release,

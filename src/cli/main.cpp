@@ -2,6 +2,7 @@
 
 #include "cli/arguments.hpp"
 #include "cli/console.hpp"
+#include "run/upgrade.hpp"
 #include "system/error.hpp"
 
 namespace bootsift {
@@ -32,6 +33,10 @@ Exit dispatch(Strings arguments) {
   const auto commands = all_commands();
   const Machine machine = take_root(arguments);
   const std::string name = arguments.empty() ? "" : arguments.front();
+  // A built-in workload is being timed.
+  if (name != "workload" && upgrade_state(machine)) {
+    say("what an earlier release had left open to other users is now closed. Reading those runs needs sudo");
+  }
   if (is_one_of(name, {"--help", "-h", "help", "--version"})) {
     print(name == "--version" ? "bootsift " BOOTSIFT_VERSION "\n" : overview(commands));
     return Exit::done;

@@ -4,8 +4,9 @@
 #include "cli/console.hpp"
 #include "report/analysis.hpp"
 #include "report/from_run.hpp"
+#include "report/masking.hpp"
 #include "report/status.hpp"
-#include "run/store.hpp"
+#include "run/run_files.hpp"
 
 namespace bootsift {
 
@@ -18,23 +19,26 @@ void Narrator::recorded(const State& state, const Event& event) {
   }
 }
 
-void Narrator::halted(const State& state) {
-  say(fmt::format("run {} is paused, and the machine is not armed. `sudo bootsift continue` carries on.",
-                  state.id));
+void Narrator::halted(const State& state, Disarmed known) {
+  say(fmt::format("run {} is paused, and {}. `sudo bootsift continue` carries on.", state.id,
+                  describe(known)));
   set_login_notice(machine_, login_notice(state));
 }
 
 void Narrator::save_reports(const State& state) {
   try {
-    const ReportInput input = report_input(state);
+    const ReportInput input = without_secrets(report_input(state));
     const fs::path directory = run_directory(machine_, state.id);
     const Analysis analysis = analyse(input);
-    write_file(directory / "report.json", json_report(input, analysis));
-    write_file(directory / "report.html", html_report(input, analysis));
+    const auto save = [&](const char* name, const std::string& text) {
+      write_private_file(directory / name, text, state.spec.reader);
+    };
+    save("report.json", json_report(input, analysis));
+    save("report.html", html_report(input, analysis));
     if (const std::string log = input.bisect ? replay_log(*input.bisect) : ""; !log.empty()) {
-      write_file(directory / "bisect.log", log);
+      save("bisect.log", log);
     }
-    write_file(directory / "report.txt", text_report(input, analysis));
+    save("report.txt", text_report(input, analysis));
   } catch (const std::exception& error) {
     warn(fmt::format("{}. The results are kept: `bootsift report {}` prints them.", error.what(), state.id));
   }

@@ -10,7 +10,7 @@ class Narrator : public Observer {
   explicit Narrator(Machine machine) : machine_(std::move(machine)) {}
 
   void recorded(const State& state, const Event& event) override;
-  void halted(const State& state) override;
+  void halted(const State& state, Disarmed known) override;
   void save_reports(const State& state) override;
   void say(const std::string& message) override;
 

@@ -8,7 +8,7 @@ namespace {
 Exit pause_run(const Invocation& call) {
   require_root(call.machine);
   Narrator narrator(call.machine);
-  if (!Queue(call.machine, narrator).pause()) {
+  if (!Queue(call.machine, narrator).pause().had_run) {
     say("no run is going");
   }
   mention_trial_flags(call.machine);

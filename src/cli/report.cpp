@@ -7,8 +7,8 @@ namespace {
 
 Exit print_report(const Invocation& call) {
   const ReportRequest request(call);
-  const Store store = existing_store(call.machine);
-  State state = store.load(run_operand(call).value_or(store.runs().back()));
+  const RunReader reader = existing_runs(call.machine);
+  State state = reader.load(run_operand(call).value_or(reader.runs().back()));
   // A bisection is judged as its input is made.
   state.spec.measure.margin_percent = request.margin_percent().value_or(state.spec.measure.margin_percent);
   return request.deliver(report_input(state));

@@ -6,6 +6,8 @@
 
 #include "cli/console.hpp"
 #include "cli/run_access.hpp"
+#include "report/failures.hpp"
+#include "report/masking.hpp"
 
 namespace bootsift {
 namespace {
@@ -32,20 +34,12 @@ void move_to_front(std::vector<ConfigResult>& configs, const std::string& name) 
   std::rotate(configs.begin(), config, config + 1);
 }
 
-bool has_any_test(const Analysis& analysis) {
-  return std::ranges::any_of(analysis.pairs, [](const PairComparison& pair) {
-    return std::ranges::any_of(pair.metrics,
-                               [](const Comparison& comparison) { return comparison.p_value.has_value(); });
-  });
-}
-
-bool found_regression(const ReportInput& input, const Analysis& analysis) {
-  if (input.bisect && !input.bisect->culprits.empty() && !input.bisect->settings.seeks_improvement) {
-    return true;
+Exit exit_for(const Gate& gate) {
+  if (gate.result == Gate::Result::passed) {
+    return Exit::done;
   }
-  return std::ranges::any_of(analysis.pairs, [](const PairComparison& pair) {
-    return std::ranges::count(pair.metrics, std::optional(Verdict::worse), &Comparison::verdict) > 0;
-  });
+  say(fmt::format("--fail-on worse: {}.", gate.reason));
+  return gate.result == Gate::Result::regression ? Exit::regression : Exit::failed;
 }
 
 }  // namespace
@@ -55,7 +49,7 @@ std::vector<OptionSpec> report_options() {
           {"output", "FILE", "write to a file, whose extension can give the format"},
           {"baseline", "NAME", "compare with this config instead of the first"},
           {"margin", "PERCENT", "changes within this count as the same"},
-          {"fail-on", "worse", "exit with status 3 if anything is worse"}};
+          {"fail-on", "worse", "exit with 3 if anything is worse or broken, and 1 if that cannot be told"}};
 }
 
 ReportRequest::ReportRequest(const Invocation& call) : call_(call), format_(chosen_format(call)) {
@@ -72,6 +66,7 @@ ReportRequest::ReportRequest(const Invocation& call) : call_(call), format_(chos
 }
 
 Exit ReportRequest::deliver(ReportInput input) const {
+  input = without_secrets(std::move(input));
   input.design.margin_percent = margin_percent_.value_or(input.design.margin_percent);
   if (const auto baseline = call_.option("baseline")) {
     if (input.bisect) {
@@ -81,9 +76,6 @@ Exit ReportRequest::deliver(ReportInput input) const {
   }
   input.made = wall_clock();
   const Analysis analysis = analyse(input);
-  if (call_.has("fail-on") && !input.bisect && !has_any_test(analysis)) {
-    warn("nothing could be tested, so --fail-on cannot fail. Each side needs two boots, or two runs");
-  }
   const std::string report = format_.write(input, analysis);
   if (const auto file = call_.option("output")) {
     // Not by renaming: it may be a pipe or a device.
@@ -91,7 +83,7 @@ Exit ReportRequest::deliver(ReportInput input) const {
   } else {
     print_raw(report);
   }
-  return call_.has("fail-on") && found_regression(input, analysis) ? Exit::regression : Exit::done;
+  return call_.has("fail-on") ? exit_for(judge_gate(input, analysis)) : Exit::done;
 }
 
 }  // namespace bootsift

@@ -26,10 +26,10 @@ std::optional<int> run_named(const Machine& machine, const std::optional<std::st
   if (const auto number = to_integer(given); number && std::in_range<int>(*number)) {
     return static_cast<int>(*number);
   }
-  const Store store = existing_store(machine);
-  const auto runs = store.runs();
+  const RunReader reader = existing_runs(machine);
+  const auto runs = reader.runs();
   for (const int run : std::views::reverse(runs)) {
-    if (store.load(run).spec.name == given) {
+    if (reader.may_read(run) && reader.load(run).spec.name == given) {
       return run;
     }
   }
@@ -44,12 +44,12 @@ std::optional<Timestamp> moment_option(const Invocation& call, const std::string
   return moment;
 }
 
-Store existing_store(const Machine& machine) {
-  auto store = Store::open(machine);
-  if (!store || store->runs().empty()) {
+RunReader existing_runs(const Machine& machine) {
+  RunReader reader(machine);
+  if (reader.runs().empty()) {
     throw Error("there are no runs yet. `bootsift init` writes a plan, and `bootsift start` runs it.");
   }
-  return *store;
+  return reader;
 }
 
 InputError unknown_config(const std::string& name, const Strings& names) {

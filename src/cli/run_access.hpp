@@ -2,6 +2,7 @@
 
 #include "cli/command.hpp"
 #include "run/queue.hpp"
+#include "run/run_reader.hpp"
 #include "system/error.hpp"
 
 namespace bootsift {
@@ -18,8 +19,8 @@ std::optional<int> run_operand(const Invocation& call);
 /// An option that is a time of day or a length of time from now.
 std::optional<Timestamp> moment_option(const Invocation& call, const std::string& name);
 
-/// The store, or an Error that says there are no runs yet.
-Store existing_store(const Machine& machine);
+/// Throws an Error if there are no runs yet.
+RunReader existing_runs(const Machine& machine);
 
 InputError unknown_config(const std::string& name, const Strings& names);
 

@@ -6,18 +6,20 @@ namespace bootsift {
 namespace {
 
 Exit list_runs(const Invocation& call) {
-  const auto store = Store::open(call.machine);
-  if (!store) {
+  const RunReader reader(call.machine);
+  if (reader.runs().empty()) {
     say("no runs yet");
     return Exit::done;
   }
   Exit exit = Exit::done;
   std::vector<Strings> rows{{"RUN", "NAME", "STATE", "BOOTS", "STARTED"}};
-  for (const int run : store->runs()) {
+  for (const int run : reader.runs()) {
     try {
-      const State state = store->load(run);
-      rows.push_back({std::to_string(run), state.spec.name, std::string(phase_name(state.phase)),
-                      std::to_string(state.reboots), state.started ? format_time(*state.started) : ""});
+      const auto state = reader.may_read(run) ? std::optional(reader.load(run)) : std::nullopt;
+      const Progress progress = state ? progress_of(*state) : reader.published_progress(run);
+      rows.push_back({std::to_string(run), state ? state->spec.name : "(private)",
+                      std::string(phase_name(progress.phase)), std::to_string(progress.boots),
+                      progress.started ? format_time(*progress.started) : ""});
     } catch (const Error& error) {
       complain(error.what());
       exit = Exit::failed;

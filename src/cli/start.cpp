@@ -23,7 +23,7 @@ Exit start_plan(const Invocation& call) {
   if (!call.has("yes") && !confirm("\nThe machine will reboot by itself until the run is over. Start?")) {
     throw Error("nothing was started.");
   }
-  catch_stop_signals();
+  catch_every_ending_signal();
   Narrator narrator(call.machine);
   const auto [run, end] = Queue(call.machine, narrator).start(proposal, plan, text);
   if (end == Queue::End::busy) {

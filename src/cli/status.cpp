@@ -4,22 +4,27 @@
 
 #include "cli/command.hpp"
 #include "cli/console.hpp"
-#include "run/store.hpp"
+#include "run/run_reader.hpp"
 #include "system/signals.hpp"
 
 namespace bootsift {
 namespace {
 
 std::optional<RunStatus> current_status(const Machine& machine) {
-  const auto store = Store::open(machine);
-  if (!store || store->runs().empty()) {
+  const RunReader reader(machine);
+  if (reader.runs().empty()) {
     return std::nullopt;
   }
-  const auto queue = store->queue();
-  const State state = store->load(queue.empty() ? store->runs().back() : queue.front());
-  RunStatus status = run_status(state, {queue.begin() + (queue.empty() ? 0 : 1), queue.end()});
+  std::vector<int> waiting = reader.queue();
+  const int run = waiting.empty() ? reader.runs().back() : waiting.front();
+  std::erase(waiting, run);
+  if (!reader.may_read(run)) {
+    return run_status(reader.published_progress(run), waiting);
+  }
+  const State state = reader.load(run);
+  RunStatus status = run_status(state, waiting);
   if (const auto& build = state.boot.open_build) {
-    const std::string log = read_fact(build_log(store->directory(state.id), build->config)).value_or("");
+    const std::string log = read_fact(build_log(run_directory(machine, run), build->config)).value_or("");
     status.activity +=
         fmt::format(", for {}; line {} of its log: {}", format_duration(wall_clock() - state.latest),
                     std::ranges::count(log, '\n') + 1, trim(last_lines(log, 1)));
@@ -34,7 +39,7 @@ void follow_status(const Invocation& call) {
   std::optional<RunStatus> status;
   for (std::string version;; sleep_for(1s)) {
     const bool is_building = status && status->is_building;
-    if (const std::string now = Store::version(call.machine);
+    if (const std::string now = RunReader::version(call.machine);
         std::exchange(version, now) != now || is_building) {
       status = current_status(call.machine);
     }
@@ -47,7 +52,7 @@ void follow_status(const Invocation& call) {
     if (std::exchange(shown, line) != line) {
       print_raw(width ? "\r\033[K" + line : line + "\n");
     }
-    if (status->is_at_rest) {
+    if (status->progress.is_at_rest()) {
       print_raw(width ? "\n" : "");
       return;
     }

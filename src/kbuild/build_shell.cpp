@@ -8,8 +8,8 @@ namespace bootsift {
 namespace {
 
 /// make's last lines only say that it failed. The first error says why.
-std::string first_error(const Outcome& outcome) {
-  for (const auto& line : split(outcome.errors + "\n" + outcome.output, "\n")) {
+std::string first_error(const Outcome& outcome, const Command& command) {
+  for (const auto& line : split(fit_to_quote(outcome.errors + "\n" + outcome.output, command), "\n")) {
     if (contains(lower_case(line), "error:") || contains(line, "undefined reference")) {
       return "failed: " + printable(line.substr(0, 300));
     }
@@ -46,7 +46,7 @@ std::string BuildShell::run_step(std::string_view what, const std::string& scrip
           "continue`.",
           what);
     }
-    throw BuildFault("{} {}", what, first_error(outcome));
+    throw BuildFault("{} {}", what, first_error(outcome, command));
   }
   return trim(outcome.output);
 }

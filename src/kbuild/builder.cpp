@@ -9,6 +9,7 @@
 
 #include "kernel/kconfig.hpp"
 #include "system/mounts.hpp"
+#include "system/tree.hpp"
 
 namespace bootsift {
 namespace {
@@ -23,14 +24,17 @@ Variables build_environment(const Origin& origin) {
   return variables;
 }
 
+/// Each user's builds are kept apart, since each may read their own.
+std::string reader_suffix(Reader reader) { return reader ? fmt::format("\nfor {}", *reader) : ""; }
+
 class Builder {
  public:
   Builder(const Machine& machine, const Plan& plan, const BuildOrder& order)
       : machine_(machine),
         settings_(plan.build),
         order_(order),
-        kept_(machine),
-        bench_(kept_.workshop() / digest(plan.build.repo)),
+        kept_(machine, order.installed),
+        bench_(build_workshop(machine) / digest(plan.build.repo + reader_suffix(order.reader))),
         shell_({(bench_ / "source").string(), build_environment(plan.origin)}, order.log, order.limit) {
     shell_.variables = settings_.env;
     shell_.variables.insert({{"BOOTSIFT_COMMIT", order.spec.commit},
@@ -41,7 +45,7 @@ class Builder {
                              {"BOOTSIFT_CLEAN", order.from_scratch ? "1" : ""},
                              {"BOOTSIFT_JOBS", std::to_string(settings_.jobs.value_or(
                                                    std::max(1U, std::thread::hardware_concurrency())))},
-                             {"CCACHE_DIR", (kept_.workshop() / "ccache").string()}});
+                             {"CCACHE_DIR", ccache().string()}});
     if (order.from_scratch) {
       shell_.variables["CCACHE_DISABLE"] = "1";
     }
@@ -54,9 +58,10 @@ class Builder {
   Build build() {
     prepare_source();
     configure();
-    const std::string key = digest(identity(has_kconfig() ? kconfig() : "") + '\n' + settings_.command +
-                                   '\n' + settings_.post + (wants_initrd() ? "+initrd" : "") +
-                                   (settings_.command.empty() ? "" : shell_.variables["BOOTSIFT_PLAN_DIR"]));
+    const std::string key =
+        digest(identity(has_kconfig() ? kconfig() : "") + '\n' + settings_.command + '\n' + settings_.post +
+               (wants_initrd() ? "+initrd" : "") + reader_suffix(order_.reader) +
+               (settings_.command.empty() ? "" : shell_.variables["BOOTSIFT_PLAN_DIR"]));
     const fs::path directory = kept_.directory(key);
     const bool was_kept = is_present(directory / "vmlinuz");
     if (!was_kept) {
@@ -73,6 +78,7 @@ class Builder {
     return !order_.spec.kconfig.empty() || !order_.spec.options.empty();
   }
   [[nodiscard]] fs::path kconfig() const { return bench_ / "kconfig"; }
+  [[nodiscard]] fs::path ccache() const { return build_workshop(machine_) / "ccache"; }
   [[nodiscard]] fs::path output() const { return bench_ / "output"; }
 
   /// A distribution's tool describes this machine, which is not the one under `--root`.
@@ -95,10 +101,18 @@ class Builder {
 
   void prepare_source() {
     if (order_.from_scratch) {
-      remove_path(bench_);
+      remove_tree(bench_);
     }
-    remove_path(output());
-    make_directory(output());
+    make_private_directory(bench_, order_.reader);
+    make_private_directory(ccache(), std::nullopt);
+    if (holds_mount(bench_ / "source") || holds_mount(output())) {
+      throw Error(
+          "something is mounted below {}, which the next build would empty. Unmount it, and run `bootsift "
+          "continue`.",
+          bench_.string());
+    }
+    remove_tree(output());
+    make_private_directory(output(), order_.reader);
     make_directory(bench_ / "objects");
     Repository(settings_.repo).check_out(order_.spec.commit, bench_ / "source");
     for (const auto& patch : order_.spec.patches) {
@@ -149,8 +163,8 @@ class Builder {
       kept_.install_modules(is_present(nested)              ? nested
                             : is_present(modules / release) ? modules / release
                                                             : modules,
-                            release);
-      remove_path(modules);
+                            release, order_.reader);
+      remove_tree(modules);
     }
     if (!settings_.post.empty()) {
       shell_.run_step("running `post`", settings_.post);
@@ -175,7 +189,7 @@ class Builder {
   const BuildSettings& settings_;
   const BuildOrder& order_;
   KeptKernels kept_;
-  /// One for each repository.
+  /// One for each repository and user.
   fs::path bench_;
   BuildShell shell_;
 };

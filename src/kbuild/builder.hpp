@@ -2,6 +2,7 @@
 
 #include "plan/config.hpp"
 #include "system/machine.hpp"
+#include "system/privacy.hpp"
 
 namespace bootsift {
 
@@ -13,6 +14,9 @@ struct BuildOrder {
   /// From an empty directory, and without ccache.
   bool from_scratch = false;
   Duration limit{};
+  Reader reader;
+  /// The releases of the machine's own kernels.
+  Strings installed;
 };
 
 struct Build {

@@ -9,6 +9,7 @@
 #include "search/contraction.hpp"
 #include "system/error.hpp"
 #include "system/signals.hpp"
+#include "system/tree.hpp"
 
 namespace bootsift {
 namespace {
@@ -169,14 +170,14 @@ void Repository::check_out(const std::string& commit, const fs::path& directory)
   const fs::path theirs = git_repository_commondir(repository_.get());
   make_directory(directory);
   if (!is_present(directory / ".git/objects/info/alternates")) {
-    remove_path(directory / ".git");
+    remove_tree(directory / ".git");
     git_make("make a repository in " + directory.string(), git_repository_free, git_repository_init,
              directory.c_str(), 0U);
     write_file(directory / ".git/objects/info/alternates", (theirs / "objects").string() + "\n");
   }
   // Only the holder of bootsift's lock works here, so a lock file is what a power cut left.
-  remove_path(directory / ".git/index.lock");
-  remove_path(directory / ".git/HEAD.lock");
+  remove_file(directory / ".git/index.lock");
+  remove_file(directory / ".git/HEAD.lock");
   const auto own =
       git_make("open " + directory.string(), git_repository_free, git_repository_open, directory.c_str());
   const git_oid oid = oid_of(commit);

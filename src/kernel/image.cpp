@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "kernel/bytes.hpp"
 #include "system/text.hpp"
 
 namespace bootsift {
@@ -16,19 +17,6 @@ constexpr std::size_t longest_release = 64;
 constexpr std::uint64_t search_limit = 128 << 20;
 /// COMMAND_LINE_SIZE, less the final zero. No header states it.
 constexpr std::size_t arm64_line_limit = 2047;
-
-std::string_view bytes_at(std::string_view bytes, std::size_t offset, std::size_t size) {
-  return bytes.substr(std::min(offset, bytes.size()), size);
-}
-
-std::uint64_t little_endian(std::string_view bytes, std::size_t offset, std::size_t size) {
-  const std::string_view field = bytes_at(bytes, offset, size);
-  std::uint64_t value = 0;
-  for (std::size_t i = field.size(); i-- > 0;) {
-    value = value << 8U | static_cast<unsigned char>(field[i]);
-  }
-  return value;
-}
 
 std::string up_to_zero(std::string_view bytes) { return std::string(bytes.substr(0, bytes.find('\0'))); }
 

@@ -13,6 +13,10 @@ bool fights_any(const std::string& word, const Words& others) {
 
 }  // namespace
 
+bool is_switched_off(const Words& booted) {
+  return std::ranges::any_of(booted, [](const std::string& word) { return word_name(word) == off_switch; });
+}
+
 Words owners_words(const Words& booted) {
   Words words = booted;
   std::erase_if(words, [](const std::string& word) {

@@ -9,6 +9,13 @@ constexpr std::string_view marker_name = "bootsift.trial";
 /// Typed at the boot loader's prompt, this stops the run.
 constexpr std::string_view off_switch = "bootsift.off";
 
+/// The boot that `start` ran under.
+struct Home {
+  std::string release;
+  Words line;
+  bool uses_modules = false;
+};
+
 /// What the command lines of one run's trials have in common.
 struct LineRecipe {
   /// The home line, less what the plan removes and what fights a varied word.
@@ -17,6 +24,9 @@ struct LineRecipe {
   /// Every word that some config sets.
   Words varied;
 };
+
+/// The off switch is typed at the end of the line, which may be after a `--`.
+bool is_switched_off(const Words& booted);
 
 /// A booted line without the words that the loader or bootsift put there.
 Words owners_words(const Words& booted);

@@ -164,7 +164,12 @@ Benchmark read_one_benchmark(const Value& table, const Section& section, Benchma
     throw table.error(R"([[benchmark]] needs something to run. Add command = "..." or use = "syscall".)");
   }
   if (benchmark.name.empty()) {
-    benchmark.name = fs::path(split(benchmark.command).front()).filename().string();
+    // A variable that is set before the program may hold a password, and a name is shown everywhere.
+    const std::string first = split(benchmark.command).front();
+    benchmark.name =
+        fs::path(contains(first, "=") ? leading_program(benchmark.command).value_or("benchmark") : first)
+            .filename()
+            .string();
   }
   if (section.find("command") && !section.find("requires")) {
     infer_requirement(benchmark, origin);

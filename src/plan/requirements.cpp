@@ -9,6 +9,7 @@
 #include <span>
 
 #include "plan/pattern.hpp"
+#include "plan/shell_words.hpp"
 #include "system/files.hpp"
 
 namespace bootsift {
@@ -18,13 +19,33 @@ std::string search_path_of(const Benchmark& benchmark, const Origin& origin) {
   return (benchmark.env.contains("PATH") ? benchmark.env : origin.env).at("PATH");
 }
 
-bool shell_would_find(const std::string& program, const Benchmark& benchmark, const Origin& origin) {
-  if (contains(program, "/")) {
-    return is_runnable(fs::absolute(program, origin.directory));
+std::optional<fs::path> find_as_shell(const ProgramWord& program, const std::string& search_path,
+                                      const Origin& origin) {
+  if (program.is_script || contains(program.word, "/")) {
+    const fs::path file = fs::absolute(program.word, origin.directory);
+    return (program.is_script ? is_readable(file) : is_runnable(file)) ? std::optional(file) : std::nullopt;
   }
-  return std::ranges::any_of(split(search_path_of(benchmark, origin), ":"), [&](const auto& directory) {
-    return is_runnable(fs::absolute(directory, origin.directory) / program);
-  });
+  for (const auto& directory : split(search_path, ":")) {
+    if (fs::path file = fs::absolute(directory, origin.directory) / program.word; is_runnable(file)) {
+      return file;
+    }
+  }
+  return std::nullopt;
+}
+
+bool shell_would_find(const std::string& program, const Benchmark& benchmark, const Origin& origin) {
+  return find_as_shell({program}, search_path_of(benchmark, origin), origin).has_value();
+}
+
+/// The text of a small shell script; empty for any other file.
+std::string shell_text_of(const fs::path& file) {
+  constexpr std::size_t longest = 64 << 10;
+  const std::string text = is_readable(file) && size_of(file) <= longest ? read_file(file) : "";
+  const Strings first_line = split(text.substr(0, text.find('\n')), "/ \t");
+  const bool names_shell = text.starts_with("#!") && std::ranges::any_of(first_line, [](const auto& word) {
+                             return is_one_of(word, {"sh", "bash", "dash"});
+                           });
+  return names_shell || file.extension() == ".sh" ? text : "";
 }
 
 std::string with_params(const std::string& program, const Benchmark& benchmark) {
@@ -49,17 +70,36 @@ Strings newest_first(const std::string& pattern) {
 }  // namespace
 
 std::optional<std::string> leading_program(const std::string& command) {
-  const Strings shell_words = split(
-      ". alias break case cd command continue echo eval exec exit export false for function getopts hash if "
-      "kill local printf pwd read readonly return set shift source test time times trap true type ulimit "
-      "umask unalias unset until wait while");
-  const Strings words = split(command);
-  const auto is_plain = [](unsigned char c) { return std::isalnum(c) != 0 || std::strchr("_./+-", c); };
-  if (words.empty() || !std::ranges::all_of(words[0], is_plain) || is_one_of(words[0], shell_words) ||
-      contains(command, "||") || contains(command, "()")) {
-    return std::nullopt;
+  const auto programs = programs_in(command, {});
+  const bool is_plain = !programs.empty() && programs[0].is_needed && !programs[0].is_script;
+  return is_plain ? std::optional(programs[0].word) : std::nullopt;
+}
+
+std::optional<std::string> missing_program(const std::string& command, const Origin& origin) {
+  for (const auto& program : programs_in(command, origin.env)) {
+    if (program.is_needed && !find_as_shell(program, origin.env.at("PATH"), origin)) {
+      return program.word;
+    }
   }
-  return words[0];
+  return std::nullopt;
+}
+
+std::set<std::string> program_files(const Benchmark& benchmark, const Origin& origin,
+                                    const Variables& variables) {
+  std::set<std::string> files;
+  Strings scripts{benchmark.setup, benchmark.prepare, benchmark.command};
+  for (const auto& requirement : benchmark.requirements) {
+    scripts.push_back(single_quoted(with_params(requirement.program, benchmark)));
+  }
+  for (std::size_t next = 0; next < scripts.size(); ++next) {
+    for (const auto& program : programs_in(scripts[next], variables)) {
+      const auto file = find_as_shell(program, search_path_of(benchmark, origin), origin);
+      if (file && is_readable(*file) && files.insert(file->lexically_normal().string()).second) {
+        scripts.push_back(shell_text_of(*file));
+      }
+    }
+  }
+  return files;
 }
 
 void extend_path(Benchmark& benchmark, const Origin& origin) {

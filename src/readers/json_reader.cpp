@@ -77,6 +77,8 @@ void read_own_config(const Json& entry, Collector& results) {
                             ConfigStatus::skipped}) {
     config.status = text_field(entry, "status") == status_name(status) ? status : config.status;
   }
+  config.is_broken =
+      optional_field<bool>(entry, "broken").value_or(config.status == ConfigStatus::failed_to_boot);
   for (const auto& [axis, value] : entry.at("axes").items()) {
     config.axes.emplace_back(axis, value.get<std::string>());
   }

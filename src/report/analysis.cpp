@@ -4,6 +4,7 @@
 #include <tuple>
 
 #include "report/answer.hpp"
+#include "report/failures.hpp"
 #include "report/highlights.hpp"
 #include "report/warnings.hpp"
 
@@ -33,6 +34,7 @@ Analysis analyse_bisection(const ReportInput& input) {
   const auto& configs = input.results.configs;
   Analysis analysis{.design = input.design,
                     .answer = bisect_answer(*input.bisect),
+                    .failures = failure_lines(input),
                     .warnings = input.warnings,
                     .labels = metric_labels(input.results)};
   if (input.bisect->metric && has_samples(configs.at(0)) && has_samples(configs.at(1))) {
@@ -61,6 +63,7 @@ Analysis analyse(const ReportInput& input) {
   Analysis analysis{.design = input.design, .labels = metric_labels(input.results)};
   analysis.pairs = compare_pairs(input.results, pairing.pairs, analysis.design);
   analysis.answer = answer_lines(input, analysis.pairs);
+  analysis.failures = failure_lines(input);
   analysis.warnings = collect_warnings(input, pairing, analysis);
   analysis.highlights = highlight_sentences(input.results, analysis);
   return analysis;

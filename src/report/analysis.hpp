@@ -17,6 +17,8 @@ struct Analysis {
   std::vector<PairComparison> pairs;
   /// One line for each pair, or one that says why there is none.
   Strings answer;
+  /// What failed. It stands with the answer.
+  Strings failures;
   /// The largest changes, in plain sentences.
   Strings highlights;
   Strings warnings;

@@ -166,10 +166,11 @@ std::string run_line(const ReportInput& input) {
 }
 
 std::optional<std::string> state_sentence(const ReportInput& input) {
-  if (input.state == "done" && input.reason.empty()) {
+  // A failure is told with the answer.
+  if (input.state == "failed" || (input.state == "done" && input.reason.empty())) {
     return std::nullopt;
   }
-  const char* const verb = input.state == "aborted" ? "was " : input.state == "failed" ? "" : "is ";
+  const char* const verb = input.state == "aborted" ? "was " : "is ";
   return fmt::format("The run {}{}{}", verb, input.state, input.reason.empty() ? "." : ": " + input.reason);
 }
 

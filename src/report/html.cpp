@@ -89,6 +89,9 @@ std::string html_report(const ReportInput& input, const Analysis& analysis) {
   const Results& results = input.results;
   std::string body = input.bisect ? html_list(analysis.answer, "answer bisection")
                                   : html_list(analysis.answer, "answer", html_finding);
+  if (!analysis.failures.empty()) {
+    body += html_list(analysis.failures, "answer failures");
+  }
   if (!analysis.highlights.empty()) {
     body += html_list(analysis.highlights, "highlights");
   }

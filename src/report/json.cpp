@@ -58,6 +58,7 @@ ReportJson config_json(const Results& results, std::size_t index) {
                       {"pti", value_or_null(config.pti)},
                       {"axes", ReportJson::object()},
                       {"problem", text_or_null(config.problem)},
+                      {"broken", config.is_broken},
                       {"last_words", text_or_null(config.last_words)},
                       {"failures", ReportJson::array()},
                       {"vulnerabilities", config.facts.vulnerabilities}};

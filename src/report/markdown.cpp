@@ -110,7 +110,9 @@ void add_markdown_bisection(MarkdownPage& page, const ReportInput& input) {
 std::string markdown_report(const ReportInput& input, const Analysis& analysis) {
   MarkdownPage page;
   page.heading(1, input.name);
-  page.list(analysis.answer);
+  Strings answer = analysis.answer;
+  answer.insert(answer.end(), analysis.failures.begin(), analysis.failures.end());
+  page.list(answer);
   if (!analysis.highlights.empty()) {
     page.paragraph(join(analysis.highlights, " "));
   }

@@ -5,9 +5,6 @@
 
 #include <nlohmann/json.hpp>
 
-#include "run/forecast.hpp"
-#include "run/step.hpp"
-
 namespace bootsift {
 namespace {
 
@@ -52,41 +49,44 @@ std::string activity_of(const State& state) {
   return fmt::format("{} under {}", state.boot.readied ? "between benchmarks" : "waiting for quiet", config);
 }
 
+/// Null unless the event holds the facts of a trial.
+const event::Verified* findings_in(const Event& event) {
+  const auto* const readied = std::get_if<event::Readied>(&event);
+  const auto* const found =
+      readied != nullptr && readied->found ? &*readied->found : std::get_if<event::Verified>(&event);
+  return found != nullptr && !found->facts.system.empty() ? found : nullptr;
+}
+
 }  // namespace
 
 RunStatus run_status(const State& state, std::vector<int> waiting) {
-  const int left = state.closed ? 0 : trials_left(state) + 1;
-  RunStatus status{.run = state.id,
-                   .name = state.spec.name,
-                   .state = std::string(phase_name(state.phase)),
-                   .activity = activity_of(state),
-                   .boots = state.reboots,
-                   .boots_expected = state.reboots + left,
-                   .waiting = std::move(waiting),
-                   .failures = state.failures,
-                   .is_building = state.boot.open_build.has_value(),
-                   .is_at_rest = state.closed || state.phase == Phase::paused};
-  if (!state.closed) {
-    status.time_left = time_for_trials(state, left - 1);
-    status.deadline = state.deadline;
-    status.fits = !state.deadline || state.conclusion ||
-                  std::max(state.latest, state.spec.not_before.value_or(state.latest)) + *status.time_left <=
-                      *state.deadline;
-  }
-  return status;
+  return {.progress = progress_of(state),
+          .waiting = std::move(waiting),
+          .name = state.spec.name,
+          .activity = activity_of(state),
+          .failures = state.failures,
+          .is_building = state.boot.open_build.has_value()};
+}
+
+RunStatus run_status(const Progress& progress, std::vector<int> waiting) {
+  return {.progress = progress,
+          .waiting = std::move(waiting),
+          .activity = "the rest is for root, and for whoever started it"};
 }
 
 std::string status_text(const RunStatus& status) {
-  std::string text = fmt::format("run {} ({}): {}, boot {} of {}", status.run, status.name, status.state,
-                                 status.boots, status.boots_expected);
+  const Progress& progress = status.progress;
+  std::string text = fmt::format("run {}{}: {}, boot {} of {}", progress.run,
+                                 status.name.empty() ? "" : " (" + status.name + ")",
+                                 phase_name(progress.phase), progress.boots, progress.boots_expected);
   // A plan that does not fit ends at its deadline, which is shown below.
-  if (status.time_left && status.fits) {
-    text += fmt::format(", about {} left", format_duration(*status.time_left));
+  if (progress.time_left && progress.fits) {
+    text += fmt::format(", about {} left", format_duration(*progress.time_left));
   }
   text += fmt::format("\n  {}\n", status.activity);
-  if (status.deadline) {
-    text += fmt::format("  home by {}{}\n", format_time(*status.deadline),
-                        status.fits ? "" : "; the plan cannot fit, and will stop early");
+  if (progress.deadline) {
+    text += fmt::format("  home by {}{}\n", format_time(*progress.deadline),
+                        progress.fits ? "" : "; the plan cannot fit, and will stop early");
   }
   if (!status.failures.empty() && status.failures.back() != status.activity) {
     text += fmt::format("  {}; the latest: {}\n", counted(status.failures.size(), "failure"),
@@ -100,42 +100,45 @@ std::string status_text(const RunStatus& status) {
 
 std::string progress_line(const RunStatus& status, std::size_t width) {
   constexpr int bar = 20;
-  const int filled = status.time_left ? bar * status.boots / std::max(1, status.boots_expected) : bar;
-  const std::string line = fmt::format(
-      "[{:.<{}}] boot {} of {}, {}: {}", std::string(filled, '#'), bar, status.boots, status.boots_expected,
-      status.time_left ? "about " + format_duration(*status.time_left) + " left" : status.state,
-      join(split(status.activity), " "));
+  const Progress& progress = status.progress;
+  const int filled = progress.time_left ? bar * progress.boots / std::max(1, progress.boots_expected) : bar;
+  const std::string line =
+      fmt::format("[{:.<{}}] boot {} of {}, {}: {}", std::string(filled, '#'), bar, progress.boots,
+                  progress.boots_expected,
+                  progress.time_left ? "about " + format_duration(*progress.time_left) + " left"
+                                     : std::string(phase_name(progress.phase)),
+                  join(split(status.activity), " "));
   return printable(line.substr(0, width));
 }
 
 std::string status_json(const std::optional<RunStatus>& status) {
   nlohmann::ordered_json document{{"format", 1}, {"run", nullptr}, {"state", nullptr}};
   if (status) {
-    document.update({{"run", status->run},
+    const Progress& progress = status->progress;
+    document.update({{"run", progress.run},
                      {"name", status->name},
-                     {"state", status->state},
+                     {"state", phase_name(progress.phase)},
                      {"activity", status->activity},
-                     {"boots", status->boots},
-                     {"boots_expected", status->boots_expected},
+                     {"boots", progress.boots},
+                     {"boots_expected", progress.boots_expected},
                      {"seconds_left", nullptr},
-                     {"fits_deadline", status->fits},
+                     {"fits_deadline", progress.fits},
                      {"waiting", status->waiting},
                      {"failures", status->failures}});
-    if (status->time_left) {
-      document["seconds_left"] = std::lround(to_seconds(*status->time_left));
+    if (progress.time_left) {
+      document["seconds_left"] = std::lround(to_seconds(*progress.time_left));
     }
   }
   return document.dump(-1, ' ', true, nlohmann::json::error_handler_t::replace) + "\n";
 }
 
 std::optional<std::string> narration(const State& state, const Event& event) {
-  if (const auto* const verified = std::get_if<event::Verified>(&event);
-      verified != nullptr && state.boot.trial) {
-    return fmt::format("boot {} of {}: {} verified, PTI {}", state.reboots,
-                       run_status(state, {}).boots_expected, config_name(state, *state.boot.trial),
-                       !verified->pti   ? "unknown"
-                       : *verified->pti ? "on"
-                                        : "off");
+  if (const event::Verified* const found = findings_in(event); found != nullptr && state.boot.trial) {
+    return fmt::format("boot {} of {}: {} verified, PTI {}", state.reboots, progress_of(state).boots_expected,
+                       config_name(state, *state.boot.trial),
+                       !found->pti   ? "unknown"
+                       : *found->pti ? "on"
+                                     : "off");
   }
   if (const auto* const warned = std::get_if<event::Warned>(&event)) {
     return "warning: " + warned->text;
@@ -153,7 +156,7 @@ std::optional<std::string> narration(const State& state, const Event& event) {
 }
 
 std::string login_notice(const State& state) {
-  const std::string run = fmt::format("bootsift: run {} ({})", state.id, state.spec.name);
+  const std::string run = fmt::format("bootsift: run {}", state.id);
   if (state.closed) {
     return fmt::format("{} is over: {}. Its report is ready: bootsift report {}\n", run,
                        phase_name(state.phase), state.id);

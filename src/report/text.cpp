@@ -22,6 +22,12 @@ void write_answer(Page& page, const Analysis& analysis) {
   }
 }
 
+void write_failures(Page& page, const Analysis& analysis) {
+  for (const auto& line : analysis.failures) {
+    page.paragraph(line, "", 2);
+  }
+}
+
 void write_caveats(Page& page, const ReportInput& input, const Analysis& analysis) {
   page.gap();
   if (const auto state = state_sentence(input)) {
@@ -84,6 +90,7 @@ std::string bisection_text(const ReportInput& input, const Analysis& analysis) {
   for (const auto& line : analysis.answer) {
     page.paragraph(line, "", 2);
   }
+  write_failures(page, analysis);
   write_caveats(page, input, analysis);
   page.gap();
   page.paragraph(run_line(input), "", 2);
@@ -110,6 +117,7 @@ std::string text_report(const ReportInput& input, const Analysis& analysis) {
   }
   Page page;
   write_answer(page, analysis);
+  write_failures(page, analysis);
   page.gap();
   for (const auto& sentence : analysis.highlights) {
     page.paragraph(sentence, "", 2);

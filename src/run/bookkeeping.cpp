@@ -23,6 +23,7 @@ void retire_config(State& state, std::size_t config, ConfigStatus status, const 
   state.evidence.progress.at(config).retired = true;
   result.status = result.boots > 0 ? ConfigStatus::measured : status;
   result.problem = reason;
+  result.is_broken = result.is_broken || status == ConfigStatus::failed_to_boot;
   observe_untestable(state, config);
   state.failures.push_back(fmt::format("{}: {}", result.name, reason));
 }
@@ -61,6 +62,7 @@ void note_build_failure(State& state, const event::BuildBegan& build,
   record.was_compiled = true;
   if (++record.failures >= most_cuts || (failure && build.from_scratch)) {
     record.is_unbuildable = true;
+    state.evidence.results.configs.at(build.config).is_broken = true;
     retire_config(state, build.config, ConfigStatus::skipped,
                   "it cannot be built: " + failure.value_or("the machine went down each time"));
   }

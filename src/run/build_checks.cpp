@@ -32,10 +32,9 @@ void inspect_space(const Machine& machine, const std::string& kconfig, std::uint
     return static_cast<std::uint64_t>(std::ranges::count_if(
         split(kconfig, "\n"), [&](const auto& line) { return line.ends_with(ending); }));
   };
-  const KeptKernels kept(machine);
   const std::uint64_t objects =
       (count("=y") + count("=m")) * (option_value(kconfig, "CONFIG_DEBUG_INFO") ? 10 : 2) / 4;
-  const std::uint64_t workshop = is_present(kept.workshop()) ? 0 : 1500 + objects;
+  const std::uint64_t workshop = is_present(build_workshop(machine)) ? 0 : 1500 + objects;
   require_space(machine, machine.state_directory(), workshop + builds * (10 + count("=m") / 80), findings);
   require_space(machine, machine.path("/lib/modules"), builds * count("=m") / 10, findings);
   require_space(machine, machine.path("/boot"), 15 + count("=m") / 80, findings);

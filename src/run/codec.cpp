@@ -35,8 +35,12 @@ struct nlohmann::adl_serializer<bootsift::Timestamp> {
 namespace bootsift {
 
 NLOHMANN_JSON_SERIALIZE_ENUM(Better, {{Better::higher, "higher"}, {Better::lower, "lower"}})
-NLOHMANN_JSON_SERIALIZE_ENUM(Phase,
-                             {{Phase::failed, "failed"}, {Phase::done, "done"}, {Phase::aborted, "aborted"}})
+NLOHMANN_JSON_SERIALIZE_ENUM(Phase, {{Phase::failed, "failed"},
+                                     {Phase::done, "done"},
+                                     {Phase::aborted, "aborted"},
+                                     {Phase::queued, "queued"},
+                                     {Phase::running, "running"},
+                                     {Phase::paused, "paused"}})
 NLOHMANN_JSON_SERIALIZE_ENUM(ConfigStatus, {{ConfigStatus::skipped, "skipped"},
                                             {ConfigStatus::failed_to_boot, "failed-to-boot"},
                                             {ConfigStatus::mismatch, "mismatch"}})
@@ -46,7 +50,8 @@ NLOHMANN_JSON_SERIALIZE_ENUM(Signal,
 NLOHMANN_JSON_SERIALIZE_ENUM(Trouble, {{Trouble::fault, "fault"},
                                        {Trouble::timeout, "timeout"},
                                        {Trouble::skip, "skip"},
-                                       {Trouble::fatal, "fatal"}})
+                                       {Trouble::fatal, "fatal"},
+                                       {Trouble::mismatch, "mismatch"}})
 
 STORED(MetricRule, name, regex, unit, better, section, printed_in, decimal, optional)
 STORED(Requirement, program, package, from, directories)
@@ -71,19 +76,23 @@ STORED(BisectSettings, over, good, bad, paths, flags, signal, metric, confidence
 STORED(Candidates, labels, parents, subjects, authors, merge_bases, bad_end_is_filtered, displaced, kernels)
 STORED(BisectSpec, settings, candidates)
 STORED(Expectation, grace, reboot, benchmarks)
-STORED(Home, release, line)
+STORED(Home, release, line, uses_modules)
+STORED(FileStamp, path, status, digest)
 STORED(LineRecipe, inherited, safety, varied)
 STORED(RunSpec, name, method, home, recipe, configs, benchmarks, measure, max_reboots, token, warnings,
-       bisect, deadline, expected, not_before)
+       bisect, deadline, expected, not_before, reader)
 STORED(Facts, system, vulnerabilities)
 STORED(Metric, benchmark, name, unit, better, judged)
 STORED(Trial, config, benchmarks)
+STORED(Progress, run, phase, is_closed, boots, boots_expected, time_left, started, deadline, fits)
 
 namespace event {
 STORED(Queued, spec)
 STORED(Arrived, boot_id, release, line, still_armed)
 STORED(Verified, facts, pti, mismatch)
-STORED(Readied, failure)
+STORED(Readied, failure, found)
+STORED(Stamped, benchmark, files, remade)
+STORED(ProgramChanged, path)
 STORED(BenchmarkBegan, benchmark)
 STORED(MetricSeen, metric)
 STORED(Sampled, values, is_long)
@@ -93,7 +102,7 @@ STORED(BuildBegan, config, from_scratch)
 STORED(BuildEnded, failure, kernel, identity, was_kept)
 STORED(Continued, deadline, more_boots)
 STORED(Arming, trial, marker)
-STORED(Withdrawn, config, status, reason)
+STORED(Withdrawn, config, status, reason, is_final)
 STORED(Warned, text)
 STORED(LastWords, text)
 STORED(Paused, reason)
@@ -132,6 +141,8 @@ const std::vector<EventKind>& event_kinds() {
       {"continued", event::Continued{}},
       {"concluded", event::Concluded{}},
       {"closed", event::Closed{}},
+      {"stamped", event::Stamped{}},
+      {"program-changed", event::ProgramChanged{}},
   };
   return kinds;
 }
@@ -174,6 +185,9 @@ Event decode_event(std::string_view name, std::string_view text) {
       event);
   return event;
 }
+
+std::string encode_progress(const Progress& progress) { return stored_text(progress); }
+Progress decode_progress(std::string_view text) { return nlohmann::json::parse(text).get<Progress>(); }
 
 std::string encode_plan(const Plan& plan) { return stored_text(plan); }
 Plan decode_plan(std::string_view text) { return nlohmann::json::parse(text).get<Plan>(); }

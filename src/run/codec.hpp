@@ -1,6 +1,7 @@
 #pragma once
 
 #include "run/events.hpp"
+#include "run/progress.hpp"
 
 namespace bootsift {
 
@@ -10,6 +11,9 @@ namespace bootsift {
 std::string_view event_name(const Event& event);
 std::string encode_event(const Event& event);
 Event decode_event(std::string_view name, std::string_view text);
+
+std::string encode_progress(const Progress& progress);
+Progress decode_progress(std::string_view text);
 
 std::string encode_plan(const Plan& plan);
 Plan decode_plan(std::string_view text);

@@ -3,6 +3,7 @@
 #include <sqlite3.h>
 
 #include "system/error.hpp"
+#include "system/text.hpp"
 
 namespace bootsift {
 
@@ -14,14 +15,21 @@ std::string_view Database::Row::text(int column) const {
 }
 
 Database::Database(const fs::path& file) : file_(file) {
+  // A write-ahead log cannot be set up on a read-only disk, and nothing can change there either.
+  const bool is_frozen = ::access(file.parent_path().c_str(), W_OK) != 0 && errno == EROFS &&
+                         !is_present(file.string() + "-wal");
+  std::string name = file.string();
+  for (const auto& [special, escape] : {std::pair{"%", "%25"}, {"?", "%3f"}, {"#", "%23"}}) {
+    name = replace_all(name, special, escape);
+  }
+  name = "file:" + name + (is_frozen ? "?immutable=1" : "");
   sqlite3* connection = nullptr;
   // This opens it read-only for a user who may not write it.
-  const int result = sqlite3_open_v2(file.c_str(), &connection, SQLITE_OPEN_READWRITE, nullptr);
+  const int result =
+      sqlite3_open_v2(name.c_str(), &connection, SQLITE_OPEN_READWRITE | SQLITE_OPEN_URI, nullptr);
   connection_.reset(connection, sqlite3_close);
   check(result);
   sqlite3_busy_timeout(connection, 30'000);
-  // The default rollback journal, unlike WAL, lets an ordinary user read a file in root's directory.
-  // EXTRA also syncs the journal's removal, without which a power cut could undo a commit.
   execute("PRAGMA synchronous = EXTRA");
   execute("PRAGMA cache_size = -256");
 }
@@ -67,6 +75,16 @@ std::int64_t Database::integer(const char* sql, const std::vector<Parameter>& pa
   std::int64_t value = 0;
   execute(sql, parameters, [&](const Row& row) { value = row.integer(0); });
   return value;
+}
+
+void Database::use_write_ahead_log() const {
+  // SQLite does not wait by itself for another process that is making the same change.
+  int result = SQLITE_BUSY;
+  for (int tries = 0; result == SQLITE_BUSY && tries < 1000; ++tries) {
+    sqlite3_sleep(tries == 0 ? 0 : 10);
+    result = sqlite3_exec(connection_.get(), "PRAGMA journal_mode = WAL", nullptr, nullptr, nullptr);
+  }
+  check(result);
 }
 
 void Database::transaction(const std::function<void()>& work) const {

@@ -34,6 +34,9 @@ class Database {
   /// The first column of the last row; 0 if there is none.
   [[nodiscard]] std::int64_t integer(const char* sql, const std::vector<Parameter>& parameters = {}) const;
 
+  /// Lasts for the life of the file.
+  void use_write_ahead_log() const;
+
   /// All of `work` or none of it, with other writers kept out.
   void transaction(const std::function<void()>& work) const;
 

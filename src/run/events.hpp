@@ -6,14 +6,9 @@
 #include "kernel/trial_line.hpp"
 #include "search/bisection.hpp"
 #include "search/evidence.hpp"
+#include "system/file_stamp.hpp"
 
 namespace bootsift {
-
-/// The boot that `start` ran under.
-struct Home {
-  std::string release;
-  Words line;
-};
 
 /// How long things should take, where anything was known of that.
 struct Expectation {
@@ -23,7 +18,7 @@ struct Expectation {
   std::vector<std::optional<Duration>> benchmarks;
 };
 
-/// What was fixed at `start`. It holds none of the plan's commands, since anyone may read it.
+/// What was fixed at `start`. It holds none of the plan's commands, so that no report can quote one.
 struct RunSpec {
   std::string name;
   std::string method;
@@ -40,6 +35,8 @@ struct RunSpec {
   Expectation expected;
   std::optional<Timestamp> not_before;
   std::optional<Timestamp> deadline;
+  /// Whoever started it through sudo, and may read it.
+  std::optional<unsigned> reader;
 };
 
 enum class Phase { queued, running, paused, done, aborted, failed };
@@ -59,6 +56,8 @@ struct Arrived {
   bool still_armed = false;
 };
 
+/// The kernel and its command line have been read back. In a trial with benchmarks the facts follow in
+/// Readied.
 struct Verified {
   Facts facts;
   std::optional<bool> pti;
@@ -69,6 +68,22 @@ struct Verified {
 /// The config's `setup` has run and the machine has settled.
 struct Readied {
   std::string failure;
+  /// What the benchmarks will run under.
+  std::optional<Verified> found;
+};
+
+/// Files that the run's numbers depend on, as they were when first used.
+struct Stamped {
+  /// The benchmark that runs them. Nothing for kernel images and initrds.
+  std::optional<std::size_t> benchmark;
+  std::vector<FileStamp> files;
+  /// Programs that the plan's own commands make anew, and that are therefore not watched.
+  Strings remade;
+};
+
+/// A program that the open benchmark runs is no longer the same, so the benchmark stops under every config.
+struct ProgramChanged {
+  std::string path;
 };
 
 struct BenchmarkBegan {
@@ -127,6 +142,8 @@ struct Withdrawn {
   std::size_t config = 0;
   ConfigStatus status = ConfigStatus::skipped;
   std::string reason;
+  /// Building it again would not help: its earlier boots were of another image.
+  bool is_final = false;
 };
 
 struct RebootRequested {};
@@ -170,6 +187,6 @@ using Event =
                  event::Initialised, event::MetricSeen, event::Sampled, event::BenchmarkEnded, event::Stopped,
                  event::Arming, event::Armed, event::Withdrawn, event::RebootRequested, event::Warned,
                  event::ConfigAdded, event::BuildBegan, event::BuildEnded, event::LastWords, event::Paused,
-                 event::Continued, event::Concluded, event::Closed>;
+                 event::Continued, event::Concluded, event::Closed, event::Stamped, event::ProgramChanged>;
 
 }  // namespace bootsift

@@ -1,7 +1,7 @@
 #include "run/expectation.hpp"
 
 #include "run/codec.hpp"
-#include "run/store.hpp"
+#include "run/run_reader.hpp"
 #include "system/account.hpp"
 #include "system/error.hpp"
 
@@ -33,10 +33,10 @@ std::optional<Duration> recall_duration(const Machine& machine, const Benchmark&
 std::optional<Duration> earlier_reboot_time(const Machine& machine) {
   constexpr std::size_t runs_to_read = 3;
   try {
-    const auto store = Store::open(machine);
-    const auto runs = store ? store->runs() : std::vector<int>{};
+    const RunReader reader(machine);
+    const auto runs = reader.runs();
     for (std::size_t age = 1; age <= std::min(runs_to_read, runs.size()); ++age) {
-      if (const auto time = store->load(runs[runs.size() - age]).timing.reboot.mean()) {
+      if (const auto time = reader.load(runs[runs.size() - age]).timing.reboot.mean()) {
         return time;
       }
     }

@@ -1,8 +1,10 @@
 #include "run/hooks.hpp"
 
 #include "plan/shell.hpp"
+#include "run/run_files.hpp"
 #include "run/variables.hpp"
 #include "system/error.hpp"
+#include "system/secrets.hpp"
 
 namespace bootsift {
 
@@ -12,20 +14,24 @@ std::optional<std::string> run_hook(const Plan& plan, const State& state, const 
   if (script == plan.hooks.commands.end()) {
     return std::nullopt;
   }
+  // The sample hooks send this on.
+  variables["BOOTSIFT_FAILURE"] = mask_secrets(variables["BOOTSIFT_FAILURE"]);
   variables.merge(run_variables(state));
   variables.insert({{"BOOTSIFT_HOOK", name},
                     {"BOOTSIFT_RUN_DIR", run_directory.string()},
                     {"BOOTSIFT_REPORT", (run_directory / "report.txt").string()},
-                    {"BOOTSIFT_BENCHMARK", ""},
-                    {"BOOTSIFT_FAILURE", ""}});
+                    {"BOOTSIFT_BENCHMARK", ""}});
   Command command = plan_command(plan.origin, script->second, variables, plan.hooks.timeout);
   command.leave_background = true;
   try {
-    run_checked(command, fmt::format("the {} hook", name));
+    const Outcome outcome = run(command);
+    // It may have left files in BOOTSIFT_RUN_DIR.
+    protect_run(run_directory, state.spec.reader);
+    return outcome.succeeded() ? std::nullopt
+                               : std::optional(fmt::format("the {} hook {}", name, outcome.describe()));
   } catch (const Error& error) {
-    return error.what();
+    return fmt::format("the {} hook: {}", name, error.what());
   }
-  return std::nullopt;
 }
 
 }  // namespace bootsift

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "run/progress.hpp"
 #include "system/error.hpp"
 
 namespace bootsift {
@@ -10,11 +11,6 @@ namespace {
 bool takes_long(const Step& next) {
   return std::holds_alternative<step::Ready>(next) || std::holds_alternative<step::Measure>(next) ||
          std::holds_alternative<step::Build>(next) || std::holds_alternative<step::Wait>(next);
-}
-
-/// It is typed at the end of the line, which may be after a `--`.
-bool is_switched_off(const Words& line) {
-  return std::ranges::any_of(line, [](const std::string& word) { return word_name(word) == off_switch; });
 }
 
 class Loop : public Recorder {
@@ -66,6 +62,9 @@ class Loop : public Recorder {
     journal_.append(state_.id, event, time);
     const std::size_t known_failures = state_.failures.size();
     apply(state_, event, time);
+    if (is_milestone(event)) {
+      journal_.publish(state_);
+    }
     observer_.recorded(state_, event);
     for (std::size_t i = known_failures, known = state_.failures.size(); i < known; ++i) {
       observer_.say("failed: " + state_.failures[i]);
@@ -85,8 +84,7 @@ class Loop : public Recorder {
   void take(const step::KeepLastWords& /*step*/) { record(event::LastWords{host_.last_words(state_)}); }
 
   void take(const step::Halt& /*step*/) {
-    host_.loader().disarm();
-    observer_.halted(state_);
+    observer_.halted(state_, host_.disarm());
     end_ = LoopEnd::resting;
   }
 
@@ -94,9 +92,9 @@ class Loop : public Recorder {
     const int earlier_reboots = state_.reboots;
     const Now now = host_.look();
     const bool could_be_ignored = state_.pending && !last_value(now.line, marker_name);
-    const bool still_armed = could_be_ignored && host_.loader().is_armed();
+    const bool still_armed = could_be_ignored && host_.is_armed();
     if (state_.pending && now.boot_id != state_.boot.id) {
-      host_.loader().arrive();
+      host_.arrive();
     }
     record(event::Arrived{now.boot_id, now.release, now.line, still_armed});
     if (state_.reboots > earlier_reboots) {
@@ -118,25 +116,27 @@ class Loop : public Recorder {
     const std::string name = state_.spec.benchmarks.at(step.benchmark);
     record(event::BenchmarkBegan{step.benchmark});
     hook("before_benchmark", {{"BOOTSIFT_BENCHMARK", name}});
-    const event::BenchmarkEnded ended = host_.measure(state_, *this);
-    record(ended.trouble == Trouble::deadline ? Event(event::Stopped{}) : ended);
-    hook("after_benchmark", {{"BOOTSIFT_BENCHMARK", name}, {"BOOTSIFT_FAILURE", ended.failure}});
+    const Event ending = host_.measure(state_, *this);
+    record(ending);
+    const auto* const ended = std::get_if<event::BenchmarkEnded>(&ending);
+    hook("after_benchmark",
+         {{"BOOTSIFT_BENCHMARK", name}, {"BOOTSIFT_FAILURE", ended != nullptr ? ended->failure : ""}});
   }
 
   void take(const step::Arm& step) {
     const std::size_t config = step.arming.trial.config;
-    if (const auto withdrawn = host_.check_files(state_, config)) {
+    if (const auto withdrawn = host_.check_files(state_, config, *this)) {
       record(*withdrawn);
       return;
     }
     host_.prepare_to_arm(state_);
     record(step.arming);
-    host_.loader().arm(
+    host_.arm(
         {state_.evidence.configs.at(config).kernel, armed_line(state_, step.arming), state_.spec.home.line});
     record(event::Armed{});
   }
 
-  void take(const step::Reboot& /*step*/) { reboot(); }
+  void take(const step::Reboot& /*step*/) { reboot(Destination::trial); }
 
   void take(const step::Build& step) {
     record(step.build);
@@ -145,17 +145,17 @@ class Loop : public Recorder {
   }
 
   void take(const step::VisitHome& /*step*/) {
-    host_.loader().disarm();
-    reboot();
+    host_.disarm();
+    reboot(Destination::home);
   }
 
   void take(const step::GoHome& /*step*/) {
-    if (!disarm() && host_.loader().is_armed()) {
+    if (!disarm() && host_.is_armed()) {
       throw Error(
           "the trial cannot be disarmed, so a reboot would not go home. Disarm it by hand, then reboot.");
     }
     observer_.save_reports(state_);
-    reboot();
+    reboot(Destination::home);
   }
 
   void take(const step::Close& /*step*/) {
@@ -174,7 +174,7 @@ class Loop : public Recorder {
 
   bool disarm() {
     try {
-      host_.loader().disarm();
+      host_.disarm();
       return true;
     } catch (const Error& error) {
       record(event::Warned{fmt::format(
@@ -183,11 +183,11 @@ class Loop : public Recorder {
     }
   }
 
-  void reboot() {
+  void reboot(Destination destination) {
     hook("before_reboot");
     host_.announce_reboot(state_);
     record(event::RebootRequested{});
-    host_.reboot();
+    host_.reboot(destination);
     end_ = LoopEnd::rebooting;
   }
 

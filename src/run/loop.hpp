@@ -2,6 +2,7 @@
 
 #include "bench/metrics.hpp"
 #include "boot/loader.hpp"
+#include "boot/reboot.hpp"
 #include "run/step.hpp"
 
 namespace bootsift {
@@ -11,6 +12,8 @@ class Journal {
  public:
   virtual ~Journal() = default;
   virtual void append(int run, const Event& event, Timestamp time) = 0;
+  /// Lets other users see how far the run has come. Failing to is no error.
+  virtual void publish(const State& state) = 0;
 };
 
 /// Lets a long action record what it learns as it goes.
@@ -27,12 +30,18 @@ class Host {
   virtual ~Host() = default;
   virtual Now look() = 0;
   virtual void sleep(Duration duration) = 0;
-  virtual Loader& loader() = 0;
+  /// As the Loader's functions of these names. disarm() reads back, and throws if something is still armed.
+  virtual void arm(const BootRequest& request) = 0;
+  virtual Disarmed disarm() = 0;
+  virtual bool is_armed() = 0;
+  virtual void arrive() = 0;
   /// Why the config can no longer be booted as it was at `start`.
-  virtual std::optional<event::Withdrawn> check_files(const State& state, std::size_t config) = 0;
+  virtual std::optional<event::Withdrawn> check_files(const State& state, std::size_t config,
+                                                      Recorder& recorder) = 0;
   virtual event::Verified inspect(const State& state) = 0;
   virtual event::Readied ready(const State& state, Recorder& recorder) = 0;
-  virtual event::BenchmarkEnded measure(const State& state, Recorder& recorder) = 0;
+  /// Returns the event that ends the open benchmark.
+  virtual Event measure(const State& state, Recorder& recorder) = 0;
   /// Nothing if it was given up for the deadline, which is no fault of the source.
   virtual std::optional<event::BuildEnded> build(const State& state) = 0;
   virtual std::string last_words(const State& state) = 0;
@@ -43,7 +52,7 @@ class Host {
   virtual void prepare_to_arm(const State& state) = 0;
   /// Warns whoever is logged in, and gives them time.
   virtual void announce_reboot(const State& state) = 0;
-  virtual void reboot() = 0;
+  virtual void reboot(Destination destination) = 0;
 };
 
 /// How the caller follows a run.
@@ -51,7 +60,7 @@ class Observer {
  public:
   virtual ~Observer() = default;
   virtual void recorded(const State& state, const Event& event) = 0;
-  virtual void halted(const State& state) = 0;
+  virtual void halted(const State& state, Disarmed known) = 0;
   /// Must not throw: nothing may keep the machine from going home.
   virtual void save_reports(const State& state) = 0;
   virtual void say(const std::string& message) = 0;

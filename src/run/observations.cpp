@@ -77,7 +77,8 @@ void observe_benchmark(State& state, std::size_t config, const event::BenchmarkE
   if (ended.trouble == Trouble::fatal) {
     conclude(state, {Phase::failed,
                      fmt::format("the test {}. As for `git bisect run`, a status from 128 up stops the "
-                                 "search; use 1 for bad and 125 for skip.",
+                                 "search, and so does a test that cannot be run where it should pass. Use 1 "
+                                 "for bad and 125 for skip.",
                                  ended.failure)});
   } else if (ended.trouble == Trouble::timeout) {
     observe_hang(state, config);

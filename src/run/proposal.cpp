@@ -7,6 +7,7 @@
 #include "boot/detect.hpp"
 #include "boot/hazards.hpp"
 #include "boot/kernels.hpp"
+#include "boot/modules.hpp"
 #include "boot/safety.hpp"
 #include "boot/service.hpp"
 #include "kernel/flag_check.hpp"
@@ -14,7 +15,7 @@
 #include "run/build_checks.hpp"
 #include "run/expectation.hpp"
 #include "run/forecast.hpp"
-#include "run/store.hpp"
+#include "run/run_reader.hpp"
 #include "run/subjects.hpp"
 #include "system/account.hpp"
 #include "system/error.hpp"
@@ -133,7 +134,38 @@ void inspect_machine(const Machine& machine, const BootSettings& settings, Findi
   }
 }
 
+/// A benchmark's own commands have `requires`, and a build's run in a checkout that is not there yet.
+void inspect_commands(const Plan& plan, Findings& findings) {
+  std::vector<std::pair<std::string, std::string>> commands{
+      {"[boot] arm", plan.boot.arm},
+      {"[boot] disarm", plan.boot.disarm},
+      {"[boot] armed", plan.boot.armed},
+      {"[boot] reboot", plan.boot.reboot},
+      {"[boot] watchdog_stop", plan.boot.watchdog_stop}};
+  for (const auto& [name, command] : plan.hooks.commands) {
+    commands.emplace_back("[hooks] " + name, command);
+  }
+  for (const auto& benchmark : plan.benchmarks) {
+    if (benchmark.is_test) {
+      commands.emplace_back("[bisect] test", benchmark.command);
+    }
+  }
+  for (const auto& row : plan.rows) {
+    commands.emplace_back("[[config]] setup", row.setup);
+  }
+  for (const auto& [key, command] : commands) {
+    if (const auto program = missing_program(command, plan.origin)) {
+      add_once(findings.refusals,
+               fmt::format(
+                   "{} runs {}, which is missing or not executable. Paths start from the plan's directory. "
+                   "Install it, or change the plan.",
+                   key, *program));
+    }
+  }
+}
+
 void inspect_plan(const Machine& machine, const Plan& plan, Findings& findings) {
+  inspect_commands(plan, findings);
   require_lasting(machine, plan.origin.directory, "the plan", findings);
   require_lasting(machine, own_binary().parent_path(), "bootsift", findings);
   if (!plan.build.repo.empty()) {
@@ -174,13 +206,16 @@ void inspect_configs(const Machine& machine, const RunSpec& spec, const Loader* 
     if (const std::string files = config.kernel.image + join(config.kernel.initrds, " ");
         !is_one_of(files, seen)) {
       seen.push_back(files);
-      if (const auto fault = broken_file(config.kernel)) {
+      if (auto fault = broken_file(config.kernel); fault || (fault = cut_initrd(config.kernel))) {
         findings.refusals.push_back(*fault + ". Install that kernel again, or take it out of the plan.");
       }
       for (const auto& initrd : config.kernel.initrds) {
         require_lasting(machine, initrd, "an initrd", findings);
       }
       require_lasting(machine, config.kernel.image, "a kernel", findings);
+      if (const auto fault = missing_modules(machine, spec.home, config.kernel.release)) {
+        findings.refusals.push_back(*fault + ".");
+      }
       inspect_modules(machine, config.kernel.release, findings);
     }
   }
@@ -240,12 +275,12 @@ Home find_home(const Machine& machine) {
   const Words line = parse_words(machine.command_line());
   const auto marker = last_value(line, marker_name);
   if (!marker) {
-    return {machine.release(), owners_words(line)};
+    return {machine.release(), owners_words(line), uses_modules(machine)};
   }
-  const auto store = Store::open(machine);
+  const RunReader reader(machine);
   const int run = run_of_marker(*marker).value_or(0);
-  if (store && std::ranges::count(store->runs(), run) > 0) {
-    if (const RunSpec spec = store->load(run).spec; marker->ends_with(spec.token)) {
+  if (std::ranges::count(reader.runs(), run) > 0) {
+    if (const RunSpec spec = reader.load(run).spec; marker->ends_with(spec.token)) {
       return spec.home;
     }
   }
@@ -258,7 +293,8 @@ Proposal propose(const Machine& machine, const Plan& plan, std::optional<Timesta
   Proposal proposal{.spec = {.name = plan.name,
                              .home = find_home(machine),
                              .measure = plan.measure,
-                             .token = fmt::format("{:08x}", std::random_device()())}};
+                             .token = fmt::format("{:08x}", std::random_device()()),
+                             .reader = sudo_user()}};
   RunSpec& spec = proposal.spec;
   Findings& findings = proposal.findings;
 

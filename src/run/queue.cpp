@@ -7,34 +7,59 @@
 #include "boot/reboot.hpp"
 #include "boot/service.hpp"
 #include "run/hooks.hpp"
+#include "run/progress.hpp"
 #include "run/real_host.hpp"
 #include "run/rescue.hpp"
+#include "run/variables.hpp"
 #include "system/error.hpp"
 #include "system/signals.hpp"
 
 namespace bootsift {
 namespace {
 
-void close_as_aborted(Store& store, int run) {
-  store.append(run, event::Concluded{Phase::aborted, "", false}, wall_clock());
-  store.append(run, event::Closed{}, wall_clock());
-}
-
-/// A stop disarms before it is recorded. Otherwise a power cut between the two would boot a trial that
-/// nothing takes home. Returns what went wrong.
-std::optional<std::string> try_to_disarm(const Machine& machine) {
+/// Records an event from outside the run's own loop.
+void record_outside(Store& store, int run, const Event& event) {
+  store.append(run, event, wall_clock());
   try {
-    disarm_without_state(machine);
-    return std::nullopt;
-  } catch (const Error& error) {
-    return error.what();
+    store.publish(store.load(run));
+  } catch (const Error&) {
+    return;  // A damaged run has no progress to show, and must still be ended.
   }
 }
 
-Error still_armed(const std::string& cause) {
-  return Error("{}\nThe machine may still be armed for one trial. Mend that, and run this command again.",
-               cause);
+void close_as_aborted(Store& store, int run) {
+  record_outside(store, run, event::Concluded{Phase::aborted, "", false});
+  record_outside(store, run, event::Closed{});
 }
+
+/// A stop disarms before it is recorded. Otherwise a power cut between the two would boot a trial that
+/// nothing takes home.
+struct DisarmAttempt {
+  explicit DisarmAttempt(const Machine& machine) {
+    try {
+      known = disarm_without_state(machine);
+    } catch (const Error& error) {
+      fault = error.what();
+    }
+  }
+
+  void require_success() const {
+    if (!known) {
+      throw Error(
+          "{}\nThe machine may still be armed for one trial. Mend that, and run `bootsift abort` or `pause`.",
+          fault);
+    }
+  }
+
+  /// For a stop that failed in another way.
+  [[noreturn]] void fail_with(std::string_view cause) const {
+    require_success();
+    throw Error("{}\nEven so, {}.", cause, describe(*known));
+  }
+
+  std::optional<Disarmed> known;
+  std::string fault;
+};
 
 /// A state that cannot be read holds no run that could go on.
 bool has_open_runs(const Machine& machine) {
@@ -54,98 +79,130 @@ std::optional<Lock> lock_for_new_run(const Store& store, int run, const fs::path
   };
   for (; is_next(); sleep_for(20ms)) {
     if (auto lock = Lock::try_take(file)) {
-      return lock;
+      return is_next() ? std::move(lock) : std::nullopt;
     }
   }
   return std::nullopt;
 }
 
+std::string signal_reason() {
+  return stop_signal() == SIGINT ? "stopped with Ctrl-C" : fmt::format("stopped by signal {}", stop_signal());
+}
+
 }  // namespace
+
+void Queue::pause_after_signal(Store& store, int run) {
+  const DisarmAttempt attempt(machine_);
+  record_outside(store, run, event::Paused{signal_reason()});
+  attempt.require_success();
+  observer_.halted(store.load(run), *attempt.known);
+}
 
 Queue::End Queue::work_on(Store& store, int run, const Manner& manner) {
   State state = store.load(run);
   const Plan plan = store.load_plan(run);
-  LoopEnd end = LoopEnd::resting;
   {
-    RealHost host(machine_, plan, store.directory(run), observer_);
-    try {
-      end = drive(state, store, host, observer_, manner);
-    } catch (const Interrupted&) {
-      // Ctrl-C is the owner's word. SIGTERM is a shutdown, or a `pause` that will speak for itself.
-      if (stop_signal() != SIGINT) {
-        throw;
-      }
-      store.append(run, event::Paused{"stopped with Ctrl-C"}, wall_clock());
-      state = store.load(run);
-      drive(state, store, host, observer_, manner);
+    RealHost host(machine_, plan, state, observer_);
+    const LoopEnd end = drive(state, store, host, observer_, manner);
+    if (!state.closed) {
+      return end == LoopEnd::rebooting ? End::rebooting
+             : end == LoopEnd::resting ? End::paused
+                                       : End::left_to_service;
+    }
+    if (host.has_tidied()) {
+      remove_ticket(machine_);
     }
   }
-  if (!state.closed) {
-    return end == LoopEnd::rebooting ? End::rebooting
-           : end == LoopEnd::resting ? End::paused
-                                     : End::left_to_service;
-  }
-  remove_ticket(machine_);
-  if (store.queue().empty()) {
-    Service::disable(machine_);
-  }
-  // Last of all, and never repeated: a hook may well power the machine off.
-  if (state.phase != Phase::aborted) {
-    if (const auto fault = run_hook(plan, state, store.directory(run), "on_finish")) {
-      observer_.say("warning: " + *fault);
-    }
-  }
-  remove_path(store.directory(run) / "scratch");
+  finish(store, state, plan);
   return state.phase == Phase::failed ? End::failed : End::finished;
+}
+
+void Queue::finish(Store& store, const State& state, const Plan& plan) {
+  const fs::path directory = store.directory(state.id);
+  if (store.queue().empty()) {
+    leave_trial(machine_);
+    if (!read_ticket(machine_)) {
+      Service::disable(machine_);
+    }
+  }
+  // Never repeated: this hook may well power the machine off.
+  if (state.phase != Phase::aborted) {
+    if (const auto fault =
+            run_hook(plan, state, directory, "on_finish", {{"BOOTSIFT_FAILURE", failure_summary(state)}})) {
+      observer_.say("warning: " + *fault);
+      store.append(state.id, event::Warned{*fault}, wall_clock());
+      observer_.save_reports(store.load(state.id));
+    }
+  }
+  protect_run(directory, state.spec.reader);
+  if (!remove_scratch(directory)) {
+    observer_.say(
+        fmt::format("something is still mounted in {}/scratch, and is left as it is", directory.string()));
+  }
 }
 
 Queue::End Queue::work(Store& store, const Manner& manner) {
   End overall = End::finished;
-  for (auto waiting = store.queue(); !waiting.empty(); waiting = store.queue()) {
-    const End end = work_on(store, waiting.front(), manner);
-    if (end != End::finished && end != End::failed) {
-      return end;
+  try {
+    for (auto waiting = store.queue(); !waiting.empty(); waiting = store.queue()) {
+      const End end = work_on(store, waiting.front(), manner);
+      if (end != End::finished && end != End::failed) {
+        return end;
+      }
+      overall = end == End::failed ? end : overall;
     }
-    overall = end == End::failed ? end : overall;
+  } catch (const Interrupted&) {
+    // To `resume`, SIGTERM is a shutdown, or a `pause` that will speak for itself. Any other signal is the
+    // owner's word.
+    if (store.queue().empty() || (stop_signal() == SIGTERM && !manner.at_owners_word)) {
+      throw;
+    }
+    pause_after_signal(store, store.queue().front());
+    return End::paused;
   }
-  Service::disable(machine_);
   return overall;
+}
+
+void Queue::go_home(const std::optional<Plan>& settings) {
+  const Plan plan = settings.value_or(Plan{});
+  request_reboot(machine_, plan.boot, plan.origin, Destination::home,
+                 [&](const std::string& news) { observer_.say(news); });
 }
 
 Queue::End Queue::rescue(const std::exception& cause) {
   const auto ticket = read_ticket(machine_);
-  try {
-    disarm_without_state(machine_);
-  } catch (const Error& error) {
-    throw Error("{}\nNor could the machine be disarmed: {}", cause.what(), error.what());
+  const DisarmAttempt attempt(machine_);
+  if (!attempt.known) {
+    throw Error("{}\nThe machine may still be armed: {}", cause.what(), attempt.fault);
   }
-  if (ticket && is_in_trial(machine_)) {
-    // Without the ticket there is no second try, so even a stuck one-shot cannot make this a loop.
-    remove_ticket(machine_);
-    observer_.say(fmt::format("error: {}\nThe machine is disarmed, and is going home.", cause.what()));
-    request_reboot(machine_, ticket->boot, ticket->origin);
-    return End::failed;
+  if (is_switched_off(parse_words(machine_.fact("/proc/cmdline").value_or(""))) || !leave_trial(machine_)) {
+    attempt.fail_with(cause.what());
   }
-  throw Error("{}\nThe machine is not armed.", cause.what());
+  observer_.say(fmt::format("error: {}\nGoing home: {}.", cause.what(), describe(*attempt.known)));
+  go_home(ticket);
+  return End::failed;
 }
 
 Queue::End Queue::set_going(Store& store, int run, std::optional<Lock>& lock) {
-  const Service service(machine_, store.load_plan(run).boot);
+  lock->become_worker();
+  const Plan plan = store.load_plan(run);
+  const Service service(machine_, plan.boot);
   try {
     store.reserve_space();
     service.enable();
     service.prove();
   } catch (const Error& error) {
     observer_.say(fmt::format("failed: {}", error.what()));
-    store.append(run, event::Concluded{Phase::failed, error.what(), false}, wall_clock());
-    if (const auto fault = run_hook(store.load_plan(run), store.load(run), store.directory(run), "on_failure",
+    record_outside(store, run, event::Concluded{Phase::failed, error.what(), false});
+    if (const auto fault = run_hook(plan, store.load(run), store.directory(run), "on_failure",
                                     {{"BOOTSIFT_FAILURE", error.what()}})) {
       observer_.say("warning: " + *fault);
+      record_outside(store, run, event::Warned{*fault});
     }
   } catch (const Interrupted&) {
     // The service is enabled by now, and would set the run going at the next boot.
-    store.append(run, event::Paused{"stopped before its first trial"}, wall_clock());
-    throw;
+    pause_after_signal(store, run);
+    return End::paused;
   }
   try {
     const End end = work(store, {.at_owners_word = true, .brief = service.can_launch()});
@@ -164,37 +221,63 @@ Queue::Started Queue::start(const Proposal& proposal, const Plan& plan, std::str
   Plan stored = plan;
   stored.boot.method = proposal.spec.method;
   const int run = store.add(proposal, stored, plan_text);
-  auto lock = lock_for_new_run(store, run, lock_file(machine_));
+  if (proposal.spec.reader && !is_present(EventCopy(store.directory(run)).file())) {
+    observer_.say(fmt::format("the file system of {} has no ACLs, so reading this run will need sudo",
+                              machine_.state_directory().string()));
+  }
+  std::optional<Lock> lock;
+  try {
+    lock = lock_for_new_run(store, run, lock_file(machine_));
+  } catch (const Interrupted&) {
+    record_outside(store, run, event::Paused{signal_reason()});
+    throw;
+  }
   return {run, lock ? set_going(store, run, lock) : End::busy};
 }
 
+Queue::End Queue::resume_without_runs() {
+  const auto marker = booted_marker(machine_);
+  if (marker && !has_left_trial(machine_)) {
+    throw Error(
+        "this boot is trial {}, and no run is going: its state is gone, or it has ended. `bootsift abort` "
+        "tidies up.",
+        *marker);
+  }
+  // After a run whose tidying failed, or whose state is gone.
+  if (read_ticket(machine_) || !is_present(state_file(machine_))) {
+    DisarmAttempt(machine_).require_success();
+    remove_ticket(machine_);
+  }
+  Service::disable(machine_);
+  return End::finished;
+}
+
 Queue::End Queue::resume() {
-  if (!is_present(machine_.state_directory())) {
-    return End::finished;
-  }
-  const auto lock = Lock::try_take(lock_file(machine_));
-  Service::note_arrival(machine_);
-  if (!lock) {
-    return End::busy;
-  }
+  std::optional<Lock> lock;
   try {
-    auto store = Store::open(machine_);
-    if (store) {
-      return work(*store, {});
+    if (!is_present(machine_.state_directory())) {
+      return resume_without_runs();
     }
-    if (read_ticket(machine_)) {
+    lock = Lock::try_take(lock_file(machine_));
+    Service::note_arrival(machine_);
+    if (!lock && !(lock = Lock::take(lock_file(machine_), no_time_limit))) {
+      return End::busy;
+    }
+    lock->become_worker();
+    auto store = Store::open(machine_);
+    if (!store && read_ticket(machine_) && is_in_trial(machine_)) {
       throw Error(
           "the state file is empty or gone, in the middle of a run. Run `bootsift abort` to tidy up.");
     }
-    return End::finished;
+    return store && !store->queue().empty() ? work(*store, {}) : resume_without_runs();
   } catch (const std::exception& error) {
     return rescue(error);
   }
 }
 
 Queue::End Queue::carry_on(std::optional<int> run, event::Continued continued) {
+  auto lock = Lock::take(lock_file(machine_));
   Store store = Store::open(machine_).value();
-  auto lock = Lock::try_take(lock_file(machine_));
   const auto waiting = store.queue();
   const int chosen = run.value_or(waiting.empty() ? store.runs().back() : waiting.front());
   const State state = store.load(chosen);
@@ -211,28 +294,39 @@ Queue::End Queue::carry_on(std::optional<int> run, event::Continued continued) {
   if (state.closed && !state.spec.bisect && continued.more_boots == 0 && has_met_goal(state)) {
     continued.more_boots = state.spec.measure.boots.value_or(std::max(1, state.spec.measure.max_boots / 2));
   }
-  store.append(chosen, continued, wall_clock());
+  record_outside(store, chosen, continued);
   return set_going(store, chosen, lock);
 }
 
-std::optional<int> Queue::pause() {
+std::optional<Lock> Queue::stop_worker() {
   if (!is_present(machine_.state_directory())) {
     return std::nullopt;
   }
-  const Lock lock = Lock::take_over(lock_file(machine_));
-  const auto stuck = try_to_disarm(machine_);
   try {
-    auto store = Store::open(machine_);
-    if (!store || store->queue().empty()) {
-      return std::nullopt;
-    }
-    const int run = store->queue().front();
-    store->append(run, event::Paused{}, wall_clock());
-    work_on(*store, run, {.at_owners_word = true});
-    return run;
-  } catch (const std::exception& error) {
-    throw stuck ? still_armed(*stuck) : Error("{}\nThe machine is not armed.", error.what());
+    return Lock::take_over(lock_file(machine_));
+  } catch (const Error& error) {
+    // Whoever holds the lock could arm again, so nothing is promised.
+    const DisarmAttempt attempt(machine_);
+    throw Error("{}\nThe machine may still be armed for one trial.", error.what());
   }
+}
+
+Queue::Stopped Queue::pause() {
+  const auto lock = stop_worker();
+  const DisarmAttempt attempt(machine_);
+  bool had_run = false;
+  try {
+    if (auto store = Store::open(machine_); store && !store->queue().empty()) {
+      const int run = store->queue().front();
+      record_outside(*store, run, event::Paused{});
+      work_on(*store, run, {.at_owners_word = true});
+      had_run = true;
+    }
+  } catch (const std::exception& error) {
+    attempt.fail_with(error.what());
+  }
+  attempt.require_success();
+  return {had_run, attempt.known};
 }
 
 bool Queue::end_runs(Store& store, std::optional<int> only) {
@@ -245,12 +339,12 @@ bool Queue::end_runs(Store& store, std::optional<int> only) {
       close_as_aborted(store, run);
     } else if (run == waiting[1]) {
       // Only `start` and `continue` may set a machine rebooting.
-      store.append(run, event::Paused{"the run before it was aborted"}, wall_clock());
+      record_outside(store, run, event::Paused{"the run before it was aborted"});
       observer_.say(fmt::format("run {} is next, and is paused. `bootsift continue` sets it going.", run));
     }
   }
   try {
-    store.append(waiting.front(), event::Concluded{Phase::aborted, "", false}, wall_clock());
+    record_outside(store, waiting.front(), event::Concluded{Phase::aborted, "", false});
     work_on(store, waiting.front(), {.at_owners_word = true});
   } catch (const Error&) {
     // A run that cannot be read must not block the queue for ever.
@@ -260,22 +354,20 @@ bool Queue::end_runs(Store& store, std::optional<int> only) {
   return true;
 }
 
-bool Queue::abort(std::optional<int> only, bool go_home) {
+Queue::Stopped Queue::abort(std::optional<int> only, bool reboots) {
   if (only) {
     Store store = Store::open(machine_).value();
     if (store.load(*only).closed) {
-      return false;
+      return {};
     }
     if (store.queue().front() != *only) {
       close_as_aborted(store, *only);
-      return true;
+      return {.had_run = true};
     }
   }
-  const auto lock = is_present(machine_.state_directory())
-                        ? std::optional(Lock::take_over(lock_file(machine_)))
-                        : std::nullopt;
+  const auto lock = stop_worker();
   auto settings = read_ticket(machine_);
-  const auto stuck = try_to_disarm(machine_);
+  const DisarmAttempt attempt(machine_);
   bool ended = false;
   try {
     if (auto store = Store::open(machine_); store && !store->runs().empty()) {
@@ -285,25 +377,19 @@ bool Queue::abort(std::optional<int> only, bool go_home) {
   } catch (const std::exception& error) {
     observer_.say(fmt::format("warning: {}", error.what()));
   }
-  if (stuck) {
-    if (settings) {
-      // The next `abort` needs it.
-      write_ticket(machine_, *settings);
-    }
-    throw still_armed(*stuck);
-  }
+  attempt.require_success();
   if (!ended) {
+    leave_trial(machine_);
     remove_ticket(machine_);
     Service::disable(machine_);
   }
-  if (go_home && is_in_trial(machine_)) {
-    const Plan plan = settings.value_or(Plan{});
-    request_reboot(machine_, plan.boot, plan.origin);
+  if (reboots && is_in_trial(machine_)) {
+    go_home(settings);
   }
   if (!only && has_open_runs(machine_)) {
-    throw Error("the machine is not armed, but its runs could not be ended. Mend that, and abort again.");
+    attempt.fail_with("the runs could not be ended. Mend that, and abort again.");
   }
-  return ended;
+  return {ended, attempt.known};
 }
 
 }  // namespace bootsift

@@ -26,19 +26,30 @@ class Queue {
   /// Sets a run going again: by default the first in the queue or, if that is empty, the newest.
   End carry_on(std::optional<int> run, event::Continued continued);
 
-  /// Stops whoever is working, and disarms. Returns the run, if there was one to pause.
-  std::optional<int> pause();
+  struct Stopped {
+    /// Whether there was a run to pause or end.
+    bool had_run = false;
+    /// Nothing if the run was one that waits its turn, so that the loader was left alone.
+    std::optional<Disarmed> known;
+  };
 
-  /// Stops whoever is working, disarms, and ends one run or all. It disarms even if the state cannot be read.
-  /// With `go_home`, reboots out of a trial. Returns whether there was a run to end.
-  bool abort(std::optional<int> only, bool go_home);
+  /// Both stop whoever is working, and disarm even if the state cannot be read. Each throws an Error if the
+  /// machine is still armed, or may be.
+  Stopped pause();
+  /// Ends one run or all. With `reboots`, it then reboots out of a trial.
+  Stopped abort(std::optional<int> only, bool reboots);
 
  private:
   End set_going(Store& store, int run, std::optional<Lock>& lock);
   End work(Store& store, const Manner& manner);
   End work_on(Store& store, int run, const Manner& manner);
   bool end_runs(Store& store, std::optional<int> only);
+  void finish(Store& store, const State& state, const Plan& plan);
+  void pause_after_signal(Store& store, int run);
+  End resume_without_runs();
   End rescue(const std::exception& cause);
+  void go_home(const std::optional<Plan>& settings);
+  std::optional<Lock> stop_worker();
 
   Machine machine_;
   Observer& observer_;

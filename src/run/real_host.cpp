@@ -8,19 +8,24 @@
 #include "boot/kernels.hpp"
 #include "boot/last_words.hpp"
 #include "boot/notices.hpp"
+#include "boot/readback.hpp"
 #include "boot/reboot.hpp"
+#include "boot/safety.hpp"
 #include "boot/service.hpp"
 #include "kbuild/build_shell.hpp"
 #include "kbuild/builder.hpp"
-#include "kernel/pti.hpp"
 #include "plan/shell.hpp"
 #include "run/forecast.hpp"
 #include "run/hooks.hpp"
+#include "run/inspection.hpp"
+#include "run/program_watch.hpp"
 #include "run/rescue.hpp"
+#include "run/run_files.hpp"
 #include "run/store.hpp"
 #include "run/variables.hpp"
 #include "system/error.hpp"
 #include "system/signals.hpp"
+#include "system/tree.hpp"
 
 namespace bootsift {
 namespace {
@@ -32,32 +37,28 @@ std::string folder_name(const std::string& name, std::size_t index) {
   return fmt::format("{}-{}", index + 1, folder);
 }
 
-std::optional<std::string> replaced_image(const Kernel& kernel) {
-  if (!is_present(kernel.image) || fingerprint_of(kernel.image) == kernel.fingerprint) {
-    return std::nullopt;
-  }
-  return fmt::format("{} was replaced during the run, and is no longer the same kernel", kernel.image);
-}
+/// Leaves a benchmark's session before a sample is recorded under a label that no longer holds.
+struct LabelBroken {
+  Event event;
+};
 
-std::optional<bool> read_pti(const Machine& machine) {
-  if (read_architecture(machine) == "aarch64") {
-    return kpti_in_force(machine.fact("/sys/devices/system/cpu/vulnerabilities/meltdown").value_or(""),
-                         read_kernel_log(machine));
-  }
-  return pti_in_force(cpu_field(machine.fact("/proc/cpuinfo").value_or(""), "flags"));
+bool has_sysctl_flag(const Config& config) {
+  return std::ranges::any_of(config.flags,
+                             [](const std::string& flag) { return flag.starts_with("sysctl"); });
 }
 
 }  // namespace
 
-RealHost::RealHost(const Machine& machine, Plan plan, fs::path run_directory, Observer& observer)
+RealHost::RealHost(const Machine& machine, Plan plan, const State& state, Observer& observer)
     : machine_(machine),
       plan_(std::move(plan)),
-      directory_(std::move(run_directory)),
+      directory_(run_directory(machine, state.id)),
       observer_(observer),
       now_{machine.boot_id(), machine.release(), parse_words(machine.command_line())} {
   if (!last_value(now_.line, marker_name)) {
     return;
   }
+  restore_safety_settings(machine_, state.spec.recipe.safety);
   if (!plan_.boot.watchdog_stop.empty()) {
     if (const Outcome outcome = run(plan_command(plan_.origin, plan_.boot.watchdog_stop, {}, 1min));
         !outcome.succeeded()) {
@@ -83,36 +84,46 @@ Loader& RealHost::loader() {
   return *loader_;
 }
 
-std::optional<event::Withdrawn> RealHost::check_files(const State& state, std::size_t config) {
+Disarmed RealHost::disarm() {
+  has_tidied_ = false;
+  const Disarmed known = disarm_and_confirm(loader());
+  has_tidied_ = true;
+  return known;
+}
+
+std::optional<event::Withdrawn> RealHost::check_files(const State& state, std::size_t config,
+                                                      Recorder& recorder) {
   check_for_stop();
-  const Kernel& kernel = state.evidence.configs.at(config).kernel;
-  if (const auto fault = broken_file(kernel)) {
-    return event::Withdrawn{config, ConfigStatus::failed_to_boot, "it cannot boot: " + *fault};
-  }
-  if (const auto fault = replaced_image(kernel)) {
-    return event::Withdrawn{config, ConfigStatus::mismatch, *fault};
-  }
-  return std::nullopt;
+  return check_kernel_files(state, config, recorder);
 }
 
 event::Verified RealHost::inspect(const State& state) {
-  // The facts are to be those under which the benchmarks will run.
-  const Tuned tuned(machine_, state.spec.measure.tuning);
-  // An upgrade between arming and booting can keep the release's name.
-  const Kernel& kernel = state.evidence.configs.at(state.boot.trial.value().trial.config).kernel;
-  return {.facts = read_facts(machine_, plan_.origin.directory),
-          .pti = read_pti(machine_),
-          .mismatch = replaced_image(kernel).value_or("")};
+  if (const auto mismatch = kernel_mismatch(machine_, state)) {
+    return {.mismatch = *mismatch};
+  }
+  const bool ends_here = state.boot.trial.value().trial.benchmarks.empty();
+  return ends_here ? read_back_trial(machine_, state, plan_.origin.directory) : event::Verified{};
+}
+
+std::optional<std::string> RealHost::run_config_setup(const std::string& script, const State& state,
+                                                      Recorder& recorder) {
+  std::vector<ProgramWatch> watches;
+  for (const std::size_t benchmark : state.boot.trial.value().trial.benchmarks) {
+    watches.emplace_back(plan_, state, benchmark, recorder).begin_preparing();
+  }
+  Command command = plan_command(plan_.origin, script, run_variables(state), 10min);
+  command.leave_background = true;
+  const Outcome outcome = run(command);
+  std::ranges::for_each(watches, &ProgramWatch::end_preparing);
+  return outcome.succeeded() ? std::nullopt : std::optional("its `setup` " + outcome.describe());
 }
 
 event::Readied RealHost::ready(const State& state, Recorder& recorder) {
   // The [[config]] rows are the last of the run's first configs.
   const std::size_t row = state.boot.trial->trial.config + plan_.rows.size() - state.spec.configs.size();
   if (row < plan_.rows.size() && !plan_.rows[row].setup.empty()) {
-    Command command = plan_command(plan_.origin, plan_.rows[row].setup, run_variables(state), 10min);
-    command.leave_background = true;
-    if (const Outcome outcome = run(command); !outcome.succeeded()) {
-      return {"its `setup` " + outcome.describe()};
+    if (const auto failure = run_config_setup(plan_.rows[row].setup, state, recorder)) {
+      return {*failure};
     }
   }
   if (!wait_for_quiet(machine_, std::min(state.spec.measure.settle, time_available(state, wall_clock())))) {
@@ -120,37 +131,75 @@ event::Readied RealHost::ready(const State& state, Recorder& recorder) {
         event::Warned{"in some boots the machine was still busy when `settle` ran out. Find what runs "
                       "after a boot, or raise [measure] settle"});
   }
-  return {};
+  return {.found = read_back_trial(machine_, state, plan_.origin.directory)};
 }
 
-event::BenchmarkEnded RealHost::measure(const State& state, Recorder& recorder) {
+Event RealHost::measure(const State& state, Recorder& recorder) {
   const std::size_t index = state.boot.open_benchmark.value();
   const Benchmark& benchmark = plan_.benchmarks.at(index);
   const std::string folder = folder_name(benchmark.name, index);
   const auto taken = state.boot.samples.find(index);
   const Tuning& tuning = state.spec.measure.tuning;
   const auto is_long = state.is_long.find(index);
+  ProgramWatch programs(plan_, state, index, recorder);
+  bool prepares = !(benchmark.init + benchmark.setup + benchmark.prepare).empty();
+  const auto check_label = [&] {
+    if (const auto file = programs.changed_file()) {
+      throw LabelBroken{event::ProgramChanged{*file}};
+    }
+    // The benchmark's `setup` or a hook can override a sysctl too.
+    const Config& config = trial_config(state);
+    if (const auto fault =
+            has_sysctl_flag(config) ? flag_not_in_force(machine_, config.flags) : std::nullopt) {
+      throw LabelBroken{event::BenchmarkEnded{*fault, Trouble::mismatch}};
+    }
+  };
+  const auto before_execution = [&] {
+    if (std::exchange(prepares, !benchmark.prepare.empty())) {
+      programs.end_preparing();
+    }
+    check_label();
+    drop_caches(machine_, tuning);
+  };
+  const auto keep_sample = [&](const Sample& sample) {
+    check_label();
+    recorder.record_sample(sample);
+    programs.begin_preparing();
+  };
   const Session session{
       .origin = plan_.origin,
       .variables = run_variables(state),
       .logs = directory_ / "output" / fmt::format("boot-{}", state.reboots) / folder,
-      .scratch = directory_ / "scratch" / folder,
+      .scratch = make_scratch(directory_, folder, state.spec.reader),
       .needs_init = !state.initialised_benchmarks.contains(index),
       .samples_taken = taken == state.boot.samples.end() ? 0 : taken->second,
       .is_long = is_long == state.is_long.end() ? std::nullopt : std::optional(is_long->second),
+      .known_metrics = state.evidence.results.metrics,
+      .words_file = directory_ / "output" / "units" / folder,
+      .test_should_pass = state.spec.bisect && state.boot.trial.value().trial.config ==
+                                                   (state.spec.bisect->settings.seeks_improvement ? 1 : 0),
       .cpus = tuning.cpus,
       .time_limit = time_available(state, wall_clock()),
-      .before_execution = [&] { drop_caches(machine_, tuning); },
+      .before_execution = before_execution,
       .on_initialised = [&] { recorder.record(event::Initialised{}); },
-      .on_sample = [&](const Sample& sample) { recorder.record_sample(sample); }};
+      .on_sample = keep_sample};
   const Tuned tuned(machine_, tuning);
   const DisturbanceMeter meter(machine_);
-  const SessionFailure failure = run_session(benchmark, session).value_or(SessionFailure{});
+  SessionFailure failure;
+  try {
+    programs.begin_preparing();
+    failure = run_session(benchmark, session).value_or(SessionFailure{});
+  } catch (const LabelBroken& broken) {
+    return broken.event;
+  }
   for (const auto& disturbance : meter.disturbances()) {
     recorder.record(
         event::Warned{fmt::format("under {}, {}", session.variables.at("BOOTSIFT_CONFIG"), disturbance)});
   }
-  return {failure.reason, failure.trouble};
+  if (failure.trouble == Trouble::deadline) {
+    return event::Stopped{};
+  }
+  return event::BenchmarkEnded{failure.reason, failure.trouble};
 }
 
 std::optional<event::BuildEnded> RealHost::build(const State& state) {
@@ -162,12 +211,14 @@ std::optional<event::BuildEnded> RealHost::build(const State& state) {
                                       .inputs = directory_ / "inputs",
                                       .log = build_log(directory_, config),
                                       .from_scratch = from_scratch,
-                                      .limit = std::min(plan_.build.timeout, available)});
+                                      .limit = std::min(plan_.build.timeout, available),
+                                      .reader = state.spec.reader,
+                                      .installed = installed_releases(machine_)});
     Kernel kernel{.release = trim(read_file(built.directory / "release")),
                   .image = (built.directory / "vmlinuz").string(),
                   .fingerprint = fingerprint_of(built.directory / "vmlinuz")};
     if (const auto fault = broken_file(kernel)) {
-      remove_path(built.directory);
+      remove_tree(built.directory);
       throw BuildFault("{}", *fault);
     }
     if (is_present(built.directory / "initrd")) {
@@ -201,6 +252,7 @@ void RealHost::prepare_to_arm(const State& state) {
     // The run before it in the queue may have had other settings.
     Service(machine_, plan_.boot).enable();
   }
+  has_tidied_ = false;
   write_ticket(machine_, plan_);
   note_crash_records(machine_);
 }
@@ -208,14 +260,17 @@ void RealHost::prepare_to_arm(const State& state) {
 void RealHost::announce_reboot(const State& state) {
   if (plan_.boot.grace > 0ms) {
     const std::string message =
-        fmt::format("run {} ({}) reboots this machine in {}. To stop it: sudo bootsift pause", state.id,
-                    state.spec.name, format_duration(plan_.boot.grace));
+        fmt::format("run {} reboots this machine in {}. To stop it: sudo bootsift pause", state.id,
+                    format_duration(plan_.boot.grace));
     observer_.say(message);
     tell_everyone(machine_, "bootsift: " + message);
   }
   sleep_for(plan_.boot.grace);
 }
 
-void RealHost::reboot() { request_reboot(machine_, plan_.boot, plan_.origin); }
+void RealHost::reboot(Destination destination) {
+  request_reboot(machine_, plan_.boot, plan_.origin, destination,
+                 [&](const std::string& news) { observer_.say(news); });
+}
 
 }  // namespace bootsift

@@ -9,6 +9,8 @@
 #include "run/expectation.hpp"
 #include "run/variables.hpp"
 #include "system/error.hpp"
+#include "system/privacy.hpp"
+#include "system/tree.hpp"
 
 namespace bootsift {
 namespace {
@@ -23,12 +25,17 @@ class TemporaryDirectory {
     // A benchmark's `user` must be able to reach its scratch directory.
     ::chmod(name.c_str(), 0711);
     path = name;
+    make_private_directory(path / "output", std::nullopt);
+    make_private_directory(path / "scratch", std::nullopt);
   }
   TemporaryDirectory(const TemporaryDirectory&) = delete;
   TemporaryDirectory& operator=(const TemporaryDirectory&) = delete;
   ~TemporaryDirectory() {
-    boost::system::error_code ignored;
-    fs::remove_all(path, ignored);
+    try {
+      remove_tree(path);
+    } catch (const Error&) {
+      return;  // It is in /var/tmp, which the system tidies.
+    }
   }
 
   fs::path path;

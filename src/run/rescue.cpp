@@ -1,14 +1,19 @@
 #include "run/rescue.hpp"
 
+#include "boot/adoption.hpp"
+#include "boot/efi.hpp"
+#include "boot/grub_setup.hpp"
 #include "boot/loader.hpp"
 #include "kernel/trial_line.hpp"
 #include "run/codec.hpp"
 #include "system/error.hpp"
+#include "system/mounts.hpp"
 
 namespace bootsift {
 namespace {
 
 fs::path ticket_file(const Machine& machine) { return machine.state_directory() / "ticket.json"; }
+fs::path left_trial_file(const Machine& machine) { return machine.state_directory() / "left-trial"; }
 
 }  // namespace
 
@@ -19,7 +24,7 @@ void write_ticket(const Machine& machine, const Plan& plan) {
   }
 }
 
-void remove_ticket(const Machine& machine) { remove_path(ticket_file(machine)); }
+void remove_ticket(const Machine& machine) { remove_file(ticket_file(machine)); }
 
 std::optional<Plan> read_ticket(const Machine& machine) {
   try {
@@ -31,19 +36,44 @@ std::optional<Plan> read_ticket(const Machine& machine) {
   }
 }
 
-void disarm_without_state(const Machine& machine) {
-  const Plan plan = read_ticket(machine).value_or(Plan{});
-  std::unique_ptr<Loader> loader;
-  try {
-    loader = make_loader(machine, plan.boot, plan.origin);
-  } catch (const Error&) {
-    return;
+Disarmed disarm_without_state(const Machine& machine) {
+  if (const auto ticket = read_ticket(machine)) {
+    return disarm_and_confirm(*make_loader(machine, ticket->boot, ticket->origin));
   }
-  loader->disarm();
+  if (is_left_unmounted(machine, "/boot")) {
+    throw Error("/boot is not mounted, so the boot loader's files cannot be read. Mount it.");
+  }
+  Strings methods{"kexec"};
+  if (find_grub_directory(machine)) {
+    methods.insert(methods.end(), {"grub", "grub-default"});
+  }
+  if (!machine.list(efi_variables).empty()) {
+    methods.emplace_back("systemd-boot");
+  }
+  for (const auto& method : methods) {
+    disarm_and_confirm(*make_loader(machine, {.method = method}, {}));
+  }
+  return Disarmed::read_back;
 }
 
-bool is_in_trial(const Machine& machine) {
-  return last_value(parse_words(machine.command_line()), marker_name).has_value();
+bool has_left_trial(const Machine& machine) {
+  return read_fact(left_trial_file(machine)) == booted_marker(machine);
+}
+
+bool leave_trial(const Machine& machine) {
+  const auto marker = booted_marker(machine);
+  if (!marker || has_left_trial(machine)) {
+    return false;
+  }
+  try {
+    write_file(left_trial_file(machine), *marker, 0600);
+    return true;
+  } catch (const Error&) {
+    // With no record, a reboot is safe only if something else shows that this trial will not come back.
+    const MenuEntry home = default_entry(machine);
+    return ::unlink(ticket_file(machine).c_str()) == 0 ||
+           (!home.image.empty() && !last_value(home.options, marker_name));
+  }
 }
 
 }  // namespace bootsift

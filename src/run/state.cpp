@@ -56,6 +56,32 @@ struct Fold {
     state.boot.trial.reset();
   }
 
+  void take_findings(const event::Verified& found) const {
+    if (!found.mismatch.empty()) {
+      abandon_trial(ConfigStatus::mismatch, found.mismatch);
+      return;
+    }
+    result().kernel = state.boot.release;
+    if (found.facts.system.empty()) {
+      return;
+    }
+    notice_changed_facts(state, found.facts);
+    result().facts = found.facts;
+    result().pti = found.pti;
+    if (const auto requested = pti_requested(state.boot.line);
+        requested && found.pti && requested != found.pti) {
+      add_once(state.warnings,
+               fmt::format("{}: its flags ask for PTI {}, but PTI was really {}", result().name,
+                           *requested ? "on" : "off", *found.pti ? "on" : "off"));
+    }
+  }
+
+  void set_given_up(std::size_t benchmark, bool given_up) const {
+    for (auto& progress : state.evidence.progress) {
+      progress.benchmarks.at(benchmark).given_up = given_up;
+    }
+  }
+
   void operator()(const event::Queued& queued) const {
     state.spec = queued.spec;
     state.warnings = queued.spec.warnings;
@@ -74,20 +100,9 @@ struct Fold {
   void operator()(const event::Verified& verified) const {
     state.boot.verified = true;
     lap();
-    if (!verified.mismatch.empty()) {
-      abandon_trial(ConfigStatus::mismatch, verified.mismatch);
-      return;
-    }
-    notice_changed_facts(state, verified.facts);
-    result().facts = verified.facts;
-    result().pti = verified.pti;
-    result().kernel = state.boot.release;
-    observe_boot(state, config(), true);
-    if (const auto requested = pti_requested(state.boot.line);
-        requested && verified.pti && requested != verified.pti) {
-      add_once(state.warnings,
-               fmt::format("{}: its flags ask for PTI {}, but PTI was really {}", result().name,
-                           *requested ? "on" : "off", *verified.pti ? "on" : "off"));
+    take_findings(verified);
+    if (state.boot.trial) {
+      observe_boot(state, config(), true);
     }
   }
 
@@ -95,8 +110,37 @@ struct Fold {
     state.boot.readied = true;
     state.timing.settling.add(lap());
     if (!readied.failure.empty()) {
+      result().is_broken = true;
       abandon_trial(ConfigStatus::skipped, readied.failure);
+    } else if (readied.found) {
+      take_findings(*readied.found);
     }
+  }
+
+  void operator()(const event::Stamped& stamped) const {
+    WatchedFiles& watched = stamped.benchmark ? state.programs[*stamped.benchmark] : state.kernel_files;
+    for (const auto& file : stamped.files) {
+      watched.stamps[file.path] = file;
+    }
+    watched.remade.insert(stamped.remade.begin(), stamped.remade.end());
+  }
+
+  void operator()(const event::ProgramChanged& changed) const {
+    const std::string reason = fmt::format(
+        "{} changed during the run, so {} was stopped: its later numbers would not belong with the earlier "
+        "ones. "
+        "Put it back and run `bootsift continue`, or start the plan again.",
+        changed.path, state.spec.benchmarks.at(benchmark()));
+    if (state.spec.bisect) {
+      conclude(state, {Phase::failed, reason});
+      return;
+    }
+    state.programs[benchmark()].has_changed = true;
+    set_given_up(benchmark(), true);
+    state.boot.ended_benchmarks.insert(benchmark());
+    state.boot.open_benchmark.reset();
+    state.failures.push_back(reason);
+    add_once(state.warnings, reason);
   }
 
   void operator()(const event::BenchmarkBegan& began) const {
@@ -137,6 +181,11 @@ struct Fold {
   }
 
   void operator()(const event::BenchmarkEnded& ended) const {
+    if (ended.trouble == Trouble::mismatch) {
+      state.boot.open_benchmark.reset();
+      abandon_trial(ConfigStatus::mismatch, ended.failure);
+      return;
+    }
     attempts().crashes = 0;
     attempts().boots += state.boot.samples.contains(benchmark()) ? 0 : 1;
     if (!ended.failure.empty()) {
@@ -194,7 +243,7 @@ struct Fold {
   void operator()(const event::Armed& /*event*/) const { expected(state.pending).is_armed = true; }
 
   void operator()(const event::Withdrawn& withdrawn) const {
-    if (Config& lost = state.evidence.configs.at(withdrawn.config); lost.build) {
+    if (Config& lost = state.evidence.configs.at(withdrawn.config); lost.build && !withdrawn.is_final) {
       lost.kernel.image.clear();  // As after `clean`: it is built again.
     } else {
       retire_config(state, withdrawn.config, withdrawn.status, withdrawn.reason);
@@ -238,6 +287,11 @@ struct Fold {
       state.one_shot_stuck = false;
       state.reboots_before_cap = state.reboots;
       state.initialised_benchmarks.clear();
+      for (auto& [stopped, programs] : state.programs) {
+        if (std::exchange(programs.has_changed, false)) {
+          set_given_up(stopped, false);
+        }
+      }
     }
     state.phase = Phase::running;
     state.pause_reason.clear();
@@ -261,7 +315,10 @@ void apply(State& state, const Event& event, Timestamp time) {
     add_once(state.warnings,
              "the clock jumped back during the run. No measurement depends on it, but dates do");
   }
-  state.latest = time;
+  // A warning from the last hook comes after the run's end, and does not move it.
+  if (!state.closed || !std::holds_alternative<event::Warned>(event)) {
+    state.latest = time;
+  }
   std::visit(Fold{state}, event);
 }
 

@@ -56,6 +56,14 @@ struct BuildRecord {
   bool was_observed = false;
 };
 
+/// Files that must stay the same for as long as numbers are pooled.
+struct WatchedFiles {
+  /// By path.
+  std::map<std::string, FileStamp> stamps;
+  std::set<std::string> remade;
+  bool has_changed = false;
+};
+
 /// A fold over one run's events, and nothing else.
 struct State {
   int id = 0;
@@ -71,6 +79,9 @@ struct State {
   std::set<std::size_t> initialised_benchmarks;
   /// By config.
   std::map<std::size_t, BuildRecord> builds;
+  WatchedFiles kernel_files;
+  /// By benchmark.
+  std::map<std::size_t, WatchedFiles> programs;
 
   CurrentBoot boot;
   /// The next arrival follows no reboot of this run's, and so proves nothing.

@@ -59,18 +59,27 @@ Choice next_choice(const State& state) {
   return choose_in_matrix(state.evidence, state.goal);
 }
 
+/// A run that ends in good order has failed all the same if it measured nothing.
+event::Concluded planned_end(const State& state, const std::string& reason) {
+  const auto has_boots = [](const ConfigResult& config) { return config.boots > 0; };
+  if (std::ranges::any_of(state.evidence.results.configs, has_boots)) {
+    return {Phase::done, reason};
+  }
+  return {Phase::failed, reason.empty() ? "nothing was measured." : "nothing was measured: " + reason};
+}
+
 event::Concluded out_of_time(const State& state) {
-  return {Phase::done,
-          fmt::format("it stopped to be home by its deadline, {}.", format_time(state.deadline.value()))};
+  return planned_end(
+      state, fmt::format("it stopped to be home by its deadline, {}.", format_time(state.deadline.value())));
 }
 
 /// Why there is no room for this trial and the boot home, if there is none.
 std::optional<event::Concluded> limit_reached(const State& state, const Trial& trial, Timestamp now) {
   if (state.reboots - state.reboots_before_cap + 2 > state.spec.max_reboots) {
-    return event::Concluded{
-        state.spec.bisect ? Phase::done : Phase::failed,
+    const std::string reason =
         fmt::format("it reached its cap of {} reboots. `bootsift continue` allows as many again.",
-                    state.spec.max_reboots)};
+                    state.spec.max_reboots);
+    return state.spec.bisect ? planned_end(state, reason) : event::Concluded{Phase::failed, reason};
   }
   if (state.deadline && now + time_to_commit_to(state, trial) > *state.deadline) {
     return out_of_time(state);
@@ -85,7 +94,7 @@ Step search_step(const State& state, Timestamp now) {
   }
   const auto* const trial = std::get_if<Trial>(&choice);
   if (trial == nullptr) {
-    return step::Record{event::Concluded{}};
+    return step::Record{planned_end(state, "")};
   }
   if (const auto limit = limit_reached(state, *trial, now)) {
     return step::Record{*limit};

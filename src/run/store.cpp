@@ -1,37 +1,63 @@
 #include "run/store.hpp"
 
 #include <fcntl.h>
-#include <sys/stat.h>
 
 #include "run/codec.hpp"
 #include "system/error.hpp"
 #include "system/mounts.hpp"
+#include "system/tree.hpp"
 
 namespace bootsift {
 namespace {
 
-constexpr int stored_format = 1;
-
 fs::path reserve_file(const Machine& machine) { return machine.state_directory() / "reserve"; }
-fs::path state_file(const Machine& machine) { return machine.state_directory() / "state.db"; }
+
+/// Tries once more after freeing the reserve, if the disk is full.
+template <typename Action>
+auto with_reserve(const Machine& machine, Action action) {
+  try {
+    return action();
+  } catch (const Error&) {
+    if (free_space(machine.state_directory()) > mebibyte || ::unlink(reserve_file(machine).c_str()) != 0) {
+      throw;
+    }
+    return action();
+  }
+}
+
+void mark_as_current(const Database& database) {
+  database.execute(fmt::format("PRAGMA user_version = {}", Store::current_format).c_str());
+}
 
 }  // namespace
 
-fs::path run_directory(const Machine& machine, int run) {
-  return machine.state_directory() / "runs" / std::to_string(run);
-}
-
-fs::path build_log(const fs::path& run_directory, std::size_t config) {
-  return run_directory / "output" / fmt::format("build-{}.log", config + 1);
-}
-
+fs::path state_file(const Machine& machine) { return machine.state_directory() / "state.db"; }
+fs::path progress_directory(const Machine& machine) { return machine.state_directory() / "progress"; }
 fs::path lock_file(const Machine& machine) { return machine.state_directory() / "lock"; }
 
 Store::Store(const Machine& machine) : machine_(machine), database_(state_file(machine)) {
-  if (const auto format = database_.integer("PRAGMA user_version"); format > stored_format) {
+  if (format() > current_format) {
     throw Error("{} is in format {}, from a newer bootsift; this one reads format {}. Upgrade bootsift.",
-                state_file(machine).string(), format, stored_format);
+                state_file(machine).string(), format(), current_format);
   }
+}
+
+int Store::format() const { return static_cast<int>(database_.integer("PRAGMA user_version")); }
+
+void Store::upgrade() {
+  // A copy, since anyone could open the old file, and may still hold it open or locked.
+  const fs::path copy = machine_.state_directory() / "state.db-new";
+  for (const char* const ending : {"", "-journal", "-wal", "-shm"}) {
+    remove_file(copy.string() + ending);
+  }
+  write_file(copy, "", 0600);
+  database_.execute("VACUUM INTO ?", {copy.string()});
+  {
+    const Database upgraded(copy);
+    upgraded.use_write_ahead_log();
+    mark_as_current(upgraded);
+  }
+  rename_file(copy, state_file(machine_));
 }
 
 std::optional<Store> Store::open(const Machine& machine) {
@@ -41,26 +67,28 @@ std::optional<Store> Store::open(const Machine& machine) {
     }
     return std::nullopt;
   }
-  Store store(machine);
-  return store.database_.integer("PRAGMA user_version") == 0 ? std::nullopt : std::optional(store);
+  const Store store = with_reserve(machine, [&] { return Store(machine); });
+  return store.format() == 0 ? std::nullopt : std::optional(store);
 }
 
 Store Store::create(const Machine& machine) {
   make_directory(machine.state_directory());
   require_private(machine.state_directory());
   if (!is_present(state_file(machine))) {
-    // Readable by all whatever the umask, since `status` and `report` need no root.
-    ::fchmod(open_file(state_file(machine), O_WRONLY | O_CREAT).get(), 0644);
+    open_file(state_file(machine), O_WRONLY | O_CREAT, 0600);
   }
   Store store(machine);
   const Database& database = store.database_;
+  if (store.format() == 0) {
+    database.use_write_ahead_log();
+  }
   database.transaction([&] {
     if (database.integer("PRAGMA user_version") == 0) {
       database.execute("CREATE TABLE runs (id INTEGER PRIMARY KEY AUTOINCREMENT)");
       database.execute(
           "CREATE TABLE events (run INTEGER NOT NULL, number INTEGER NOT NULL, time INTEGER NOT NULL, "
           "name TEXT NOT NULL, body TEXT NOT NULL, PRIMARY KEY (run, number)) WITHOUT ROWID");
-      database.execute(fmt::format("PRAGMA user_version = {}", stored_format).c_str());
+      mark_as_current(database);
     }
   });
   return store;
@@ -71,12 +99,8 @@ void Store::remove(int run) {
     database_.execute("DELETE FROM events WHERE run = ?", {run});
     database_.execute("DELETE FROM runs WHERE id = ?", {run});
   });
-  remove_path(directory(run));
-}
-
-std::string Store::version(const Machine& machine) {
-  // SQLite's file header holds a count of its changes.
-  return is_present(state_file(machine)) ? read_part(state_file(machine), 0, 100) : "";
+  remove_file(progress_directory(machine_) / std::to_string(run));
+  remove_tree(directory(run));
 }
 
 int Store::add(const Proposal& proposal, const Plan& plan, std::string_view plan_text) {
@@ -88,33 +112,51 @@ int Store::add(const Proposal& proposal, const Plan& plan, std::string_view plan
       database_.execute("INSERT INTO runs DEFAULT VALUES");
       run = static_cast<int>(database_.integer("SELECT last_insert_rowid()"));
     } while (is_present(directory(run)));
-    // A plan can hold passwords and tokens.
-    write_file(directory(run) / "plan.toml", plan_text, 0600);
-    write_file(directory(run) / "plan.json", encode_plan(plan), 0600);
-    for (const auto& [name, content] : proposal.inputs) {
-      write_file(directory(run) / "inputs" / name, content, 0600);
+    const Reader reader = proposal.spec.reader;
+    if (make_run_directory(directory(run), reader) && reader) {
+      write_private_file(EventCopy(directory(run)).file(), "", reader);
     }
-    append(run, event::Queued{proposal.spec}, wall_clock());
+    write_private_file(directory(run) / "plan.toml", plan_text, reader);
+    write_private_file(directory(run) / "plan.json", encode_plan(plan), reader);
+    for (const auto& [name, content] : proposal.inputs) {
+      write_file(directory(run) / "inputs" / name, content);
+    }
+    insert(run, event::Queued{proposal.spec}, wall_clock());
   });
+  update_copy(run, true);
+  publish(load(run));
   return run;
 }
 
+void Store::insert(int run, const Event& event, Timestamp time) {
+  database_.execute(
+      "INSERT INTO events VALUES (?1, (SELECT coalesce(max(number), 0) + 1 FROM events WHERE run = ?1), "
+      "?2, ?3, ?4)",
+      {run, time.time_since_epoch().count(), event_name(event), encode_event(event)});
+}
+
 void Store::append(int run, const Event& event, Timestamp time) {
-  const std::string body = encode_event(event);
-  const auto insert = [&] {
-    database_.execute(
-        "INSERT INTO events VALUES (?1, (SELECT coalesce(max(number), 0) + 1 FROM events WHERE run = ?1), "
-        "?2, ?3, ?4)",
-        {run, time.time_since_epoch().count(), event_name(event), body});
-  };
+  with_reserve(machine_, [&] { insert(run, event, time); });
+  update_copy(run, is_milestone(event));
+}
+
+void Store::update_copy(int run, bool durably) {
+  EventCopy& copy = copies_.try_emplace(run, directory(run)).first->second;
   try {
-    insert();
-  } catch (const Error&) {
-    if (std::holds_alternative<event::Queued>(event) || free_space(machine_.state_directory()) > mebibyte ||
-        ::unlink(reserve_file(machine_).c_str()) != 0) {
-      throw;
+    if (is_present(copy.file())) {
+      copy.catch_up(database_, run, durably);
     }
-    insert();
+  } catch (const std::exception&) {
+    return;  // The next event catches up.
+  }
+}
+
+void Store::publish(const State& state) {
+  try {
+    write_if_changed(progress_directory(machine_) / std::to_string(state.id),
+                     encode_progress(progress_of(state)));
+  } catch (const Error&) {
+    return;
   }
 }
 
@@ -135,8 +177,8 @@ std::vector<int> Store::runs() const { return select_runs("SELECT id FROM runs O
 
 std::vector<int> Store::queue() const {
   return select_runs(
-      "SELECT id FROM runs WHERE (SELECT name FROM events WHERE run = id ORDER BY number DESC LIMIT 1) != "
-      "'closed' ORDER BY id");
+      "SELECT id FROM runs WHERE (SELECT name FROM events WHERE run = id AND name != 'warned' "
+      "ORDER BY number DESC LIMIT 1) != 'closed' ORDER BY id");
 }
 
 State Store::load(int run) const {

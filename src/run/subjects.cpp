@@ -3,24 +3,13 @@
 #include <algorithm>
 
 #include "boot/kernels.hpp"
+#include "boot/modules.hpp"
 #include "kbuild/repository.hpp"
 #include "kernel/kconfig.hpp"
 #include "system/error.hpp"
 
 namespace bootsift {
 namespace {
-
-std::optional<std::string> running_kconfig(const Machine& machine, const std::string& release) {
-  for (const auto& file : {"/boot/config-" + release, "/lib/modules/" + release + "/config"}) {
-    if (const auto text = machine.fact(file)) {
-      return *text + "\n";
-    }
-  }
-  if (release != machine.release() || !machine.has("/proc/config.gz")) {
-    return std::nullopt;
-  }
-  return read_gzip_file(machine.path("/proc/config.gz"));
-}
 
 class Resolver {
  public:
@@ -110,7 +99,7 @@ class Resolver {
       return name;
     }
     const std::string& release = proposal_.spec.home.release;
-    if (const auto text = running_kconfig(machine_, release)) {
+    if (const auto text = kconfig_of(machine_, release)) {
       return attach("running.config", *text);
     }
     if (plan_.build.command.empty()) {

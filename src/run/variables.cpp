@@ -1,5 +1,7 @@
 #include "run/variables.hpp"
 
+#include <fmt/format.h>
+
 namespace bootsift {
 
 Variables run_variables(const State& state) {
@@ -17,6 +19,19 @@ Variables run_variables(const State& state) {
     variables["BOOTSIFT_FLAGS"] = format_words(config.flags);
   }
   return variables;
+}
+
+std::string failure_summary(const State& state) {
+  constexpr std::size_t most = 10;
+  Strings lines;
+  for (const auto& failure : state.failures) {
+    add_once(lines, failure);
+  }
+  if (const std::size_t all = lines.size(); all > most) {
+    lines.resize(most - 1);
+    lines.push_back(fmt::format("and {} more", all - lines.size()));
+  }
+  return join(lines, "\n");
 }
 
 }  // namespace bootsift

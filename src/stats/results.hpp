@@ -60,6 +60,8 @@ struct ConfigResult {
   ConfigStatus status = ConfigStatus::pending;
   /// Why it was not measured, or not to the end.
   std::string problem;
+  /// It did not build, did not boot, or its `setup` failed.
+  bool is_broken = false;
   /// What the kernel's log kept of a boot that died.
   std::string last_words;
   /// Boots that gave at least one sample.

@@ -109,7 +109,8 @@ std::string read_gzip_file(const fs::path& path) {
 }
 
 std::optional<std::string> read_if_present(const fs::path& path) {
-  return is_present(path) ? std::optional(read_file(path)) : std::nullopt;
+  // A failing disk must not pass for one without the file.
+  return is_present(path) || errno == EIO ? std::optional(read_file(path)) : std::nullopt;
 }
 
 std::optional<std::string> read_fact(const fs::path& path) {
@@ -127,7 +128,8 @@ void write_file(const fs::path& path, std::string_view bytes, unsigned mode) {
   make_directory(fs::absolute(path).parent_path());
   const fs::path temporary = temporary_for(path);
   struct stat old{};
-  if (::stat(path.c_str(), &old) == 0) {
+  const bool replaces = ::stat(path.c_str(), &old) == 0;
+  if (replaces) {
     mode = old.st_mode & 07777U;
   }
   ::unlink(temporary.c_str());
@@ -136,7 +138,9 @@ void write_file(const fs::path& path, std::string_view bytes, unsigned mode) {
     if (!file) {
       throw system_failure("write", path.string());
     }
-    ::fchmod(file.get(), mode);  // Undoes the umask. FAT has no modes, and may refuse.
+    // FAT has neither owners nor modes, and may refuse these.
+    [[maybe_unused]] const bool owner_is_kept = replaces && ::fchown(file.get(), old.st_uid, old.st_gid) == 0;
+    ::fchmod(file.get(), mode);
     write_all(file, bytes, path);
     sync_file(file, path);
     if (::rename(temporary.c_str(), path.c_str()) != 0) {
@@ -149,14 +153,14 @@ void write_file(const fs::path& path, std::string_view bytes, unsigned mode) {
   sync_parent(path);
 }
 
-void write_if_changed(const fs::path& path, const std::optional<std::string>& text) {
+void write_if_changed(const fs::path& path, const std::optional<std::string>& text, unsigned mode) {
   if (read_if_present(path) == text) {
     return;
   }
   if (text) {
-    write_file(path, *text);
+    write_file(path, *text, mode);
   } else {
-    remove_path(path);
+    remove_file(path);
   }
 }
 
@@ -172,34 +176,45 @@ void write_setting(const fs::path& path, const std::string& value) {
   write_all(open_file(path, O_WRONLY | O_TRUNC), value + "\n", path);
 }
 
-void remove_path(const fs::path& path) {
+void remove_file(const fs::path& path) {
   remove_unfinished_write(path);
-  boost::system::error_code error;
-  if (!fs::exists(fs::symlink_status(path, error))) {
+  if (!has_entry(path)) {
     return;
   }
-  fs::remove_all(path, error);
-  if (error) {
-    throw system_failure("remove", path.string(), error.value());
+  if (::unlink(path.c_str()) != 0) {
+    throw system_failure("remove", path.string());
   }
   sync_parent(path);
 }
 
-void make_directory(const fs::path& path) {
+void rename_file(const fs::path& from, const fs::path& to) {
+  if (::rename(from.c_str(), to.c_str()) != 0) {
+    throw system_failure("replace", to.string());
+  }
+  sync_parent(to);
+}
+
+void remove_if_empty(const fs::path& directory) {
+  if (::rmdir(directory.c_str()) == 0) {
+    sync_parent(directory);
+  }
+}
+
+void make_directory(const fs::path& path, unsigned mode) {
   if (path.empty() || is_present(path)) {
     return;
   }
   make_directory(path.parent_path());
-  if (::mkdir(path.c_str(), 0755) != 0 && errno != EEXIST) {
+  if (::mkdir(path.c_str(), mode) != 0 && errno != EEXIST) {
     throw system_failure("make the directory", path.string());
   }
-  ::chmod(path.c_str(), 0755);
+  ::chmod(path.c_str(), mode);
   sync_parent(path);
 }
 
 void make_symlink(const fs::path& target, const fs::path& link) {
   make_directory(link.parent_path());
-  remove_path(link);
+  remove_file(link);
   if (::symlink(target.c_str(), link.c_str()) != 0) {
     throw system_failure("make the link", link.string());
   }
@@ -217,6 +232,11 @@ std::vector<fs::path> list_directory(const fs::path& path) {
 }
 
 bool is_present(const fs::path& path) { return ::access(path.c_str(), F_OK) == 0; }
+
+bool has_entry(const fs::path& path) {
+  struct stat status{};
+  return ::lstat(path.c_str(), &status) == 0;
+}
 
 bool is_readable(const fs::path& file) {
   boost::system::error_code unknown;

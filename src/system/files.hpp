@@ -35,11 +35,11 @@ std::optional<std::string> read_if_present(const fs::path& path);
 std::optional<std::string> read_fact(const fs::path& path);
 
 /// Replaces the file so that a power cut leaves the old content or the new, and makes its directory if need
-/// be. An existing file keeps its mode.
+/// be. An existing file keeps its owner and mode.
 void write_file(const fs::path& path, std::string_view bytes, unsigned mode = 0644);
 
 /// The reverse of read_if_present(), which leaves alone a file that is already so.
-void write_if_changed(const fs::path& path, const std::optional<std::string>& text);
+void write_if_changed(const fs::path& path, const std::optional<std::string>& text, unsigned mode = 0644);
 
 /// Removes what a write_file() to this path left, if a power cut stopped it.
 void remove_unfinished_write(const fs::path& path);
@@ -51,11 +51,15 @@ void write_in_place(const fs::path& path, std::string_view bytes);
 /// Sets one value in /proc or /sys.
 void write_setting(const fs::path& path, const std::string& value);
 
-/// Removes a file or a tree durably. What is not there is no error.
-void remove_path(const fs::path& path);
+/// Replaces `to`, durably.
+void rename_file(const fs::path& from, const fs::path& to);
 
-/// Makes the directory and its parents, readable by all and writable by the owner alone.
-void make_directory(const fs::path& path);
+/// Removes a file or a link durably, and never a directory. What is not there is no error.
+void remove_file(const fs::path& path);
+void remove_if_empty(const fs::path& directory);
+
+/// Makes the directory, whatever the umask. Parents that it lacks are made readable by all.
+void make_directory(const fs::path& path, unsigned mode = 0755);
 void make_symlink(const fs::path& target, const fs::path& link);
 
 /// The entries in name order; none if the directory cannot be read.
@@ -63,6 +67,8 @@ std::vector<fs::path> list_directory(const fs::path& path);
 
 /// Like fs::exists, but false rather than an exception where the user may not look.
 bool is_present(const fs::path& path);
+/// The same, but also true for a link that leads nowhere.
+bool has_entry(const fs::path& path);
 
 /// A regular file that this process may read, or run.
 bool is_readable(const fs::path& file);

@@ -11,10 +11,10 @@ namespace bootsift {
 namespace {
 
 /// Empty where they cannot be read.
-std::vector<Mount> read_mounts(const Machine& machine) {
+std::vector<Mount> read_mounts(const Machine& machine, const fs::path& table = "/proc/mounts") {
   std::vector<Mount> mounts;
-  for (const auto& line : split(machine.fact("/proc/mounts").value_or(""), "\n")) {
-    if (const Strings fields = split(line); fields.size() >= 4) {
+  for (const auto& line : split(machine.fact(table).value_or(""), "\n")) {
+    if (const Strings fields = split(line); fields.size() >= 4 && !fields[0].starts_with('#')) {
       mounts.push_back({fields[0], replace_all(fields[1], "\\040", " "), fields[2], split(fields[3], ",")});
     }
   }
@@ -33,6 +33,18 @@ std::optional<Mount> mount_of(const Machine& machine, const fs::path& file) {
     }
   }
   return nearest;
+}
+
+bool holds_mount(const fs::path& directory) {
+  return std::ranges::any_of(read_mounts(Machine()), [&](const Mount& mount) {
+    return mount.directory != directory && is_within(mount.directory, directory);
+  });
+}
+
+bool is_left_unmounted(const Machine& machine, const fs::path& directory) {
+  const auto is_there = [&](const Mount& mount) { return mount.directory == directory; };
+  return std::ranges::any_of(read_mounts(machine, "/etc/fstab"), is_there) &&
+         std::ranges::none_of(read_mounts(machine), is_there) && machine.has("/proc/mounts");
 }
 
 bool on_same_mount(const Machine& machine, const fs::path& a, const fs::path& b) {

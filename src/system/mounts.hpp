@@ -14,6 +14,12 @@ struct Mount {
 /// The mount that holds a file, which is named as Machine::path() gives it.
 std::optional<Mount> mount_of(const Machine& machine, const fs::path& file);
 
+/// Whether something is mounted below a directory, as this process sees it.
+bool holds_mount(const fs::path& directory);
+
+/// Whether fstab lists a directory, as the machine names it, that is not mounted now.
+bool is_left_unmounted(const Machine& machine, const fs::path& directory);
+
 /// True where that cannot be told.
 bool on_same_mount(const Machine& machine, const fs::path& a, const fs::path& b);
 

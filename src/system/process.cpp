@@ -16,6 +16,7 @@
 
 #include "system/error.hpp"
 #include "system/process_tree.hpp"
+#include "system/secrets.hpp"
 #include "system/signals.hpp"
 
 namespace bootsift {
@@ -269,8 +270,7 @@ std::string Outcome::describe() const {
   } else if (end == End::timed_out) {
     text = "timed out after " + format_duration(Duration(static_cast<Duration::rep>(elapsed * 1000)));
   }
-  const std::string words = printable(last_lines(trim(errors).empty() ? output : errors, 2));
-  return words.empty() ? text : text + ": " + replace_all(words, "\n", " / ");
+  return last_words.empty() ? text : text + ": " + last_words;
 }
 
 Outcome run(const Command& command) {
@@ -286,12 +286,39 @@ Outcome run(const Command& command) {
   errors.pipe.writer.close();
   outcome.output = output.finish();
   outcome.errors = errors.finish();
+  if (!outcome.succeeded()) {
+    const std::string lines =
+        last_lines(fit_to_quote(trim(outcome.errors).empty() ? outcome.output : outcome.errors, command), 2);
+    outcome.last_words = replace_all(printable(lines), "\n", " / ");
+  }
   if (command.leave_background && outcome.end != Outcome::End::timed_out) {
     keep_draining(output.pipe.reader, nowhere);
     keep_draining(errors.pipe.reader, nowhere);
     processes.release();
   }
   return outcome;
+}
+
+std::string fit_to_quote(std::string_view printed, const Command& command) {
+  // Shorter pieces would match by chance.
+  constexpr std::size_t shortest_secret = 4;
+  constexpr std::size_t shortest_command = 12;
+  Strings lines = lines_of(printed);
+  std::erase_if(lines,
+                [](const std::string& line) { return line.starts_with("+ ") || line.starts_with("++ "); });
+  std::string text = join(lines, "");
+  const bool is_script = command.arguments.size() > 2 && command.arguments[1] == "-c";
+  for (const auto& line : is_script ? split(command.arguments[2], "\n") : Strings{}) {
+    if (const std::string piece = trim(line); piece.size() >= shortest_command && contains(piece, " ")) {
+      text = replace_all(text, piece, "(the command)");
+    }
+  }
+  for (const auto& [name, value] : command.environment) {
+    if (is_secret_name(name) && value.size() >= shortest_secret) {
+      text = replace_all(text, value, secret_mask);
+    }
+  }
+  return mask_secrets(text);
 }
 
 Outcome run_checked(const Command& command, std::string_view what) {

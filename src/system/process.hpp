@@ -42,6 +42,8 @@ struct Outcome {
   /// The beginning and the end of each stream, 256 KiB at most.
   std::string output;
   std::string errors;
+  /// After a failure: the end of what it printed, on one line and fit to quote.
+  std::string last_words;
   /// Seconds.
   double elapsed = 0;
   double user = 0;
@@ -55,6 +57,10 @@ struct Outcome {
 /// Waits without waking until the command prints, ends or times out. If a stop is asked for, ends all of
 /// its processes and throws Interrupted.
 Outcome run(const Command& command);
+
+/// What a command printed, without what a report must not show: the command itself, as `set -x` or a shell's
+/// complaint repeats it, and passwords from its environment.
+std::string fit_to_quote(std::string_view printed, const Command& command);
 
 /// Throws an Error that begins with `what` unless the command succeeds.
 Outcome run_checked(const Command& command, std::string_view what);

@@ -31,6 +31,16 @@ void ask_for_stop(int signal) {
   wake(signal);
 }
 
+/// A real fault in bootsift cannot be carried on from, and ends it as usual.
+void stop_if_sent(int signal, siginfo_t* details, void* /*context*/) {
+  if (details->si_code <= 0 && details->si_pid != ::getpid()) {
+    ask_for_stop(signal);
+  } else {
+    ::signal(signal, SIG_DFL);
+    ::raise(signal);
+  }
+}
+
 void handle(int signal, void (*handler)(int)) {
   signal_pipe();
   struct sigaction action{};
@@ -48,6 +58,23 @@ void catch_stop_signals() {
   // Caught rather than ignored, since children would inherit the ignoring.
   for (const int signal : {SIGHUP, SIGPIPE, SIGXFSZ}) {
     handle(signal, wake);
+  }
+}
+
+void catch_every_ending_signal() {
+  catch_stop_signals();
+  for (const int signal :
+       {SIGUSR1, SIGUSR2, SIGALRM, SIGVTALRM, SIGPROF, SIGXCPU, SIGIO, SIGPWR, SIGSTKFLT}) {
+    handle(signal, ask_for_stop);
+  }
+  for (int signal = SIGRTMIN; signal <= SIGRTMAX; ++signal) {
+    handle(signal, ask_for_stop);
+  }
+  struct sigaction action{};
+  action.sa_sigaction = stop_if_sent;
+  action.sa_flags = SA_RESTART | SA_SIGINFO;
+  for (const int signal : {SIGABRT, SIGSEGV, SIGBUS, SIGILL, SIGFPE, SIGTRAP, SIGSYS}) {
+    ::sigaction(signal, &action, nullptr);
   }
 }
 

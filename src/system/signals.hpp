@@ -7,6 +7,9 @@ namespace bootsift {
 /// From now on SIGTERM, SIGINT and SIGQUIT ask for an orderly stop, and losing the terminal changes nothing.
 void catch_stop_signals();
 
+/// The same for every signal that another process could end this one with, but for SIGKILL.
+void catch_every_ending_signal();
+
 /// Makes a child's end wake whoever polls signal_descriptor().
 void catch_child_signals();
 

@@ -12,7 +12,7 @@ struct PowerCut {};
 
 /// A machine in memory, with a loader whose one-shot the boot uses up. The power can fail before and after
 /// every write and every action. The flags "panics" and "crashes" do what they say.
-class SimulatedMachine : public Host, public Journal, public Observer, public Loader {
+class SimulatedMachine : public Host, public Journal, public Observer {
  public:
   static constexpr int samples_a_boot = 2;
 
@@ -88,8 +88,9 @@ class SimulatedMachine : public Host, public Journal, public Observer, public Lo
   }
 
   Now look() override { return {std::to_string(boots), "6.1", line_}; }
-  Loader& loader() override { return *this; }
-  std::optional<event::Withdrawn> check_files(const State& /*state*/, std::size_t /*config*/) override {
+  void publish(const State& /*state*/) override {}
+  std::optional<event::Withdrawn> check_files(const State& /*state*/, std::size_t /*config*/,
+                                              Recorder& /*recorder*/) override {
     return {};
   }
   event::Verified inspect(const State& /*state*/) override { return {}; }
@@ -99,14 +100,14 @@ class SimulatedMachine : public Host, public Journal, public Observer, public Lo
   void sleep(Duration /*duration*/) override {}
   void prepare_to_arm(const State& /*state*/) override {}
   void announce_reboot(const State& /*state*/) override {}
-  void reboot() override { ++reboot_requests; }
+  void reboot(Destination /*destination*/) override { ++reboot_requests; }
 
   std::optional<std::string> hook(const State& /*state*/, const std::string& /*name*/,
                                   const Variables& /*variables*/) override {
     return {};
   }
 
-  event::BenchmarkEnded measure(const State& state, Recorder& recorder) override {
+  Event measure(const State& state, Recorder& recorder) override {
     const std::string& benchmark = state.spec.benchmarks.at(state.boot.open_benchmark.value());
     if (benchmark == "fragile" && is_one_of("crashes", line_)) {
       throw PowerCut{};
@@ -116,14 +117,11 @@ class SimulatedMachine : public Host, public Journal, public Observer, public Lo
       produced[value] = {line_.at(1), boots};
       recorder.record_sample({{{{.benchmark = benchmark}, value}}});
     }
-    return {};
+    return event::BenchmarkEnded{};
   }
 
-  [[nodiscard]] std::string name() const override { return "simulated"; }
-  [[nodiscard]] std::vector<MenuEntry> entries() const override { return {}; }
-  void inspect(Findings& /*findings*/) const override {}
-  void inspect(const BootRequest& /*request*/, Findings& /*findings*/) const override {}
-  [[nodiscard]] bool is_armed() const override { return request_; }
+  bool is_armed() override { return request_; }
+  void arrive() override {}
 
   void arm(const BootRequest& request) override {
     exposed([&] { request_ = false; });
@@ -131,13 +129,14 @@ class SimulatedMachine : public Host, public Journal, public Observer, public Lo
     exposed([&] { request_ = true; });
   }
 
-  void disarm() override {
+  Disarmed disarm() override {
     exposed([&] { request_ = false; });
     exposed([&] { entry_.reset(); });
+    return Disarmed::read_back;
   }
 
   void recorded(const State& /*state*/, const Event& /*event*/) override {}
-  void halted(const State& /*state*/) override {}
+  void halted(const State& /*state*/, Disarmed /*known*/) override {}
   void say(const std::string& /*message*/) override {}
   void save_reports(const State& state) override {
     exposed([&] { reported = state.phase; });
