@@ -5,7 +5,7 @@ install(FILES share/bootsift.1 DESTINATION ${CMAKE_INSTALL_MANDIR}/man1)
 install(FILES share/bootsift.bash DESTINATION ${CMAKE_INSTALL_DATADIR}/bash-completion/completions RENAME bootsift)
 install(DIRECTORY presets DESTINATION ${CMAKE_INSTALL_DATADIR}/bootsift)
 install(DIRECTORY docs examples DESTINATION ${CMAKE_INSTALL_DOCDIR})
-install(FILES README.md DESTINATION ${CMAKE_INSTALL_DOCDIR})
+install(FILES README.md CHANGELOG.md DESTINATION ${CMAKE_INSTALL_DOCDIR})
 install(PROGRAMS hooks/mail.sh hooks/webhook.sh DESTINATION ${CMAKE_INSTALL_DOCDIR}/examples)
 
 # The unit names the binary, and `cmake --install --prefix` can still move that.

@@ -51,6 +51,17 @@ def read_only(machine, directory):
             path.chmod(mode)
 
 
+def open_to_all(machine):
+    """The files in the state that any user could read, if they knew the name."""
+    top = machine.root / STATE
+
+    def is_reachable(path):
+        return all(parent.stat().st_mode & 0o001 for parent in path.parents if parent.is_relative_to(top))
+
+    files = (path for path in top.rglob("*") if path.is_file() and path.stat().st_mode & 0o004)
+    return sorted(str(path.relative_to(top)) for path in files if is_reachable(path))
+
+
 def is_running(pid):
     try:
         return Path(f"/proc/{pid}/stat").read_text().rpartition(")")[2].split()[0] != "Z"

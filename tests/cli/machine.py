@@ -217,6 +217,16 @@ class Machine:
             self.step(fate, status)
         raise AssertionError("the machine reboots for ever")
 
+    def run_to_failure(self, fate="boots"):
+        """The same for a run that fails, which the last `resume` must say with its exit status."""
+        statuses = []
+        while self.reboot_requests():
+            assert len(statuses) < 200, "the machine reboots for ever"
+            statuses.append(self.step(fate, status=None).returncode)
+        report = self.report()
+        assert report["state"] == "failed" and statuses == [0] * (len(statuses) - 1) + [1]
+        return report
+
     def finish(self, body=None, **plan):
         """Starts a plan and runs it to its end."""
         self.start(body, **plan)

@@ -57,7 +57,8 @@ def test_a_deadline_ends_on_a_whole_round(machine):
 
 
 def test_a_deadline_cuts_a_benchmark_short_without_blaming_it(machine):
-    report = machine.finish(PTI_MATRIX + benchmark("sleep 50"), deadline="3s")
+    machine.start(PTI_MATRIX + benchmark("sleep 50"), deadline="3s")
+    report = machine.run_to_failure()
     assert "deadline" in report["reason"] and machine.at_home()
     assert not any(config["failures"] for config in report["configs"])
 

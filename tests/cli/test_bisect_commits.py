@@ -125,7 +125,8 @@ def test_a_test_that_fails_always_or_now_and_then(machine, repo, test):
 
 def test_status_125_skips_and_128_stops_the_search(machine, repo):
     repo.around("slow")
-    report = machine.finish(bisection("", benchmark=None, test="exit 125"))
+    machine.start(bisection("", benchmark=None, test="exit 125"))
+    report = machine.run_to_failure()
     assert report["bisect"]["outcome"] == "inconclusive" and "ends" in report["bisect"]["notes"][0]
     machine.start(bisection("", benchmark=None, test="exit 200"))
     machine.step()
@@ -184,8 +185,10 @@ def test_the_cap_is_inconclusive_and_continue_finishes_even_after_clean(machine,
 
 def test_a_deadline_cuts_a_build_short_without_blaming_it(machine, repo):
     repo.around("slow")
-    report = machine.finish(bisection(build={"command": "sleep 60"}), deadline="2s")
-    assert (report["state"], report["bisect"]["outcome"]) == ("done", "inconclusive")
+    plan = machine.plan(bisection(build={"command": "sleep 60"}), deadline="2s")
+    machine.run("start", plan, "--yes", status=1)
+    report = machine.report()
+    assert (report["state"], report["bisect"]["outcome"]) == ("failed", "inconclusive")
     assert "deadline" in report["reason"] and "unbuildable" not in statuses(report).values()
 
 

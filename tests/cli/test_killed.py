@@ -9,14 +9,13 @@ from faults import injected
 from machine import Machine, benchmark, snapshot
 
 PLAN = '[matrix]\nflags = ["pti=on"]\n' + benchmark()
-# Every rename and fsync. SQLite calls fdatasync five times in a commit, so this stride meets each commit.
-STRIDES = {"/^rename": 1, "fsync": 1, "fdatasync": 4}
-CALLS = pytest.mark.parametrize("calls", STRIDES)
+# SQLite calls fdatasync for each commit.
+CALLS = pytest.mark.parametrize("calls", ["/^rename", "fsync", "fdatasync"])
 
 
 def killed_machines(directory, calls, arguments_for):
     """A fresh machine for each of these calls, in which bootsift died just there, and its /boot before."""
-    for number in itertools.count(1, STRIDES[calls]):
+    for number in itertools.count(1):
         machine = Machine(directory / str(number), method="grub")
         machine.write("boot/grub/custom.cfg", "set owners=1\n")
         before = snapshot(machine.root / "boot")

@@ -36,7 +36,7 @@ def test_every_plan_is_understood(tmp_path, name):
     for tag in ("v6.6", "v6.7", "v6.12"):
         subprocess.run([*git, "-C", "linux", "commit", "--quiet", "--allow-empty", "-m", tag], check=True)
         subprocess.run([*git, "-C", "linux", "tag", tag], check=True)
-    for file in ("series.patch", "load"):
+    for file in ("series.patch", "load", "mail.sh"):
         (machine.work / file).touch(0o755)
     for file, hertz in (("old.config", 250), ("new.config", 1000)):
         (machine.work / file).write_text(f"CONFIG_HZ_{hertz}=y\n")

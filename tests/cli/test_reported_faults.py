@@ -75,7 +75,7 @@ def test_a_newer_kernel_that_panics_never_becomes_the_default(grub_machine):
     before = snapshot(machine.root / "boot")
     machine.start(only("./bzImage"))
     assert len(list(machine.root.glob("boot/vmlinuz*"))) == len(KERNELS)
-    assert machine.run_to_end("dies")["configs"][0]["status"] == "failed-to-boot"
+    assert machine.run_to_failure("dies")["configs"][0]["status"] == "failed-to-boot"
     assert machine.history == [machine.home] * 2 and snapshot(machine.root / "boot") == before
 
 

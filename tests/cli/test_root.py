@@ -21,7 +21,8 @@ def test_a_benchmark_runs_as_its_user_and_can_write_only_its_scratch():
         machine = Machine(Path(name), method="grub")
         facts = (
             f'test "$(id -u) $(id -G) $HOME" = "{NOBODY.pw_uid} {NOBODY.pw_gid} {NOBODY.pw_dir}" && '
-            'test "$(find "$ROOT" -writable)" = "$BOOTSIFT_SCRATCH" && '
+            'test "$(find "$ROOT" "$BOOTSIFT_SCRATCH" -writable 2>/dev/null)" = "$BOOTSIFT_SCRATCH" && '
+            'test ! -w "$BOOTSIFT_SCRATCH/.." && test ! -w "$BOOTSIFT_SCRATCH/../.." && '
             'test ! -r "$ROOT/var/lib/bootsift/runs/1/plan.toml" && touch "$BOOTSIFT_SCRATCH/mine"'
         )
         plan = machine.plan(PTI_MATRIX + benchmark(user="nobody", setup=facts))

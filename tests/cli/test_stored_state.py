@@ -1,18 +1,16 @@
-"""Who may read the state, and which formats."""
+"""What other releases stored."""
 
 import json
-import os
-import shutil
 import sqlite3
 import subprocess
-import tempfile
 from contextlib import closing
 from pathlib import Path
 
 import pytest
-from machine import BOOTSIFT, Machine, snapshot
+from faults import STATE, open_to_all
+from machine import snapshot
 
-NOBODY = 65534
+STORED = Path(__file__).parent / "stored"
 
 
 def test_a_newer_format_is_refused_untouched(machine):
@@ -27,29 +25,6 @@ def test_a_newer_format_is_refused_untouched(machine):
     assert snapshot(state) == before and machine.at_home()
 
 
-def test_a_user_who_cannot_write_the_state_can_read_it():
-    # pytest's own directories, and perhaps the checkout, are closed to other users.
-    with tempfile.TemporaryDirectory() as name:
-        directory = Path(name)
-        directory.chmod(0o755)
-        machine = Machine(directory)
-        machine.run("start", machine.plan(), "--yes", umask=0o077)
-        machine.reboot()
-        machine.run("resume", umask=0o077)
-        commands = [["runs"], ["kernels"], ["report", "--format", "json"]]
-        expected = [machine.run(*command).stdout for command in commands]
-
-        reader = {}
-        if os.geteuid() == 0:
-            binary = shutil.copy(BOOTSIFT, directory)
-            reader = {"binary": binary, "user": NOBODY, "group": NOBODY, "extra_groups": []}
-        else:
-            (machine.root / "var/lib/bootsift/state.db").chmod(0o444)
-            (machine.root / "var/lib/bootsift").chmod(0o555)
-        assert [machine.run(*command, **reader).stdout for command in commands] == expected
-        assert "running" in machine.run("status", **reader).stdout
-
-
 def holds(found, stored):
     """Whether a report has all that a stored one had. Later versions may add keys."""
     if isinstance(stored, dict):
@@ -59,19 +34,55 @@ def holds(found, stored):
     return found == (pytest.approx(stored) if isinstance(stored, float) else stored)
 
 
-@pytest.mark.parametrize(
-    "stored", sorted(Path(__file__).parent.glob("stored/*/*")), ids=lambda path: path.name
-)
-def test_a_run_that_an_earlier_version_stored_opens_and_resumes(machine, tmp_path, stored):
+def restore(machine, stored):
+    """Puts a stored run on the machine, with its next trial armed. Gives the report that it had."""
     def text(name):
-        return (stored / name).read_text().replace("@TOP@", str(tmp_path))
+        return (stored / name).read_text().replace("@TOP@", str(machine.root.parent))
 
     machine.write("var/lib/bootsift/runs/1/plan.json", text("plan.json"))
     with closing(sqlite3.connect(machine.root / "var/lib/bootsift/state.db")) as database:
         database.executescript(text("state.sql"))
     subprocess.run(["chmod", "-R", "go-w", machine.root], check=True)
     (machine.work / "one-shot").write_text(text("one-shot"))
-    assert holds(machine.report(), json.loads(text("report.json")))
+    return json.loads(text("report.json"))
+
+
+def test_the_first_command_closes_what_format_1_left_open(machine):
+    restore(machine, STORED / "format-1/matrix")
+    for name in ("runs/1/report.txt", "runs/1/output/boot-1/1-work/sample-1.out", "runs/1/scratch/1-work/x",
+                 "kernels/0123456789abcdef/vmlinuz", "build/0123456789abcdef/source/fix.c", "home-line"):
+        machine.write(f"{STATE}/{name}", "private")
+    assert len(open_to_all(machine)) == 8
+    assert "now closed" in machine.run("runs").stderr
+    assert open_to_all(machine) == ["progress/1"] and not machine.run("runs").stderr
+
+
+def test_a_reader_of_the_old_state_file_holds_up_nothing_and_sees_no_more(machine):
+    restore(machine, STORED / "format-1/matrix")
+    with closing(sqlite3.connect(machine.root / STATE / "state.db")) as reader:
+        rows = reader.execute("SELECT number FROM events")
+        first = rows.fetchone()
+        machine.step()
+        assert machine.run_to_end()["state"] == "done"
+        seen = len([first, *rows])
+    with closing(sqlite3.connect(machine.root / STATE / "state.db")) as database:
+        assert database.execute("SELECT count(*) FROM events").fetchone()[0] > seen
+
+
+def test_the_service_of_a_format_1_run_goes_when_that_run_ends(machine):
+    restore(machine, STORED / "format-1/matrix")
+    machine.write("etc/init.d/bootsift", "#!/bin/sh\n# as format 1 wrote it, with no seal\n")
+    (machine.root / "etc/rc2.d").mkdir()
+    (machine.root / "etc/rc2.d/S99bootsift").symlink_to("../init.d/bootsift")
+    machine.step()
+    machine.run_to_end()
+    assert snapshot(machine.root / "etc") == {"init.d": None, "rc2.d": None}
+
+
+@pytest.mark.parametrize("stored", sorted(STORED.glob("*/*")), ids=lambda path: path.name)
+def test_a_run_that_an_earlier_version_stored_opens_and_resumes(machine, stored):
+    earlier = restore(machine, stored)
+    assert holds(machine.report(), earlier)
 
     machine.step()
     report = machine.run_to_end()

@@ -105,7 +105,7 @@ def test_starts_at_the_same_moment_take_turns(grub_machine):
 def test_a_full_state_disk_sends_the_machine_home(any_machine):
     machine = any_machine
     into_second_trial(machine)
-    full = no_space(machine, f"{STATE}/state.db", f"{STATE}/state.db-journal")
+    full = no_space(machine, f"{STATE}/state.db", f"{STATE}/state.db-wal")
     assert "disk has space" in machine.run("resume", status=1, **full).stderr
     assert not machine.armed() and machine.reboot_requests() == 1
     machine.reboot()
@@ -119,7 +119,7 @@ def test_a_full_state_disk_sends_the_machine_home(any_machine):
 @pytest.mark.parametrize("command", ["pause", "abort"])
 def test_a_full_state_disk_does_not_prevent_disarming(any_machine, command):
     any_machine.start()
-    full = no_space(any_machine, f"{STATE}/state.db", f"{STATE}/state.db-journal")
+    full = no_space(any_machine, f"{STATE}/state.db", f"{STATE}/state.db-wal")
     assert "disk has space" in any_machine.run(command, status=1, **full).stderr
     assert any_machine.at_home()
 
@@ -200,4 +200,7 @@ def test_abort_disarms_when_the_state_cannot_be_read(any_machine, damage):
     DAMAGE[damage](machine)
     machine.run("abort", "--reboot")
     assert not machine.armed() and machine.reboot_requests() == 2
-    assert snapshot(machine.root / "boot") == before and not list(machine.root.glob("etc/rc2.d/*"))
+    assert snapshot(machine.root / "boot") == before and list(machine.root.glob("etc/rc2.d/*"))
+    machine.reboot()
+    machine.run("abort")
+    assert not list(machine.root.glob("etc/rc2.d/*"))
