@@ -3,18 +3,10 @@
 #include <array>
 
 #include "bench/metrics_rule.hpp"
-#include "stats/results.hpp"
+#include "bench/sample.hpp"
 #include "system/process.hpp"
 
 namespace bootsift {
-
-struct Reading {
-  Metric metric;
-  double value = 0;
-};
-
-/// By metric name: what was printed after the number, and is not accounted for by the metric's unit.
-using LooseWords = std::map<std::string, std::string>;
 
 /// Finds a benchmark's metrics in one execution's output, of any length, in bounded memory.
 class MetricReader {

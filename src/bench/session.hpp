@@ -4,12 +4,6 @@
 
 namespace bootsift {
 
-struct Sample {
-  std::vector<Reading> readings;
-  /// The benchmark takes so long that one sample a boot, and no warm-up, is the default.
-  bool is_long = false;
-};
-
 /// One benchmark's turn in one boot.
 struct Session {
   Origin origin;
@@ -39,10 +33,6 @@ struct Session {
   std::function<void()> on_initialised;
   std::function<void(const Sample&)> on_sample;
 };
-
-/// `skip` and `fatal` are a bisection test's: status 125, and 128 or more. `mismatch` is the config's: one of
-/// its flags is no longer in force.
-enum class Trouble { fault, timeout, skip, fatal, deadline, mismatch };
 
 struct SessionFailure {
   std::string reason;

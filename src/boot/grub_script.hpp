@@ -1,6 +1,6 @@
 #pragma once
 
-#include "plan/plan.hpp"
+#include "system/text.hpp"
 
 namespace bootsift {
 

@@ -2,19 +2,13 @@
 
 #include <memory>
 
-#include "boot/disarmed.hpp"
+#include "boot/boot_request.hpp"
 #include "boot/menu_entry.hpp"
 #include "kernel/kernel.hpp"
 #include "plan/plan.hpp"
 #include "system/machine.hpp"
 
 namespace bootsift {
-
-struct BootRequest {
-  Kernel kernel;
-  Words line;
-  Words home_line;
-};
 
 constexpr std::size_t largest_boot_file = 2047 * mebibyte;
 

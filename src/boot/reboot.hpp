@@ -2,12 +2,11 @@
 
 #include <functional>
 
+#include "boot/boot_request.hpp"
 #include "plan/plan.hpp"
 #include "system/machine.hpp"
 
 namespace bootsift {
-
-enum class Destination { trial, home };
 
 /// Asks for a reboot, and may return before it happens. It goes through the firmware and the boot loader,
 /// unless the kexec method holds a trial. Under `--root`, only the plan's own `reboot` command is ever run.

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "run/loop.hpp"
+#include "system/machine.hpp"
 
 namespace bootsift {
 

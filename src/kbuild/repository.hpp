@@ -2,7 +2,7 @@
 
 #include <memory>
 
-#include "search/bisection.hpp"
+#include "search/candidates.hpp"
 #include "system/files.hpp"
 
 struct git_repository;

@@ -6,8 +6,6 @@
 
 namespace bootsift {
 
-using Variables = std::map<std::string, std::string>;
-
 /// How to find a number in a benchmark's output.
 struct MetricRule {
   /// Here and in `unit`, {NAME} stands for what a group captured. Each name is a metric of its own.

@@ -6,7 +6,7 @@ namespace bootsift {
 
 Command plan_command(const Origin& origin, const std::string& script, const Variables& variables,
                      Duration timeout) {
-  Environment environment = variables;
+  Variables environment = variables;
   environment.insert(origin.env.begin(), origin.env.end());
   environment.insert({{"LC_ALL", "C"}, {"BOOTSIFT", own_binary().string()}});
   return {.arguments = {"/bin/sh", "-c", script},

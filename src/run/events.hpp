@@ -2,7 +2,7 @@
 
 #include <variant>
 
-#include "bench/session.hpp"
+#include "bench/sample.hpp"
 #include "kernel/trial_line.hpp"
 #include "search/bisection.hpp"
 #include "search/evidence.hpp"

@@ -1,8 +1,7 @@
 #pragma once
 
-#include "bench/metrics.hpp"
-#include "boot/loader.hpp"
-#include "boot/reboot.hpp"
+#include "bench/sample.hpp"
+#include "boot/boot_request.hpp"
 #include "run/step.hpp"
 
 namespace bootsift {

@@ -220,7 +220,7 @@ Queue::Started Queue::start(const Proposal& proposal, const Plan& plan, std::str
   Store store = Store::create(machine_);
   Plan stored = plan;
   stored.boot.method = proposal.spec.method;
-  const int run = store.add(proposal, stored, plan_text);
+  const int run = store.add(proposal.spec, stored, {std::string(plan_text), proposal.inputs});
   if (proposal.spec.reader && !is_present(EventCopy(store.directory(run)).file())) {
     observer_.say(fmt::format("the file system of {} has no ACLs, so reading this run will need sudo",
                               machine_.state_directory().string()));

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "run/proposal.hpp"
 #include "run/store.hpp"
 #include "system/lock.hpp"
 

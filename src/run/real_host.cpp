@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "bench/disturbance.hpp"
 #include "bench/session.hpp"
 #include "bench/settle.hpp"
 #include "bench/tuning.hpp"

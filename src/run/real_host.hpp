@@ -1,5 +1,6 @@
 #pragma once
 
+#include "boot/loader.hpp"
 #include "run/loop.hpp"
 #include "system/watchdog.hpp"
 

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "boot/disarmed.hpp"
+#include "boot/boot_request.hpp"
 #include "boot/this_boot.hpp"
 #include "plan/plan.hpp"
 

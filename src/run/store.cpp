@@ -103,7 +103,7 @@ void Store::remove(int run) {
   remove_tree(directory(run));
 }
 
-int Store::add(const Proposal& proposal, const Plan& plan, std::string_view plan_text) {
+int Store::add(const RunSpec& spec, const Plan& plan, const RunFiles& files) {
   int run = 0;
   database_.transaction([&] {
     // A directory can outlive its events, if a damaged state file was moved away.
@@ -112,16 +112,16 @@ int Store::add(const Proposal& proposal, const Plan& plan, std::string_view plan
       database_.execute("INSERT INTO runs DEFAULT VALUES");
       run = static_cast<int>(database_.integer("SELECT last_insert_rowid()"));
     } while (is_present(directory(run)));
-    const Reader reader = proposal.spec.reader;
+    const Reader reader = spec.reader;
     if (make_run_directory(directory(run), reader) && reader) {
       write_private_file(EventCopy(directory(run)).file(), "", reader);
     }
-    write_private_file(directory(run) / "plan.toml", plan_text, reader);
+    write_private_file(directory(run) / "plan.toml", files.plan_text, reader);
     write_private_file(directory(run) / "plan.json", encode_plan(plan), reader);
-    for (const auto& [name, content] : proposal.inputs) {
+    for (const auto& [name, content] : files.inputs) {
       write_file(directory(run) / "inputs" / name, content);
     }
-    insert(run, event::Queued{proposal.spec}, wall_clock());
+    insert(run, event::Queued{spec}, wall_clock());
   });
   update_copy(run, true);
   publish(load(run));

@@ -3,7 +3,6 @@
 #include "run/database.hpp"
 #include "run/event_copy.hpp"
 #include "run/loop.hpp"
-#include "run/proposal.hpp"
 #include "run/run_files.hpp"
 
 namespace bootsift {
@@ -13,6 +12,13 @@ fs::path state_file(const Machine& machine);
 fs::path progress_directory(const Machine& machine);
 /// Whoever holds this may act on the queue.
 fs::path lock_file(const Machine& machine);
+
+/// What a run keeps a copy of, so that nothing can move under it.
+struct RunFiles {
+  std::string plan_text;
+  /// Patches and kconfigs, by name.
+  std::map<std::string, std::string> inputs;
+};
 
 /// Every run's events, in one SQLite file, and a directory of plain files for each run. The file is root's
 /// alone, and has a write-ahead log, so that not even root can hold up a run by reading it.
@@ -28,7 +34,7 @@ class Store : public Journal {
   void upgrade();
 
   /// Puts a run at the end of the queue, and returns its number.
-  int add(const Proposal& proposal, const Plan& plan, std::string_view plan_text);
+  int add(const RunSpec& spec, const Plan& plan, const RunFiles& files);
   void remove(int run);
   void append(int run, const Event& event, Timestamp time) override;
   void publish(const State& state) override;

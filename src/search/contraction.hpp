@@ -1,6 +1,6 @@
 #pragma once
 
-#include "search/bisection.hpp"
+#include "search/candidates.hpp"
 
 namespace bootsift {
 

@@ -8,7 +8,7 @@
 #include <vector>
 
 #include "plan/better.hpp"
-#include "system/facts.hpp"
+#include "system/boot_facts.hpp"
 
 namespace bootsift {
 

@@ -3,17 +3,11 @@
 #include <map>
 #include <string>
 
+#include "system/boot_facts.hpp"
+
 namespace bootsift {
 
 class Machine;
-
-/// What a reader needs to know of one boot in order to trust its numbers.
-struct Facts {
-  /// By their names in the JSON report: cpu, microcode, governor and so on. What cannot be read is "unknown".
-  std::map<std::string, std::string> system;
-  /// The kernel's own line for each CPU vulnerability.
-  std::map<std::string, std::string> vulnerabilities;
-};
 
 /// The file system and disk described are those that hold `work_directory`.
 Facts read_facts(const Machine& machine, const std::string& work_directory);

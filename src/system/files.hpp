@@ -9,12 +9,11 @@
 #include <vector>
 
 #include "system/descriptor.hpp"
+#include "system/text.hpp"
 
 namespace bootsift {
 
 namespace fs = boost::filesystem;
-
-constexpr std::size_t mebibyte = std::size_t{1} << 20;
 
 Descriptor open_file(const fs::path& path, int flags, unsigned mode = 0644);
 void write_all(const Descriptor& file, std::string_view bytes, const fs::path& name);

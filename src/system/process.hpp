@@ -9,8 +9,6 @@
 
 namespace bootsift {
 
-using Environment = std::map<std::string, std::string>;
-
 enum class Stream { output, errors };
 
 /// A program to run in a session of its own, with no standard input.
@@ -18,7 +16,7 @@ struct Command {
   /// The first is looked for on the PATH in `environment`.
   Strings arguments;
   /// The whole environment: nothing is inherited.
-  Environment environment;
+  Variables environment;
   fs::path directory = "/";
   std::optional<Account> account;
   std::optional<Duration> timeout;

@@ -11,6 +11,9 @@
 namespace bootsift {
 
 using Strings = std::vector<std::string>;
+using Variables = std::map<std::string, std::string>;
+
+constexpr std::size_t mebibyte = std::size_t{1} << 20;
 
 std::string trim(std::string_view text);
 std::string lower_case(std::string_view text);

@@ -2,7 +2,18 @@
 
 #include <string_view>
 
+#include "kernel/kernel.hpp"
+#include "kernel/words.hpp"
+
 namespace bootsift {
+
+struct BootRequest {
+  Kernel kernel;
+  Words line;
+  Words home_line;
+};
+
+enum class Destination { trial, home };
 
 /// How it is known that the next boot is no trial.
 enum class Disarmed { read_back, by_command_alone };
