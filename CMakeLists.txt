@@ -13,6 +13,7 @@ endif()
 
 option(BOOTSIFT_WERROR "Treat compiler warnings as errors" OFF)
 option(BOOTSIFT_TESTS "Build the unit tests, if Catch2 and RapidCheck are installed" ON)
+option(BOOTSIFT_UNITY "Compile each folder as one unit, which is several times as fast" ON)
 option(BOOTSIFT_SANITIZE "Build with AddressSanitizer and UBSan" OFF)
 option(BOOTSIFT_FUZZ "The same, and the fuzzers too, with clang; see scripts/fuzz" OFF)
 
@@ -28,6 +29,7 @@ add_compile_definitions(_FILE_OFFSET_BITS=64)
 
 include(GNUInstallDirs)
 include(cmake/Embed.cmake)
+include(cmake/Folders.cmake)
 
 find_package(Boost 1.74 CONFIG REQUIRED COMPONENTS filesystem)
 find_package(cxxopts REQUIRED)
@@ -43,34 +45,7 @@ pkg_check_modules(git2 REQUIRED IMPORTED_TARGET libgit2>=1.4.3)
 pkg_check_modules(re2 REQUIRED IMPORTED_TARGET re2)
 pkg_check_modules(sqlite REQUIRED IMPORTED_TARGET sqlite3)
 
-# One library a directory, compiled as one unit so that each heavy header is read once.
-function(add_layer name)
-  file(GLOB sources CONFIGURE_DEPENDS src/${name}/*.cpp)
-  add_library(bootsift_${name} STATIC ${sources})
-  set_target_properties(bootsift_${name} PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0)
-  target_include_directories(bootsift_${name} PUBLIC src)
-  target_link_libraries(bootsift_${name} PUBLIC ${ARGN})
-endfunction()
-
-embed_files(bootsift_embedded grub/* hooks/bootsift* presets/*.toml web/*)
-
-add_layer(system bootsift_embedded Boost::filesystem fmt::fmt Threads::Threads ZLIB::ZLIB)
-add_layer(kernel bootsift_system)
-add_layer(plan bootsift_kernel tomlplusplus::tomlplusplus PkgConfig::re2)
-add_layer(stats bootsift_plan)
-add_layer(search bootsift_stats)
-add_layer(kbuild bootsift_search PkgConfig::git2)
-add_layer(bench bootsift_kbuild)
-add_layer(boot bootsift_bench)
-add_layer(run bootsift_boot PkgConfig::sqlite nlohmann_json::nlohmann_json)
-add_layer(report bootsift_run pugixml::pugixml)
-add_layer(readers bootsift_report ${csv_library})
-
-file(GLOB cli_sources CONFIGURE_DEPENDS src/cli/*.cpp)
-add_executable(bootsift ${cli_sources})
-set_target_properties(bootsift PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0)
-target_compile_definitions(bootsift PRIVATE BOOTSIFT_VERSION="${PROJECT_VERSION}")
-target_link_libraries(bootsift PRIVATE bootsift_readers cxxopts::cxxopts)
+add_subdirectory(src)
 
 include(cmake/Install.cmake)
 

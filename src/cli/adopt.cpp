@@ -1,12 +1,12 @@
 #include <algorithm>
 
-#include "boot/adoption_log.hpp"
-#include "boot/detect.hpp"
-#include "boot/image_file.hpp"
 #include "cli/console.hpp"
 #include "cli/run_access.hpp"
-#include "run/rescue.hpp"
-#include "system/error.hpp"
+#include "core/base/error.hpp"
+#include "machine/adopt/adoption_log.hpp"
+#include "machine/loaders/detect.hpp"
+#include "machine/loaders/image_file.hpp"
+#include "run/queue/rescue.hpp"
 
 namespace bootsift {
 namespace {

@@ -4,8 +4,8 @@
 #define CXXOPTS_NO_REGEX
 #include <cxxopts.hpp>
 
-#include "kernel/words.hpp"
-#include "system/error.hpp"
+#include "core/base/error.hpp"
+#include "core/kernel/words.hpp"
 
 namespace bootsift {
 namespace {

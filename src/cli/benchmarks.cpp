@@ -4,10 +4,10 @@
 
 #include "cli/command.hpp"
 #include "cli/console.hpp"
-#include "plan/presets.hpp"
-#include "plan/requirements.hpp"
-#include "system/embedded.hpp"
-#include "system/error.hpp"
+#include "core/base/embedded.hpp"
+#include "core/base/error.hpp"
+#include "machine/plan/presets.hpp"
+#include "machine/plan/requirements.hpp"
 
 namespace bootsift {
 namespace {

@@ -1,8 +1,8 @@
-#include "bench/tuning.hpp"
 #include "cli/command.hpp"
 #include "cli/console.hpp"
 #include "cli/proposal_text.hpp"
-#include "plan/read_plan.hpp"
+#include "machine/bench/tuning.hpp"
+#include "machine/plan/read_plan.hpp"
 
 namespace bootsift {
 namespace {

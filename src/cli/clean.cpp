@@ -1,10 +1,10 @@
 #include <algorithm>
 
-#include "boot/kernels.hpp"
 #include "cli/console.hpp"
 #include "cli/run_access.hpp"
-#include "kbuild/kept_kernels.hpp"
-#include "system/error.hpp"
+#include "core/base/error.hpp"
+#include "machine/kbuild/kept_kernels.hpp"
+#include "machine/loaders/kernels.hpp"
 
 namespace bootsift {
 namespace {

@@ -2,11 +2,10 @@
 
 #include <functional>
 
-#include "system/machine.hpp"
+#include "machine/system/machine.hpp"
+#include "cli/dispatch.hpp"
 
 namespace bootsift {
-
-enum class Exit { done = 0, failed = 1, bad_input = 2, regression = 3 };
 
 /// One call of a command, as the user typed it.
 struct Invocation {

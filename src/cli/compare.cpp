@@ -1,8 +1,8 @@
 #include <algorithm>
 
 #include "cli/report_output.hpp"
-#include "readers/result_files.hpp"
-#include "system/error.hpp"
+#include "core/base/error.hpp"
+#include "report/readers/result_files.hpp"
 
 namespace bootsift {
 namespace {

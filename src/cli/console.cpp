@@ -6,7 +6,7 @@
 #include <array>
 #include <cstdio>
 
-#include "system/error.hpp"
+#include "core/base/error.hpp"
 
 namespace bootsift {
 namespace {

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "system/text.hpp"
+#include "core/base/text.hpp"
 
 namespace bootsift {
 

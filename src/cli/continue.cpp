@@ -1,7 +1,7 @@
 #include "cli/narrator.hpp"
 #include "cli/run_access.hpp"
-#include "system/error.hpp"
-#include "system/signals.hpp"
+#include "core/base/error.hpp"
+#include "machine/system/signals.hpp"
 
 namespace bootsift {
 namespace {

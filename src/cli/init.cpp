@@ -1,8 +1,8 @@
-#include "boot/kernels.hpp"
 #include "cli/command.hpp"
 #include "cli/console.hpp"
-#include "system/error.hpp"
-#include "system/facts.hpp"
+#include "core/base/error.hpp"
+#include "machine/loaders/kernels.hpp"
+#include "machine/probes/facts.hpp"
 
 namespace bootsift {
 namespace {

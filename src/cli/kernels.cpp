@@ -1,11 +1,11 @@
-#include "boot/kernels.hpp"
+#include "machine/loaders/kernels.hpp"
 
 #include <algorithm>
 
 #include "cli/command.hpp"
 #include "cli/console.hpp"
-#include "run/proposal.hpp"
-#include "system/error.hpp"
+#include "core/base/error.hpp"
+#include "run/check/proposal.hpp"
 
 namespace bootsift {
 namespace {

@@ -1,12 +1,12 @@
 #include "cli/narrator.hpp"
 
-#include "boot/notices.hpp"
 #include "cli/console.hpp"
-#include "report/analysis.hpp"
-#include "report/from_run.hpp"
-#include "report/masking.hpp"
-#include "report/status.hpp"
-#include "run/run_files.hpp"
+#include "machine/boot/notices.hpp"
+#include "report/analysis/analysis.hpp"
+#include "report/analysis/masking.hpp"
+#include "report/progress/from_run.hpp"
+#include "report/progress/status.hpp"
+#include "run/store/run_files.hpp"
 
 namespace bootsift {
 

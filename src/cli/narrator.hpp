@@ -1,7 +1,7 @@
 #pragma once
 
-#include "run/loop.hpp"
-#include "system/machine.hpp"
+#include "core/state/loop.hpp"
+#include "machine/system/machine.hpp"
 
 namespace bootsift {
 

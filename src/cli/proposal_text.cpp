@@ -5,7 +5,7 @@
 #include <algorithm>
 
 #include "cli/console.hpp"
-#include "run/build_checks.hpp"
+#include "run/check/build_checks.hpp"
 
 namespace bootsift {
 

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "run/proposal.hpp"
+#include "run/check/proposal.hpp"
 
 namespace bootsift {
 

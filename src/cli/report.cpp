@@ -1,6 +1,6 @@
 #include "cli/report_output.hpp"
 #include "cli/run_access.hpp"
-#include "report/from_run.hpp"
+#include "report/progress/from_run.hpp"
 
 namespace bootsift {
 namespace {

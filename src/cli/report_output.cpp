@@ -6,8 +6,8 @@
 
 #include "cli/console.hpp"
 #include "cli/run_access.hpp"
-#include "report/failures.hpp"
-#include "report/masking.hpp"
+#include "report/analysis/failures.hpp"
+#include "report/analysis/masking.hpp"
 
 namespace bootsift {
 namespace {

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "cli/command.hpp"
-#include "report/formats.hpp"
+#include "report/writers/formats.hpp"
 
 namespace bootsift {
 

@@ -1,9 +1,9 @@
 #include "cli/console.hpp"
 #include "cli/narrator.hpp"
 #include "cli/run_access.hpp"
-#include "system/error.hpp"
-#include "system/process_tree.hpp"
-#include "system/signals.hpp"
+#include "core/base/error.hpp"
+#include "machine/system/process_tree.hpp"
+#include "machine/system/signals.hpp"
 
 namespace bootsift {
 namespace {

@@ -3,8 +3,8 @@
 #include <ranges>
 
 #include "cli/console.hpp"
-#include "run/rescue.hpp"
-#include "system/error.hpp"
+#include "core/base/error.hpp"
+#include "run/queue/rescue.hpp"
 
 namespace bootsift {
 

@@ -1,9 +1,9 @@
 #pragma once
 
 #include "cli/command.hpp"
-#include "run/queue.hpp"
-#include "run/run_reader.hpp"
-#include "system/error.hpp"
+#include "core/base/error.hpp"
+#include "run/queue/queue.hpp"
+#include "run/store/run_reader.hpp"
 
 namespace bootsift {
 

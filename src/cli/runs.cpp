@@ -1,6 +1,6 @@
 #include "cli/console.hpp"
 #include "cli/run_access.hpp"
-#include "system/error.hpp"
+#include "core/base/error.hpp"
 
 namespace bootsift {
 namespace {

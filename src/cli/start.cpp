@@ -1,11 +1,11 @@
-#include "bench/tuning.hpp"
 #include "cli/console.hpp"
 #include "cli/narrator.hpp"
 #include "cli/proposal_text.hpp"
 #include "cli/run_access.hpp"
-#include "plan/read_plan.hpp"
-#include "system/error.hpp"
-#include "system/signals.hpp"
+#include "core/base/error.hpp"
+#include "machine/bench/tuning.hpp"
+#include "machine/plan/read_plan.hpp"
+#include "machine/system/signals.hpp"
 
 namespace bootsift {
 namespace {

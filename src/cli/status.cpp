@@ -1,11 +1,11 @@
-#include "report/status.hpp"
+#include "report/progress/status.hpp"
 
 #include <algorithm>
 
 #include "cli/command.hpp"
 #include "cli/console.hpp"
-#include "run/run_reader.hpp"
-#include "system/signals.hpp"
+#include "machine/system/signals.hpp"
+#include "run/store/run_reader.hpp"
 
 namespace bootsift {
 namespace {

@@ -1,11 +1,11 @@
-#include "bench/tuning.hpp"
 #include "cli/command.hpp"
 #include "cli/console.hpp"
-#include "plan/read_plan.hpp"
-#include "plan/requirements.hpp"
-#include "run/rehearsal.hpp"
-#include "system/error.hpp"
-#include "system/signals.hpp"
+#include "core/base/error.hpp"
+#include "machine/bench/tuning.hpp"
+#include "machine/plan/read_plan.hpp"
+#include "machine/plan/requirements.hpp"
+#include "machine/system/signals.hpp"
+#include "run/queue/rehearsal.hpp"
 
 namespace bootsift {
 namespace {

@@ -1,7 +1,7 @@
-#include "bench/workloads.hpp"
 #include "cli/command.hpp"
 #include "cli/console.hpp"
-#include "system/error.hpp"
+#include "core/base/error.hpp"
+#include "machine/workloads/workloads.hpp"
 
 namespace bootsift {
 namespace {

@@ -4,7 +4,7 @@
 
 #include <sstream>
 
-#include "system/process.hpp"
+#include "machine/system/process.hpp"
 
 namespace bootsift::simulated {
 

@@ -1,7 +1,7 @@
 #pragma once
 
-#include "search/simulated_search.hpp"
-#include "system/files.hpp"
+#include "core/search/simulated_search.hpp"
+#include "machine/system/files.hpp"
 
 namespace bootsift::simulated {
 

@@ -4,7 +4,7 @@
 
 #include <algorithm>
 
-#include "search/simulated_matrix.hpp"
+#include "core/search/simulated_matrix.hpp"
 
 namespace bootsift {
 namespace {

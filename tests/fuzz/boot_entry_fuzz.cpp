@@ -1,7 +1,7 @@
-#include "boot/bls_entry.hpp"
-#include "boot/default_text.hpp"
-#include "boot/grub_menu.hpp"
 #include "fuzz.hpp"
+#include "machine/adopt/default_text.hpp"
+#include "machine/loaders/bls_entry.hpp"
+#include "machine/loaders/grub/grub_menu.hpp"
 
 using namespace bootsift;
 

@@ -1,6 +1,6 @@
+#include "core/kernel/flag_check.hpp"
+#include "core/kernel/trial_line.hpp"
 #include "fuzz.hpp"
-#include "kernel/flag_check.hpp"
-#include "kernel/trial_line.hpp"
 
 using namespace bootsift;
 

@@ -1,6 +1,6 @@
-#include "boot/grub_text.hpp"
+#include "core/base/embedded.hpp"
 #include "fuzz.hpp"
-#include "system/embedded.hpp"
+#include "machine/loaders/grub/grub_text.hpp"
 
 using namespace bootsift;
 

@@ -1,6 +1,6 @@
-#include "boot/grub_env.hpp"
+#include "core/base/error.hpp"
 #include "fuzz.hpp"
-#include "system/error.hpp"
+#include "machine/loaders/grub/grub_env.hpp"
 
 using namespace bootsift;
 

@@ -1,8 +1,8 @@
 #include <algorithm>
 
-#include "boot/grub_menu.hpp"
-#include "boot/grub_text.hpp"
 #include "fuzz.hpp"
+#include "machine/loaders/grub/grub_menu.hpp"
+#include "machine/loaders/grub/grub_text.hpp"
 
 using namespace bootsift;
 

@@ -1,5 +1,5 @@
-#include "boot/grub_script.hpp"
 #include "fuzz.hpp"
+#include "machine/loaders/grub/grub_script.hpp"
 
 using namespace bootsift;
 

@@ -1,6 +1,6 @@
+#include "core/base/text.hpp"
+#include "core/kernel/image.hpp"
 #include "fuzz.hpp"
-#include "kernel/image.hpp"
-#include "system/text.hpp"
 
 using namespace bootsift;
 

@@ -1,7 +1,7 @@
+#include "core/base/error.hpp"
 #include "fuzz.hpp"
-#include "readers/result_files.hpp"
-#include "report/formats.hpp"
-#include "system/error.hpp"
+#include "report/readers/result_files.hpp"
+#include "report/writers/formats.hpp"
 
 using namespace bootsift;
 

@@ -1,0 +1,27 @@
+#pragma once
+
+#include <cstdint>
+
+#include "core/kernel/kernel.hpp"
+#include "core/kernel/words.hpp"
+
+namespace bootsift {
+
+/// What lies between the ends. The lists run in parallel.
+struct Candidates {
+  /// Commit ids, releases, lines of a kconfig, or flags, with `-flag` for one that only the good end has.
+  Strings labels;
+  /// For commits and releases, as in BisectQuestion.
+  std::vector<std::vector<std::uint32_t>> parents;
+  Strings subjects;
+  Strings authors;
+  /// This many of the first commits are merge bases, there to be shown good.
+  std::uint32_t merge_bases = 0;
+  /// The bad end is there only as the end: it changes none of the plan's paths.
+  bool bad_end_is_filtered = false;
+  /// For flags: the good end's word that each replaces or removes, if any.
+  Words displaced;
+  std::vector<Kernel> kernels;
+};
+
+}  // namespace bootsift

@@ -1,0 +1,213 @@
+#pragma once
+
+#include "core/base/clock.hpp"
+#include "core/kernel/words.hpp"
+#include "core/model/better.hpp"
+
+namespace bootsift {
+
+/// How to find a number in a benchmark's output.
+struct MetricRule {
+  /// Here and in `unit`, {NAME} stands for what a group captured. Each name is a metric of its own.
+  std::string name;
+  std::string regex;
+  std::string unit;
+  Better better = Better::higher;
+  /// Matches a heading, whose groups hold for the matches that follow it.
+  std::string section;
+  /// The unit of the printed number, where the output does not say.
+  std::string printed_in;
+  /// "." or ",". Empty for whichever fits.
+  std::string decimal;
+  bool optional = false;
+};
+
+/// A program that a benchmark's commands run.
+struct Requirement {
+  /// A name or a path. {NAME} stands for a parameter.
+  std::string program;
+  std::string package;
+  /// Where to get a program that has no package.
+  std::string from;
+  /// Globs of where it may be installed off the PATH.
+  Strings directories;
+};
+
+struct Benchmark {
+  std::string name;
+  std::string description;
+  std::string command;
+  /// With none, the command is timed.
+  std::vector<MetricRule> metrics;
+  std::string init;
+  std::string setup;
+  std::string ready;
+  std::string prepare;
+  std::string teardown;
+  /// For each of the commands above, except `ready`.
+  Duration timeout = 1h;
+  Duration ready_timeout = 1min;
+  std::optional<int> samples;
+  std::optional<int> warmup;
+  std::string user;
+  Variables env;
+  /// Each reaches the commands as BOOTSIFT_PARAM_NAME.
+  Variables params;
+  /// A bisection's `test`: its exit status is the result.
+  bool is_test = false;
+  /// Output that matches one of these gives no sample.
+  Strings errors;
+  std::vector<Requirement> requirements;
+  /// Parameters that must not be empty.
+  Strings required_params;
+  /// A bisection's metric. Output without it gives no sample.
+  std::string deciding_metric;
+};
+
+/// A kernel as the plan names it: a release, a glob, "running", "all", a path, or a revision to build.
+struct KernelPattern {
+  std::string text = "running";
+  /// "FILE:LINE", for errors that only show once the machine has been looked at.
+  std::string where;
+};
+
+struct Axis {
+  std::string name;
+  std::vector<Words> values;
+};
+
+struct Matrix {
+  std::vector<KernelPattern> kernels;
+  std::vector<Axis> axes;
+};
+
+struct ConfigRow {
+  std::string name;
+  KernelPattern kernel;
+  Words flags;
+  /// Replaces the kernel's own. An empty list boots without one.
+  std::optional<Strings> initrds;
+  std::string setup;
+  /// For a kernel to build: its revision, and what is to differ from [build].
+  std::optional<KernelPattern> ref;
+  Strings patches;
+  std::string kconfig;
+  Strings options;
+};
+
+/// Each is in force only while a benchmark runs.
+struct Tuning {
+  std::string governor;
+  std::optional<bool> turbo;
+  std::vector<int> cpus;
+  bool drop_caches = false;
+};
+
+struct MeasureSettings {
+  /// For each config. Nothing means "auto": as many as the doubt calls for, up to `max_boots`.
+  std::optional<int> boots;
+  int max_boots = 20;
+  /// The benchmarks whose doubt is a reason to boot again; all, if empty.
+  Strings decide;
+  Tuning tuning;
+  Duration settle = 2min;
+  std::optional<int> max_reboots;
+  bool hold_timers = true;
+  double margin_percent = 2;
+  /// A time of day or a length of time, which `start` fixes.
+  std::string deadline;
+};
+
+struct BootSettings {
+  std::string method = "auto";
+  std::string arm;
+  std::string disarm;
+  std::string armed;
+  std::string reboot;
+  /// auto, systemd, init, or none where the owner's own start-up calls `bootsift resume`.
+  std::string service = "auto";
+  Duration grace = 30s;
+  /// Seconds from a panic to the reboot.
+  int panic = 10;
+  /// Replaces the built-in safety flags.
+  std::optional<Words> safety_flags;
+  bool unchecked_flags = false;
+  /// Someone is there to type a passphrase, so no boot has a time limit.
+  bool attended = false;
+  /// From the start of a trial's kernel until bootsift must be running.
+  Duration timeout = 10min;
+  bool watchdog = true;
+  Duration watchdog_timeout = 2min;
+  /// GRUB commands, each as its words, that start a watchdog before the trial's kernel.
+  std::vector<Strings> watchdog_start;
+  /// Stops that watchdog, where the kernel has no driver to feed it through.
+  std::string watchdog_stop;
+
+  /// The trial stays the default until bootsift runs, so nothing may reboot a trial that fails.
+  [[nodiscard]] bool moves_default() const { return method == "grub-default"; }
+  [[nodiscard]] bool limits_boot_time() const { return !attended && !moves_default(); }
+};
+
+/// What tells bad from good.
+enum class Signal { metric, test, boot };
+
+struct BisectSettings {
+  /// commits, kconfig, flags or kernels.
+  std::string over;
+  KernelPattern good;
+  KernelPattern bad;
+  Strings paths;
+  KernelPattern kernel;
+  Words flags;
+  Signal signal = Signal::boot;
+  /// Of the plan's one benchmark.
+  std::string metric;
+  bool ignores_benchmarks = false;
+  double confidence = 0.99;
+  bool seeks_improvement = false;
+  bool timeout_is_bad = true;
+};
+
+struct BuildSettings {
+  std::string repo;
+  /// A path, or "running".
+  std::string kconfig = "running";
+  Strings patches;
+  std::string configure;
+  std::string command;
+  std::string post;
+  bool initrd = true;
+  std::optional<int> jobs;
+  Duration timeout = 12h;
+  Variables env;
+};
+
+struct Hooks {
+  /// By name: before_reboot and so on.
+  std::map<std::string, std::string> commands;
+  Duration timeout = 2min;
+};
+
+/// What a plan's commands need from the moment of `start`, in order to work after a reboot.
+struct Origin {
+  std::string directory;
+  /// PATH and HOME, then the plan's `env`.
+  Variables env;
+};
+
+struct Plan {
+  std::string name;
+  Origin origin;
+  std::optional<Matrix> matrix;
+  /// Words to drop from the home command line.
+  Words remove;
+  std::vector<ConfigRow> rows;
+  std::optional<BisectSettings> bisect;
+  BuildSettings build;
+  MeasureSettings measure;
+  std::vector<Benchmark> benchmarks;
+  BootSettings boot;
+  Hooks hooks;
+};
+
+}  // namespace bootsift

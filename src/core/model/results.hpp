@@ -1,0 +1,83 @@
+#pragma once
+
+#include <cstddef>
+#include <map>
+#include <optional>
+#include <string>
+#include <utility>
+#include <vector>
+
+#include "core/model/better.hpp"
+#include "core/model/boot_facts.hpp"
+
+namespace bootsift {
+
+struct Metric {
+  std::string benchmark;
+  std::string name;
+  std::string unit;
+  Better better = Better::lower;
+  /// False for the user and system time of a timed command, which are shown but given no verdict.
+  bool judged = true;
+
+  bool operator==(const Metric&) const = default;
+};
+
+/// What is published of runs whose single values often are not.
+struct RunSummary {
+  double mean = 0;
+  double standard_error = 0;
+  int runs = 0;
+};
+
+/// The samples of one metric from one boot, in the order taken.
+struct BootSamples {
+  /// Which of the run's boots this was, counted from 1 over all configs.
+  int boot = 0;
+  std::vector<double> values;
+  /// From another tool, which did not reboot. If it is a config's only boot, it is judged from its runs.
+  bool is_lone = false;
+  std::optional<RunSummary> summary;
+};
+
+enum class ConfigStatus { pending, measured, failed_to_boot, mismatch, skipped };
+
+/// A benchmark that gave no sample under one config, in some boots or in all.
+struct BenchmarkFailure {
+  std::string benchmark;
+  /// The latest reason.
+  std::string reason;
+  int boots = 0;
+};
+
+struct ConfigResult {
+  std::string name;
+  std::string kernel;
+  /// The config's own flags, joined by spaces.
+  std::string flags;
+  /// For a matrix: each axis's name, with this config's value on it.
+  std::vector<std::pair<std::string, std::string>> axes;
+  ConfigStatus status = ConfigStatus::pending;
+  /// Why it was not measured, or not to the end.
+  std::string problem;
+  /// It did not build, did not boot, or its `setup` failed.
+  bool is_broken = false;
+  /// What the kernel's log kept of a boot that died.
+  std::string last_words;
+  /// Boots that gave at least one sample.
+  int boots = 0;
+  /// Whether page-table isolation was really on.
+  std::optional<bool> pti;
+  Facts facts;
+  /// By index into Results::metrics. A metric with no sample here has no entry.
+  std::map<std::size_t, std::vector<BootSamples>> samples;
+  std::vector<BenchmarkFailure> failures;
+};
+
+/// All that was measured, with nothing judged yet. The first config is the baseline.
+struct Results {
+  std::vector<Metric> metrics;
+  std::vector<ConfigResult> configs;
+};
+
+}  // namespace bootsift

@@ -1,0 +1,17 @@
+#include "core/search/bisector.hpp"
+
+#include <stdexcept>
+
+#include "core/base/error.hpp"
+#include "core/search/bisectors.hpp"
+
+namespace bootsift {
+
+std::unique_ptr<Bisector> make_bisector(const BisectQuestion& question) {
+  if (question.parents.empty() && question.options == 0) {
+    throw Error("a bisection needs at least one commit or option between its ends");
+  }
+  return question.parents.empty() ? engine::option_bisector(question) : engine::history_bisector(question);
+}
+
+}  // namespace bootsift

@@ -1,0 +1,52 @@
+#pragma once
+
+#include <variant>
+
+#include "core/model/config.hpp"
+#include "core/model/results.hpp"
+#include "core/search/bisector.hpp"
+
+namespace bootsift {
+
+/// How one benchmark has fared under one config.
+struct Attempts {
+  /// Boots in which it gave a sample or came to an end without one.
+  int boots = 0;
+  /// Those of them that gave a sample.
+  int fruitful = 0;
+  /// Boots in a row that died while it ran.
+  int crashes = 0;
+  bool given_up = false;
+};
+
+struct ConfigProgress {
+  /// By index into the plan's benchmarks.
+  std::vector<Attempts> benchmarks;
+  /// Not to be booted again.
+  bool retired = false;
+};
+
+/// All that a search may know. The three lists of configs run in parallel.
+struct Evidence {
+  std::vector<Config> configs;
+  std::vector<ConfigProgress> progress;
+  Results results;
+  /// For a bisection, in the order made.
+  std::vector<Observation> observations;
+};
+
+/// Boot this config and run these benchmarks.
+struct Trial {
+  std::size_t config = 0;
+  std::vector<std::size_t> benchmarks;
+  /// The trials that must follow, this one included, for the rounds to stay balanced.
+  int commits_to = 1;
+};
+
+struct SearchOver {};
+
+/// The answer to "which config next?". It depends on the evidence alone, so it is the same after any reboot.
+/// A Config is one to add to the run, before asking again.
+using Choice = std::variant<Trial, Config, SearchOver>;
+
+}  // namespace bootsift

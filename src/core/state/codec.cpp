@@ -1,0 +1,195 @@
+#include "core/state/codec.hpp"
+
+#include <algorithm>
+#include <array>
+#include <nlohmann/json.hpp>
+
+template <typename Value>
+struct nlohmann::adl_serializer<std::optional<Value>> {
+  static void to_json(json& to, const std::optional<Value>& from) { to = from ? json(*from) : json(); }
+  static void from_json(const json& from, std::optional<Value>& to) {
+    to = from.is_null() ? std::nullopt : std::optional(from.get<Value>());
+  }
+};
+
+template <>
+struct nlohmann::adl_serializer<bootsift::Duration> {
+  static void to_json(json& to, bootsift::Duration from) { to = from.count(); }
+  static void from_json(const json& from, bootsift::Duration& to) {
+    to = bootsift::Duration(from.get<std::int64_t>());
+  }
+};
+
+template <>
+struct nlohmann::adl_serializer<bootsift::Timestamp> {
+  static void to_json(json& to, bootsift::Timestamp from) { to = from.time_since_epoch(); }
+  static void from_json(const json& from, bootsift::Timestamp& to) {
+    to = bootsift::Timestamp(from.get<bootsift::Duration>());
+  }
+};
+
+#define STORED NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT
+
+#include "core/base/error.hpp"
+
+namespace bootsift {
+
+NLOHMANN_JSON_SERIALIZE_ENUM(Better, {{Better::higher, "higher"}, {Better::lower, "lower"}})
+NLOHMANN_JSON_SERIALIZE_ENUM(Phase, {{Phase::failed, "failed"},
+                                     {Phase::done, "done"},
+                                     {Phase::aborted, "aborted"},
+                                     {Phase::queued, "queued"},
+                                     {Phase::running, "running"},
+                                     {Phase::paused, "paused"}})
+NLOHMANN_JSON_SERIALIZE_ENUM(ConfigStatus, {{ConfigStatus::skipped, "skipped"},
+                                            {ConfigStatus::failed_to_boot, "failed-to-boot"},
+                                            {ConfigStatus::mismatch, "mismatch"}})
+
+NLOHMANN_JSON_SERIALIZE_ENUM(Signal,
+                             {{Signal::boot, "boot"}, {Signal::metric, "metric"}, {Signal::test, "test"}})
+NLOHMANN_JSON_SERIALIZE_ENUM(Trouble, {{Trouble::fault, "fault"},
+                                       {Trouble::timeout, "timeout"},
+                                       {Trouble::skip, "skip"},
+                                       {Trouble::fatal, "fatal"},
+                                       {Trouble::mismatch, "mismatch"}})
+
+STORED(MetricRule, name, regex, unit, better, section, printed_in, decimal, optional)
+STORED(Requirement, program, package, from, directories)
+STORED(Benchmark, name, command, metrics, init, setup, ready, prepare, teardown, timeout, ready_timeout,
+       samples, warmup, user, env, params, errors, requirements, required_params, deciding_metric, is_test)
+STORED(ConfigRow, setup)
+STORED(Tuning, governor, turbo, cpus, drop_caches)
+STORED(MeasureSettings, boots, max_boots, decide, tuning, settle, margin_percent)
+STORED(BuildSettings, repo, configure, command, post, initrd, jobs, timeout, env)
+STORED(BootSettings, method, arm, disarm, armed, reboot, service, grace, attended, timeout, watchdog,
+       watchdog_timeout, watchdog_start, watchdog_stop)
+STORED(Hooks, commands, timeout)
+STORED(Origin, directory, env)
+STORED(Plan, origin, rows, benchmarks, boot, hooks, build)
+
+STORED(Kernel, release, image, initrds, fingerprint)
+STORED(BuildSpec, commit, kconfig, options, patches)
+STORED(Config, name, kernel, flags, axes, build, point)
+STORED(KernelPattern, text)
+STORED(BisectSettings, over, good, bad, paths, flags, signal, metric, confidence, seeks_improvement,
+       timeout_is_bad)
+STORED(Candidates, labels, parents, subjects, authors, merge_bases, bad_end_is_filtered, displaced, kernels)
+STORED(BisectSpec, settings, candidates)
+STORED(Expectation, grace, reboot, benchmarks)
+STORED(Home, release, line, uses_modules)
+STORED(FileStamp, path, status, digest)
+STORED(LineRecipe, inherited, safety, varied)
+STORED(RunSpec, name, method, home, recipe, configs, benchmarks, measure, max_reboots, token, warnings,
+       bisect, deadline, expected, not_before, reader)
+STORED(Facts, system, vulnerabilities)
+STORED(Metric, benchmark, name, unit, better, judged)
+STORED(Trial, config, benchmarks)
+STORED(Progress, run, phase, is_closed, boots, boots_expected, time_left, started, deadline, fits)
+
+namespace event {
+STORED(Queued, spec)
+STORED(Arrived, boot_id, release, line, still_armed)
+STORED(Verified, facts, pti, mismatch)
+STORED(Readied, failure, found)
+STORED(Stamped, benchmark, files, remade)
+STORED(ProgramChanged, path)
+STORED(BenchmarkBegan, benchmark)
+STORED(MetricSeen, metric)
+STORED(Sampled, values, is_long)
+STORED(BenchmarkEnded, failure, trouble)
+STORED(ConfigAdded, config)
+STORED(BuildBegan, config, from_scratch)
+STORED(BuildEnded, failure, kernel, identity, was_kept)
+STORED(Continued, deadline, more_boots)
+STORED(Arming, trial, marker)
+STORED(Withdrawn, config, status, reason, is_final)
+STORED(Warned, text)
+STORED(LastWords, text)
+STORED(Paused, reason)
+STORED(Concluded, phase, reason, go_home)
+}  // namespace event
+
+namespace {
+
+struct EventKind {
+  std::string_view name;
+  Event blank;
+};
+
+const std::vector<EventKind>& event_kinds() {
+  static const std::vector<EventKind> kinds{
+      {"sampled", event::Sampled{}},
+      {"queued", event::Queued{}},
+      {"arrived", event::Arrived{}},
+      {"verified", event::Verified{}},
+      {"readied", event::Readied{}},
+      {"benchmark-began", event::BenchmarkBegan{}},
+      {"initialised", event::Initialised{}},
+      {"metric-seen", event::MetricSeen{}},
+      {"benchmark-ended", event::BenchmarkEnded{}},
+      {"stopped", event::Stopped{}},
+      {"config-added", event::ConfigAdded{}},
+      {"build-began", event::BuildBegan{}},
+      {"build-ended", event::BuildEnded{}},
+      {"arming", event::Arming{}},
+      {"armed", event::Armed{}},
+      {"withdrawn", event::Withdrawn{}},
+      {"reboot-requested", event::RebootRequested{}},
+      {"warned", event::Warned{}},
+      {"last-words", event::LastWords{}},
+      {"paused", event::Paused{}},
+      {"continued", event::Continued{}},
+      {"concluded", event::Concluded{}},
+      {"closed", event::Closed{}},
+      {"stamped", event::Stamped{}},
+      {"program-changed", event::ProgramChanged{}},
+  };
+  return kinds;
+}
+
+std::string stored_text(const nlohmann::json& value) {
+  return value.dump(-1, ' ', false, nlohmann::json::error_handler_t::replace);
+}
+
+}  // namespace
+
+std::string_view event_name(const Event& event) {
+  const auto same_type = [&](const EventKind& kind) { return kind.blank.index() == event.index(); };
+  return event_kinds().at(std::ranges::find_if(event_kinds(), same_type) - event_kinds().begin()).name;
+}
+
+std::string encode_event(const Event& event) {
+  return std::visit(
+      []<typename Kind>(const Kind& fields) -> std::string {
+        if constexpr (std::is_empty_v<Kind>) {
+          return "{}";
+        } else {
+          return stored_text(fields);
+        }
+      },
+      event);
+}
+
+Event decode_event(std::string_view name, std::string_view text) {
+  const auto kind = std::ranges::find(event_kinds(), name, &EventKind::name);
+  if (kind == event_kinds().end()) {
+    throw Error("unknown event '{}'", name);
+  }
+  Event event = kind->blank;
+  std::visit(
+      [&]<typename Kind>(Kind& fields) {
+        if constexpr (!std::is_empty_v<Kind>) {
+          nlohmann::json::parse(text).get_to(fields);
+        }
+      },
+      event);
+  return event;
+}
+
+std::string encode_progress(const Progress& progress) { return stored_text(progress); }
+Progress decode_progress(std::string_view text) { return nlohmann::json::parse(text).get<Progress>(); }
+
+std::string encode_plan(const Plan& plan) { return stored_text(plan); }
+Plan decode_plan(std::string_view text) { return nlohmann::json::parse(text).get<Plan>(); }
+
+}  // namespace bootsift

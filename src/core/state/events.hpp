@@ -1,0 +1,192 @@
+#pragma once
+
+#include <variant>
+
+#include "core/kernel/trial_line.hpp"
+#include "core/model/file_stamp.hpp"
+#include "core/model/sample.hpp"
+#include "core/search/bisection.hpp"
+#include "core/search/evidence.hpp"
+
+namespace bootsift {
+
+/// How long things should take, where anything was known of that.
+struct Expectation {
+  Duration grace{};
+  std::optional<Duration> reboot;
+  /// One boot's share, for each benchmark.
+  std::vector<std::optional<Duration>> benchmarks;
+};
+
+/// What was fixed at `start`. It holds none of the plan's commands, so that no report can quote one.
+struct RunSpec {
+  std::string name;
+  std::string method;
+  Home home;
+  LineRecipe recipe;
+  std::vector<Config> configs;
+  Strings benchmarks;
+  MeasureSettings measure;
+  int max_reboots = 0;
+  /// Random, so that no marker matches one from a state directory that has since been removed.
+  std::string token;
+  Strings warnings;
+  std::optional<BisectSpec> bisect;
+  Expectation expected;
+  std::optional<Timestamp> not_before;
+  std::optional<Timestamp> deadline;
+  /// Whoever started it through sudo, and may read it.
+  std::optional<unsigned> reader;
+};
+
+enum class Phase { queued, running, paused, done, aborted, failed };
+
+/// These are the stored format: names and fields may be added, and never changed.
+namespace event {
+
+struct Queued {
+  RunSpec spec;
+};
+
+struct Arrived {
+  std::string boot_id;
+  std::string release;
+  Words line;
+  /// The loader still holds a request.
+  bool still_armed = false;
+};
+
+/// The kernel and its command line have been read back. In a trial with benchmarks the facts follow in
+/// Readied.
+struct Verified {
+  Facts facts;
+  std::optional<bool> pti;
+  /// How the boot differs from what was armed. Empty if it does not.
+  std::string mismatch;
+};
+
+/// The config's `setup` has run and the machine has settled.
+struct Readied {
+  std::string failure;
+  /// What the benchmarks will run under.
+  std::optional<Verified> found;
+};
+
+/// Files that the run's numbers depend on, as they were when first used.
+struct Stamped {
+  /// The benchmark that runs them. Nothing for kernel images and initrds.
+  std::optional<std::size_t> benchmark;
+  std::vector<FileStamp> files;
+  /// Programs that the plan's own commands make anew, and that are therefore not watched.
+  Strings remade;
+};
+
+/// A program that the open benchmark runs is no longer the same, so the benchmark stops under every config.
+struct ProgramChanged {
+  std::string path;
+};
+
+struct BenchmarkBegan {
+  std::size_t benchmark = 0;
+};
+
+/// The open benchmark's `init` has run.
+struct Initialised {};
+
+/// Gives a metric the next index.
+struct MetricSeen {
+  Metric metric;
+};
+
+/// One execution of the open benchmark: each metric's index and value.
+struct Sampled {
+  std::vector<std::pair<std::size_t, double>> values;
+  bool is_long = false;
+};
+
+struct BenchmarkEnded {
+  std::string failure;
+  Trouble trouble = Trouble::fault;
+};
+
+/// A signal stopped bootsift, so whatever was open is not to blame.
+struct Stopped {};
+
+struct ConfigAdded {
+  Config config;
+};
+
+struct BuildBegan {
+  std::size_t config = 0;
+  bool from_scratch = false;
+};
+
+/// Of the open build.
+struct BuildEnded {
+  std::string failure;
+  Kernel kernel;
+  /// Equal for two builds that came out as the same kernel.
+  std::string identity;
+  bool was_kept = false;
+};
+
+struct Arming {
+  Trial trial;
+  std::string marker;
+};
+
+struct Armed {};
+
+/// The config's files went missing or changed, and it was not armed.
+struct Withdrawn {
+  std::size_t config = 0;
+  ConfigStatus status = ConfigStatus::skipped;
+  std::string reason;
+  /// Building it again would not help: its earlier boots were of another image.
+  bool is_final = false;
+};
+
+struct RebootRequested {};
+
+struct Warned {
+  std::string text;
+};
+
+/// What the kernel's log kept of the trial that died. May be empty.
+struct LastWords {
+  std::string text;
+};
+
+struct Paused {
+  std::string reason;
+};
+
+/// Ends a pause, or opens a closed run again.
+struct Continued {
+  /// Replaces the old one.
+  std::optional<Timestamp> deadline;
+  /// For a matrix that had met its goal.
+  int more_boots = 0;
+};
+
+/// No more trials.
+struct Concluded {
+  Phase phase = Phase::done;
+  std::string reason;
+  /// Whether to reboot out of a trial before closing.
+  bool go_home = true;
+};
+
+/// Tidied up: the next run may begin.
+struct Closed {};
+
+}  // namespace event
+
+using Event =
+    std::variant<event::Queued, event::Arrived, event::Verified, event::Readied, event::BenchmarkBegan,
+                 event::Initialised, event::MetricSeen, event::Sampled, event::BenchmarkEnded, event::Stopped,
+                 event::Arming, event::Armed, event::Withdrawn, event::RebootRequested, event::Warned,
+                 event::ConfigAdded, event::BuildBegan, event::BuildEnded, event::LastWords, event::Paused,
+                 event::Continued, event::Concluded, event::Closed, event::Stamped, event::ProgramChanged>;
+
+}  // namespace bootsift

@@ -1,0 +1,45 @@
+#include "core/state/forecast.hpp"
+
+#include <numeric>
+
+namespace bootsift {
+namespace {
+
+Duration reboot_time(const State& state, Duration if_unknown = 0s) {
+  const Expectation& expected = state.spec.expected;
+  return expected.grace + state.timing.reboot.mean().value_or(expected.reboot.value_or(if_unknown));
+}
+
+Duration measuring_time(const State& state, const std::vector<std::size_t>& benchmarks) {
+  const auto& expected = state.spec.expected.benchmarks;
+  Duration total = state.timing.settling.mean().value_or(0s);
+  for (const std::size_t benchmark : benchmarks) {
+    const auto pace = state.timing.benchmarks.find(benchmark);
+    const auto seen = pace == state.timing.benchmarks.end() ? std::nullopt : pace->second.mean();
+    total += seen.value_or(benchmark < expected.size() ? expected[benchmark].value_or(0s) : 0s);
+  }
+  return total;
+}
+
+}  // namespace
+
+Duration time_to_commit_to(const State& state, const Trial& trial) {
+  const Duration build =
+      needs_build(state.evidence.configs.at(trial.config)) ? state.timing.build.mean().value_or(0s) : 0s;
+  return build + trial.commits_to * (reboot_time(state) + measuring_time(state, trial.benchmarks)) +
+         reboot_time(state);
+}
+
+Duration time_available(const State& state, Timestamp now) {
+  return state.deadline ? *state.deadline - now - reboot_time(state) : no_time_limit;
+}
+
+Duration time_for_trials(const State& state, int trials) {
+  std::vector<std::size_t> all(state.spec.benchmarks.size());
+  std::iota(all.begin(), all.end(), 0);
+  // About every other trial of a bisection is of a new kernel.
+  const Duration builds = state.spec.bisect ? state.timing.build.mean().value_or(0s) * trials / 2 : 0s;
+  return (trials + 1) * reboot_time(state, 1min) + trials * measuring_time(state, all) + builds;
+}
+
+}  // namespace bootsift

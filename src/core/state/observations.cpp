@@ -1,0 +1,116 @@
+#include "core/state/observations.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <cmath>
+
+#include "core/state/bookkeeping.hpp"
+#include "core/stats/estimate.hpp"
+
+namespace bootsift {
+namespace {
+
+using Kind = Observation::Kind;
+
+void observe(State& state, std::size_t config, Kind kind, double value = 0) {
+  if (state.spec.bisect) {
+    state.evidence.observations.push_back({state.evidence.configs.at(config).point, kind, value});
+  }
+}
+
+/// When an improvement is sought, it is the good end that fails.
+void observe_verdict(State& state, std::size_t config, bool failed) {
+  observe(state, config, failed != state.spec.bisect->settings.seeks_improvement ? Kind::bad : Kind::good);
+  state.setbacks.at(config).bad_verdicts += failed ? 1 : 0;
+}
+
+/// This boot's samples of the metric that decides, with that metric.
+std::optional<std::pair<Metric, BootSamples>> deciding_samples(const State& state, std::size_t config) {
+  const Results& results = state.evidence.results;
+  const BisectSettings& settings = state.spec.bisect->settings;
+  for (const auto& [index, boots] : results.configs.at(config).samples) {
+    const Metric& metric = results.metrics.at(index);
+    if ((settings.signal == Signal::test || metric.name == settings.metric) &&
+        boots.back().boot == state.reboots) {
+      return std::pair(metric, boots.back());
+    }
+  }
+  return std::nullopt;
+}
+
+}  // namespace
+
+void observe_untestable(State& state, std::size_t config) { observe(state, config, Kind::untestable); }
+
+void observe_boot(State& state, std::size_t config, bool booted) {
+  if (!state.spec.bisect || state.spec.bisect->settings.signal != Signal::boot) {
+    return;
+  }
+  ConfigResult& result = state.evidence.results.configs.at(config);
+  result.boots += booted ? 1 : 0;
+  result.status = result.boots > 0 ? ConfigStatus::measured : ConfigStatus::failed_to_boot;
+  observe_verdict(state, config, !booted);
+}
+
+void observe_hang(State& state, std::size_t config) {
+  if (!state.spec.bisect) {
+    return;
+  }
+  const BisectSettings& settings = state.spec.bisect->settings;
+  // Among measurements, a hang can stand for the bad end's level, but not for the good end's.
+  if (settings.timeout_is_bad && (!settings.seeks_improvement || settings.signal != Signal::metric)) {
+    observe_verdict(state, config, true);
+  } else {
+    retire_config(state, config, ConfigStatus::skipped, "it hangs or crashes, which counts as a skip");
+  }
+}
+
+void observe_benchmark(State& state, std::size_t config, const event::BenchmarkEnded& ended) {
+  if (!state.spec.bisect) {
+    return;
+  }
+  const BisectSettings& settings = state.spec.bisect->settings;
+  const auto samples = deciding_samples(state, config);
+  const auto logs = samples ? boot_logs({&samples->second, 1}) : std::nullopt;
+  const int faults = std::exchange(state.setbacks.at(config).faults, 0) + 1;
+  if (ended.trouble == Trouble::fatal) {
+    conclude(state, {Phase::failed,
+                     fmt::format("the test {}. As for `git bisect run`, a status from 128 up stops the "
+                                 "search, and so does a test that cannot be run where it should pass. Use 1 "
+                                 "for bad and 125 for skip.",
+                                 ended.failure)});
+  } else if (ended.trouble == Trouble::timeout) {
+    observe_hang(state, config);
+  } else if (samples && settings.signal == Signal::test) {
+    observe_verdict(state, config, std::ranges::max(samples->second.values) > 0);
+  } else if (logs) {
+    const bool rises = (samples->first.better == Better::lower) != settings.seeks_improvement;
+    observe(state, config, Kind::measured, rises ? logs->at(0) : -logs->at(0));
+  } else if (ended.trouble == Trouble::skip || faults >= 2) {
+    retire_config(state, config, ConfigStatus::skipped,
+                  ended.failure.empty() ? "it gives no value above zero for the metric" : ended.failure);
+  } else {
+    state.setbacks.at(config).faults = faults;
+  }
+}
+
+void observe_build(State& state, std::size_t config) {
+  if (!state.spec.bisect) {
+    return;
+  }
+  auto& builds = state.builds;
+  const auto twin = std::ranges::find_if(builds, [&](const auto& other) {
+    return other.first != config && !other.second.twin && other.second.identity == builds.at(config).identity;
+  });
+  if (twin != builds.end() && !builds.at(config).was_observed) {
+    builds.at(config).twin = twin->first;
+    const auto& configs = state.evidence.configs;
+    state.evidence.observations.push_back({.point = configs.at(config).point,
+                                           .kind = Kind::duplicate,
+                                           .same_as = configs.at(twin->first).point});
+  }
+  builds.at(config).was_observed = true;
+}
+
+}  // namespace bootsift

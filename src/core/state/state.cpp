@@ -1,0 +1,343 @@
+#include "core/state/state.hpp"
+
+#include <fmt/format.h>
+
+#include <array>
+
+#include "core/base/error.hpp"
+#include "core/kernel/pti.hpp"
+#include "core/state/arrival.hpp"
+#include "core/state/bookkeeping.hpp"
+#include "core/state/observations.hpp"
+
+namespace bootsift {
+namespace {
+
+template <typename Part>
+Part& expected(std::optional<Part>& part) {
+  if (!part) {
+    throw Error("an event is out of place");
+  }
+  return *part;
+}
+
+void notice_changed_facts(State& state, const Facts& facts) {
+  for (const char* const name : {"microcode", "governor", "turbo", "packages", "power", "firmware"}) {
+    const auto fact = facts.system.find(name);
+    if (fact == facts.system.end()) {
+      continue;
+    }
+    if (const std::string& first = state.steady_facts.insert(*fact).first->second; first != fact->second) {
+      add_once(state.warnings,
+               fmt::format("'{}' differs between boots: {} in the first, and {} later. That may account for "
+                           "some of the change",
+                           name, first, fact->second));
+    }
+  }
+}
+
+struct Fold {
+  State& state;
+
+  [[nodiscard]] std::size_t config() const { return expected(state.boot.trial).trial.config; }
+  [[nodiscard]] std::size_t benchmark() const { return expected(state.boot.open_benchmark); }
+  [[nodiscard]] ConfigResult& result() const { return state.evidence.results.configs.at(config()); }
+  [[nodiscard]] Attempts& attempts() const {
+    return state.evidence.progress.at(config()).benchmarks.at(benchmark());
+  }
+
+  /// The time since the last call.
+  Duration lap() const {
+    return state.latest - std::exchange(state.timing.since, state.latest);
+  }  // NOLINT(modernize-use-nodiscard)
+
+  void abandon_trial(ConfigStatus status, const std::string& reason) const {
+    retire_config(state, config(), status, reason);
+    state.boot.trial.reset();
+  }
+
+  void take_findings(const event::Verified& found) const {
+    if (!found.mismatch.empty()) {
+      abandon_trial(ConfigStatus::mismatch, found.mismatch);
+      return;
+    }
+    result().kernel = state.boot.release;
+    if (found.facts.system.empty()) {
+      return;
+    }
+    notice_changed_facts(state, found.facts);
+    result().facts = found.facts;
+    result().pti = found.pti;
+    if (const auto requested = pti_requested(state.boot.line);
+        requested && found.pti && requested != found.pti) {
+      add_once(state.warnings,
+               fmt::format("{}: its flags ask for PTI {}, but PTI was really {}", result().name,
+                           *requested ? "on" : "off", *found.pti ? "on" : "off"));
+    }
+  }
+
+  void set_given_up(std::size_t benchmark, bool given_up) const {
+    for (auto& progress : state.evidence.progress) {
+      progress.benchmarks.at(benchmark).given_up = given_up;
+    }
+  }
+
+  void operator()(const event::Queued& queued) const {
+    state.spec = queued.spec;
+    state.warnings = queued.spec.warnings;
+    state.deadline = queued.spec.deadline;
+    state.goal = make_goal(queued.spec.measure, queued.spec.benchmarks);
+    for (const auto& each : queued.spec.configs) {
+      add_config(state, each);
+    }
+  }
+
+  void operator()(const event::Arrived& arrival) const {
+    state.started = state.started.value_or(state.latest);
+    apply_arrival(state, arrival);
+  }
+
+  void operator()(const event::Verified& verified) const {
+    state.boot.verified = true;
+    lap();
+    take_findings(verified);
+    if (state.boot.trial) {
+      observe_boot(state, config(), true);
+    }
+  }
+
+  void operator()(const event::Readied& readied) const {
+    state.boot.readied = true;
+    state.timing.settling.add(lap());
+    if (!readied.failure.empty()) {
+      result().is_broken = true;
+      abandon_trial(ConfigStatus::skipped, readied.failure);
+    } else if (readied.found) {
+      take_findings(*readied.found);
+    }
+  }
+
+  void operator()(const event::Stamped& stamped) const {
+    WatchedFiles& watched = stamped.benchmark ? state.programs[*stamped.benchmark] : state.kernel_files;
+    for (const auto& file : stamped.files) {
+      watched.stamps[file.path] = file;
+    }
+    watched.remade.insert(stamped.remade.begin(), stamped.remade.end());
+  }
+
+  void operator()(const event::ProgramChanged& changed) const {
+    const std::string reason = fmt::format(
+        "{} changed during the run, so {} was stopped: its later numbers would not belong with the earlier "
+        "ones. "
+        "Put it back and run `bootsift continue`, or start the plan again.",
+        changed.path, state.spec.benchmarks.at(benchmark()));
+    if (state.spec.bisect) {
+      conclude(state, {Phase::failed, reason});
+      return;
+    }
+    state.programs[benchmark()].has_changed = true;
+    set_given_up(benchmark(), true);
+    state.boot.ended_benchmarks.insert(benchmark());
+    state.boot.open_benchmark.reset();
+    state.failures.push_back(reason);
+    add_once(state.warnings, reason);
+  }
+
+  void operator()(const event::BenchmarkBegan& began) const {
+    state.boot.restarts = state.boot.open_benchmark ? state.boot.restarts + 1 : 0;
+    state.boot.open_benchmark = began.benchmark;
+    lap();
+    state.setbacks.at(config()).died_idle = 0;
+  }
+
+  void operator()(const event::Initialised& /*event*/) const {
+    state.initialised_benchmarks.insert(benchmark());
+  }
+
+  void operator()(const event::MetricSeen& seen) const {
+    state.evidence.results.metrics.push_back(seen.metric);
+  }
+
+  void operator()(const event::Sampled& sampled) const {
+    state.is_long.try_emplace(benchmark(), sampled.is_long);
+    if (state.boot.samples.empty()) {
+      result().status = ConfigStatus::measured;
+      ++result().boots;
+    }
+    if (++state.boot.samples[benchmark()] == 1) {
+      ++attempts().boots;
+      ++attempts().fruitful;
+    }
+    for (const auto& [metric, value] : sampled.values) {
+      if (metric >= state.evidence.results.metrics.size()) {
+        throw Error("a sample has no metric");
+      }
+      auto& boots = result().samples[metric];
+      if (boots.empty() || boots.back().boot != state.reboots) {
+        boots.push_back({state.reboots});
+      }
+      boots.back().values.push_back(value);
+    }
+  }
+
+  void operator()(const event::BenchmarkEnded& ended) const {
+    if (ended.trouble == Trouble::mismatch) {
+      state.boot.open_benchmark.reset();
+      abandon_trial(ConfigStatus::mismatch, ended.failure);
+      return;
+    }
+    attempts().crashes = 0;
+    attempts().boots += state.boot.samples.contains(benchmark()) ? 0 : 1;
+    if (!ended.failure.empty()) {
+      note_benchmark_failure(state, config(), benchmark(), ended.failure);
+    }
+    state.timing.benchmarks[benchmark()].add(lap());
+    state.boot.ended_benchmarks.insert(benchmark());
+    state.boot.open_benchmark.reset();
+    observe_benchmark(state, config(), ended);
+  }
+
+  void operator()(const event::Stopped& /*event*/) const {
+    state.boot.open_benchmark.reset();
+    state.boot.open_build.reset();
+  }
+
+  void operator()(const event::ConfigAdded& added) const { add_config(state, added.config); }
+
+  void operator()(const event::BuildBegan& began) const {
+    if (const auto cut_off = std::exchange(state.boot.open_build, began)) {
+      note_build_failure(state, *cut_off, std::nullopt);
+    }
+    state.boot.trial.reset();
+    lap();
+  }
+
+  void operator()(const event::BuildEnded& ended) const {
+    const event::BuildBegan build = expected(state.boot.open_build);
+    state.boot.open_build.reset();
+    if (state.builds[build.config].is_unbuildable) {
+      return;
+    }
+    if (!ended.failure.empty()) {
+      note_build_failure(state, build, ended.failure);
+      return;
+    }
+    if (!ended.was_kept) {
+      state.timing.build.add(lap());
+    }
+    BuildRecord& record = state.builds[build.config];
+    record.failures = 0;
+    record.was_compiled = record.was_compiled || !ended.was_kept;
+    record.identity = ended.identity;
+    state.evidence.configs.at(build.config).kernel = ended.kernel;
+    state.evidence.results.configs.at(build.config).kernel = ended.kernel.release;
+    observe_build(state, build.config);
+  }
+
+  void operator()(const event::Arming& arming) const {
+    ++state.armings;
+    state.boot.trial.reset();
+    state.pending = {arming};
+  }
+
+  void operator()(const event::Armed& /*event*/) const { expected(state.pending).is_armed = true; }
+
+  void operator()(const event::Withdrawn& withdrawn) const {
+    if (Config& lost = state.evidence.configs.at(withdrawn.config); lost.build && !withdrawn.is_final) {
+      lost.kernel.image.clear();  // As after `clean`: it is built again.
+    } else {
+      retire_config(state, withdrawn.config, withdrawn.status, withdrawn.reason);
+    }
+  }
+
+  void operator()(const event::RebootRequested& /*event*/) const {
+    ++state.boot.reboot_requests;
+    lap();
+  }
+
+  void operator()(const event::Warned& warned) const { add_once(state.warnings, warned.text); }
+
+  void operator()(const event::LastWords& words) const {
+    if (!words.text.empty()) {
+      state.evidence.results.configs.at(expected(state.lost_trial).trial.config).last_words = words.text;
+    }
+    state.lost_trial.reset();
+  }
+
+  void operator()(const event::Paused& paused) const {
+    state.phase = Phase::paused;
+    state.pause_reason = paused.reason;
+    state.pending.reset();
+    (*this)(event::Stopped{});
+  }
+
+  void operator()(const event::Continued& continued) const {
+    // A deadline that is over, or that ended the run, does not bind its next night.
+    if (continued.deadline || state.closed || state.deadline < state.latest) {
+      state.deadline = continued.deadline;
+    }
+    if (continued.more_boots > 0) {
+      state.goal = extend_goal(state.goal, state.evidence, continued.more_boots);
+      add_once(state.warnings,
+               "boots were added after the results had been seen. Each such extension raises the chance of "
+               "a false alarm above the usual 5%");
+    }
+    if (std::exchange(state.closed, false)) {
+      state.conclusion.reset();
+      state.one_shot_stuck = false;
+      state.reboots_before_cap = state.reboots;
+      state.initialised_benchmarks.clear();
+      for (auto& [stopped, programs] : state.programs) {
+        if (std::exchange(programs.has_changed, false)) {
+          set_given_up(stopped, false);
+        }
+      }
+    }
+    state.phase = Phase::running;
+    state.pause_reason.clear();
+    state.is_starting = true;
+    state.pending.reset();
+    state.boot.reboot_requests = 0;
+  }
+
+  void operator()(const event::Concluded& conclusion) const { conclude(state, conclusion); }
+
+  void operator()(const event::Closed& /*event*/) const {
+    state.closed = true;
+    state.phase = expected(state.conclusion).phase;
+  }
+};
+
+}  // namespace
+
+void apply(State& state, const Event& event, Timestamp time) {
+  if (state.phase == Phase::running && time < state.latest - 1min) {
+    add_once(state.warnings,
+             "the clock jumped back during the run. No measurement depends on it, but dates do");
+  }
+  // A warning from the last hook comes after the run's end, and does not move it.
+  if (!state.closed || !std::holds_alternative<event::Warned>(event)) {
+    state.latest = time;
+  }
+  std::visit(Fold{state}, event);
+}
+
+Words armed_line(const State& state, const event::Arming& arming) {
+  return trial_line(state.spec.recipe, state.evidence.configs.at(arming.trial.config).flags, arming.marker);
+}
+
+std::string next_marker(const State& state) {
+  return fmt::format("{}-{}-{}", state.id, state.armings + 1, state.spec.token);
+}
+
+std::optional<int> run_of_marker(std::string_view marker) {
+  const auto number = to_integer(marker.substr(0, marker.find('-')));
+  return number ? std::optional(static_cast<int>(*number)) : std::nullopt;
+}
+
+std::string_view phase_name(Phase phase) {
+  constexpr std::array names{"queued", "running", "paused", "done", "aborted", "failed"};
+  return names.at(static_cast<std::size_t>(phase));
+}
+
+}  // namespace bootsift

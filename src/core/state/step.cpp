@@ -1,0 +1,184 @@
+#include "core/state/step.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "core/search/matrix.hpp"
+#include "core/state/forecast.hpp"
+
+namespace bootsift {
+namespace {
+
+Step reboot_or_give_up(const State& state, const Step& reboot) {
+  constexpr int repeats = 3;
+  if (state.boot.reboot_requests <= repeats) {
+    return reboot;
+  }
+  return step::Record{event::Concluded{
+      .phase = Phase::failed,
+      .reason =
+          fmt::format("the machine did not reboot, though asked {} times. Try the reboot command by hand.",
+                      state.boot.reboot_requests),
+      .go_home = false}};
+}
+
+std::optional<Step> measuring_step(const CurrentBoot& boot) {
+  constexpr int most_restarts = 3;
+  if (!boot.trial) {
+    return std::nullopt;
+  }
+  if (!boot.verified) {
+    return step::Verify{};
+  }
+  if (!boot.readied && !boot.trial->trial.benchmarks.empty()) {
+    return step::Ready{};
+  }
+  if (boot.open_benchmark && boot.restarts >= most_restarts) {
+    return step::Record{
+        event::BenchmarkEnded{"bootsift was killed each time that it ran; was memory short?"}};
+  }
+  for (const std::size_t benchmark : boot.trial->trial.benchmarks) {
+    if (!boot.ended_benchmarks.contains(benchmark)) {
+      return step::Measure{benchmark};
+    }
+  }
+  return std::nullopt;
+}
+
+Choice next_choice(const State& state) {
+  if (state.spec.bisect) {
+    return Bisection(*state.spec.bisect, state.evidence, state.spec.measure.margin_percent).choose();
+  }
+  // A matrix builds all its kernels before its first trial, at home.
+  for (std::size_t config = 0; config < state.evidence.configs.size(); ++config) {
+    if (needs_build(state.evidence.configs[config]) && !state.evidence.progress[config].retired) {
+      return Trial{config};
+    }
+  }
+  return choose_in_matrix(state.evidence, state.goal);
+}
+
+/// A run that ends in good order has failed all the same if it measured nothing.
+event::Concluded planned_end(const State& state, const std::string& reason) {
+  const auto has_boots = [](const ConfigResult& config) { return config.boots > 0; };
+  if (std::ranges::any_of(state.evidence.results.configs, has_boots)) {
+    return {Phase::done, reason};
+  }
+  return {Phase::failed, reason.empty() ? "nothing was measured." : "nothing was measured: " + reason};
+}
+
+event::Concluded out_of_time(const State& state) {
+  return planned_end(
+      state, fmt::format("it stopped to be home by its deadline, {}.", format_time(state.deadline.value())));
+}
+
+/// Why there is no room for this trial and the boot home, if there is none.
+std::optional<event::Concluded> limit_reached(const State& state, const Trial& trial, Timestamp now) {
+  if (state.reboots - state.reboots_before_cap + 2 > state.spec.max_reboots) {
+    const std::string reason =
+        fmt::format("it reached its cap of {} reboots. `bootsift continue` allows as many again.",
+                    state.spec.max_reboots);
+    return state.spec.bisect ? planned_end(state, reason) : event::Concluded{Phase::failed, reason};
+  }
+  if (state.deadline && now + time_to_commit_to(state, trial) > *state.deadline) {
+    return out_of_time(state);
+  }
+  return std::nullopt;
+}
+
+Step search_step(const State& state, Timestamp now) {
+  const Choice choice = next_choice(state);
+  if (const auto* const config = std::get_if<Config>(&choice)) {
+    return step::Record{event::ConfigAdded{*config}};
+  }
+  const auto* const trial = std::get_if<Trial>(&choice);
+  if (trial == nullptr) {
+    return step::Record{planned_end(state, "")};
+  }
+  if (const auto limit = limit_reached(state, *trial, now)) {
+    return step::Record{*limit};
+  }
+  if (!needs_build(state.evidence.configs.at(trial->config))) {
+    return step::Arm{{*trial, next_marker(state)}};
+  }
+  // The kernel under test may itself be what broke the build.
+  const auto record = state.builds.find(trial->config);
+  const bool failed_before = record != state.builds.end() && record->second.failures > 0;
+  return failed_before && state.boot.is_marked() ? reboot_or_give_up(state, step::VisitHome{})
+                                                 : step::Build{{trial->config, failed_before}};
+}
+
+}  // namespace
+
+Step next_step(const State& state, const Now& now) {
+  if (state.closed) {
+    return step::Rest{};
+  }
+  if (state.conclusion && !state.conclusion->go_home) {
+    return step::Close{};
+  }
+  if (state.phase == Phase::paused) {
+    return step::Halt{};
+  }
+  if (now.switched_off && now.boot_id != state.boot.id) {
+    return step::Record{event::Paused{fmt::format("the machine was booted with {}", off_switch)}};
+  }
+  if (!state.started && !state.conclusion && now.time < state.spec.not_before) {
+    return step::Wait{*state.spec.not_before};
+  }
+  if (state.is_starting || now.boot_id != state.boot.id) {
+    return step::Arrive{};
+  }
+  if (state.lost_trial) {
+    return step::KeepLastWords{};
+  }
+  if (state.conclusion) {
+    return state.boot.is_marked() ? reboot_or_give_up(state, step::GoHome{}) : step::Close{};
+  }
+  if (state.pending && state.pending->is_armed) {
+    return reboot_or_give_up(state, step::Reboot{});
+  }
+  if (auto step = measuring_step(state.boot)) {
+    return time_available(state, now.time) > 0s ? *step : step::Record{out_of_time(state)};
+  }
+  return search_step(state, now.time);
+}
+
+std::string trial_mismatch(const State& state) {
+  const event::Arming& arming = state.boot.trial.value();
+  const std::string& release = state.evidence.configs.at(arming.trial.config).kernel.release;
+  if (!release.empty() && release != state.boot.release) {
+    return fmt::format("kernel {} booted instead of {}", state.boot.release, release);
+  }
+  return line_difference(armed_line(state, arming), state.boot.line, state.spec.recipe.varied).value_or("");
+}
+
+int trials_left(const State& state) {
+  if (state.conclusion) {
+    return 0;
+  }
+  if (state.spec.bisect) {
+    return std::max(1, usual_bisection_trials(*state.spec.bisect) - state.armings);
+  }
+  const CurrentBoot& boot = state.boot;
+  const auto is_counted = [&](std::size_t benchmark) {
+    return boot.samples.contains(benchmark) || boot.ended_benchmarks.contains(benchmark);
+  };
+  const bool under_way = boot.trial && !std::ranges::all_of(boot.trial->trial.benchmarks, is_counted);
+  return std::max(0, matrix_trials_left(state.evidence, state.goal) - (under_way ? 1 : 0));
+}
+
+std::optional<std::string> why_not_continue(const State& state) {
+  if (state.phase == Phase::aborted) {
+    return "it was aborted. Start its plan again.";
+  }
+  if (state.phase == Phase::done && state.spec.bisect && has_met_goal(state)) {
+    return "it has nothing left to do.";
+  }
+  return std::nullopt;
+}
+
+bool has_met_goal(const State& state) { return std::holds_alternative<SearchOver>(next_choice(state)); }
+
+}  // namespace bootsift

@@ -1,0 +1,56 @@
+#pragma once
+
+#include "machine/system/machine.hpp"
+#include "machine/system/privacy.hpp"
+
+namespace bootsift {
+
+/// The kernels that bootsift has built. They live in its state directory, where no boot menu looks, each in a
+/// directory named after all that went into it, with `vmlinuz`, `release`, and perhaps `initrd` and `config`.
+///
+/// Their modules must be in /lib/modules/RELEASE, where a mark records what bootsift put there. Such a
+/// directory is the owner's from the moment that they install a kernel of that release, or change a module in
+/// it.
+class KeptKernels {
+ public:
+  /// `installed` lists the releases of the machine's own kernels.
+  KeptKernels(Machine machine, Strings installed)
+      : machine_(std::move(machine)), installed_(std::move(installed)) {}
+
+  [[nodiscard]] fs::path directory(const std::string& key) const;
+
+  /// Copies a build's modules to /lib/modules/RELEASE. Throws an Error rather than touch a directory that is
+  /// not bootsift's, or the running kernel's.
+  void install_modules(const fs::path& modules, const std::string& release, Reader reader) const;
+
+  /// Debian's mkinitramfs fails unless /boot/config-RELEASE shows which compressions the kernel reads.
+  void lend_kconfig(const std::string& kconfig, const std::string& release) const;
+  void take_back_kconfigs() const;
+
+  /// Makes a finished build durable, and only then gives it its name.
+  void keep(const fs::path& output, const std::string& key) const;
+
+  struct Cleaning {
+    std::size_t removed = 0;
+    /// Directories of modules that have become the owner's.
+    Strings handed_over;
+  };
+  /// Removes the workshop, and every kernel with its modules, except the running one and the releases
+  /// `in_use`.
+  [[nodiscard]] Cleaning clean(const Strings& in_use) const;
+
+ private:
+  [[nodiscard]] fs::path modules_of(const std::string& release) const;
+  [[nodiscard]] bool owns_modules(const std::string& release) const;
+
+  Machine machine_;
+  Strings installed_;
+};
+
+/// Where checkouts, objects and the compiler's cache go.
+inline fs::path build_workshop(const Machine& machine) { return machine.state_directory() / "build"; }
+
+/// The directories in /lib/modules that bootsift has marked as its own.
+std::vector<fs::path> marked_module_directories(const Machine& machine);
+
+}  // namespace bootsift

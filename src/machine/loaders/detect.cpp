@@ -1,0 +1,77 @@
+#include "machine/loaders/detect.hpp"
+
+#include <algorithm>
+
+#include "core/base/error.hpp"
+#include "machine/loaders/efi.hpp"
+#include "machine/loaders/grub/grub_setup.hpp"
+#include "machine/loaders/systemd_boot/systemd_boot_menu.hpp"
+
+namespace bootsift {
+namespace {
+
+constexpr std::string_view other_methods =
+    R"(Set [boot] method = "kexec", or "command" and say how to arm this machine.)";
+
+Detection grub_or_bls(const Machine& machine, const fs::path& directory, const std::string& reason) {
+  const bool uses_bls = read_grub_setup(machine, directory).uses_bls;
+  return {uses_bls ? "bls" : "grub", fmt::format("{}; its menu is {}/grub.cfg{}", reason, directory.string(),
+                                                 uses_bls ? ", which calls blscfg" : "")};
+}
+
+/// An entry that was made under GRUB can keep GRUB's word.
+bool is_from_systemd_boot_entry(const Machine& machine, const std::string& word) {
+  return std::ranges::any_of(read_systemd_boot_menu(machine).entries,
+                             [&](const MenuEntry& entry) { return is_one_of(word, entry.options); });
+}
+
+}  // namespace
+
+Detection detect_loader(const Machine& machine) {
+  const std::string stated = loader_variable(machine, "LoaderInfo");
+  const std::string by_variable = fmt::format("the EFI variable LoaderInfo says '{}'", stated);
+  const Words line = parse_words(machine.command_line());
+  const std::string first = line.empty() ? "" : line.front();
+  const auto grub = find_grub_directory(machine);
+  const bool says_systemd_boot = stated.starts_with("systemd-boot");
+
+  if (!stated.empty() && !says_systemd_boot && !stated.starts_with("GRUB")) {
+    throw Error("{}, which is no loader that bootsift knows. {}", by_variable, other_methods);
+  }
+  if (stated.starts_with("GRUB")) {
+    if (!grub) {
+      throw Error("{}, but there is no grub.cfg to add a trial to, as with openSUSE's grub2-bls. {}",
+                  by_variable, other_methods);
+    }
+    return grub_or_bls(machine, *grub, by_variable);
+  }
+  if (grub && first.starts_with("BOOT_IMAGE=") &&
+      (!says_systemd_boot || !is_from_systemd_boot_entry(machine, first))) {
+    return grub_or_bls(machine, *grub, "the command line begins with GRUB's BOOT_IMAGE=");
+  }
+  if (says_systemd_boot) {
+    return {"systemd-boot", by_variable};
+  }
+  const auto installed = find_systemd_boot(machine);
+  if (installed && grub && !first.starts_with("initrd=\\")) {
+    throw Error(
+        "both GRUB ({}) and systemd-boot ({}) are installed, and this boot does not show which one started "
+        "it. Set [boot] method to \"grub\" or \"systemd-boot\".",
+        grub->string(), installed->string());
+  }
+  if (installed) {
+    return {"systemd-boot",
+            installed->string() + (grub ? " is there, and the command line begins with initrd=\\"
+                                        : " is there, and no grub.cfg is")};
+  }
+  if (grub) {
+    return grub_or_bls(machine, *grub,
+                       "no other loader is installed, though this boot shows no sign of GRUB");
+  }
+  throw Error(
+      "found no boot loader to use: there is no grub.cfg in /boot/grub, /boot/grub2 or on the ESP, and no "
+      "sign of systemd-boot. Mount /boot and the ESP, if they are not. {}",
+      other_methods);
+}
+
+}  // namespace bootsift

@@ -1,0 +1,18 @@
+#pragma once
+
+#include "machine/system/machine.hpp"
+
+namespace bootsift {
+
+struct Detection {
+  /// grub, bls or systemd-boot.
+  std::string method;
+  /// The evidence, worded to follow "since".
+  std::string reason;
+};
+
+/// The loader that booted this machine. What the boot left behind counts before any file, since a loader
+/// that was replaced often leaves its files. Throws an Error if it is none that bootsift knows.
+Detection detect_loader(const Machine& machine);
+
+}  // namespace bootsift

@@ -1,0 +1,180 @@
+#include "machine/loaders/grub/grub_one_shot.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "core/base/embedded.hpp"
+#include "machine/loaders/efi.hpp"
+#include "machine/loaders/grub/grub_env.hpp"
+#include "machine/loaders/loader_checks.hpp"
+#include "machine/system/mounts.hpp"
+
+namespace bootsift {
+namespace {
+
+constexpr const char* request_variable = "bootsift_next";
+constexpr std::string_view made_by_bootsift = "# Made by bootsift for one run.\n";
+
+std::optional<std::string> unwritable_by_grub(const Machine& machine, const Mount& mount) {
+  if (is_one_of(mount.type, {"btrfs", "zfs", "bcachefs", "f2fs"})) {
+    return mount.type;
+  }
+  const Strings stack = device_stack(machine, mount.device);
+  for (const auto& device : stack) {
+    if (device.starts_with("md")) {
+      return "mdraid";
+    }
+    const auto kind = machine.fact("/sys/class/block/" + device + "/dm/uuid");
+    if (kind ? kind->starts_with("LVM-") : mount.device.starts_with("/dev/mapper/") && device == stack[0]) {
+      return "LVM";
+    }
+  }
+  return std::nullopt;
+}
+
+/// For an image that is not running, and so lists no mounts: the modules that its entries need for /boot.
+std::optional<std::string> unwritable_by_modules(const GrubStyle& style) {
+  const Variables kinds{
+      {"btrfs", "btrfs"}, {"zfs", "zfs"}, {"lvm", "LVM"}, {"mdraid09", "mdraid"}, {"mdraid1x", "mdraid"}};
+  for (const auto& words : style.prelude) {
+    if (words.front() == "insmod" && kinds.contains(words.back())) {
+      return kinds.at(words.back());
+    }
+  }
+  return std::nullopt;
+}
+
+bool is_usable_esp(const Machine& machine, const fs::path& directory) {
+  const auto mount = mount_of(machine, machine.path(directory));
+  return mount
+             ? mount->directory == directory && mount->type == "vfat" && !unwritable_by_grub(machine, *mount)
+             : machine.has(directory / "EFI");
+}
+
+Variables variables_in(const fs::path& file) {
+  return parse_grub_env(read_if_present(file).value_or("")).value_or(Variables{});
+}
+
+/// In place, as GRUB itself writes it. A renamed copy could sit unseen in the journal after a power cut, and
+/// needs space that a full disk does not have.
+void change_variable(const fs::path& file, const std::string& name, const std::optional<std::string>& value) {
+  if (value || variables_in(file).contains(name)) {
+    write_in_place(file, with_grub_variable(read_file(file), name, value));
+  }
+}
+
+}  // namespace
+
+GrubOneShot::GrubOneShot(const Machine& machine, fs::path directory)
+    : machine_(machine),
+      grubenv_(std::move(directory /= "grubenv")),
+      on_esp_("EFI/bootsift/env-" + digest(machine.fact("/etc/machine-id").value_or("")).substr(0, 8)) {}
+
+std::optional<std::string> GrubOneShot::obstacle(const GrubSetup& setup) const {
+  const fs::path found = machine_.path(grubenv_);
+  if (!on_same_mount(machine_, found, machine_.path(grubenv_.parent_path()))) {
+    return "another file system, through a link";
+  }
+  if (const auto mount = mount_of(machine_, found)) {
+    return unwritable_by_grub(machine_, *mount);
+  }
+  return contains(grubenv_.string(), "/EFI/") ? std::nullopt
+                                              : unwritable_by_modules(setup.style.value_or(GrubStyle{}));
+}
+
+std::optional<fs::path> GrubOneShot::place(const GrubSetup& setup) const {
+  if (!obstacle(setup)) {
+    return grubenv_;
+  }
+  for (const auto& partition : boot_partitions(machine_)) {
+    if (is_usable_esp(machine_, partition)) {
+      return partition / on_esp_;
+    }
+  }
+  return std::nullopt;
+}
+
+std::vector<fs::path> GrubOneShot::all_files() const {
+  std::vector<fs::path> files{machine_.path(grubenv_)};
+  for (const auto& partition : boot_partitions(machine_)) {
+    files.push_back(machine_.path(partition / on_esp_));
+  }
+  return files;
+}
+
+void GrubOneShot::inspect(const GrubSetup& setup, Findings& findings) const {
+  const auto file = place(setup);
+  if (!file) {
+    findings.refusals.push_back(
+        fmt::format("{} is on {}, where GRUB cannot clear a one-shot, and no ESP on a plain partition is "
+                    "mounted to hold one. Mount it at /boot/efi, or set [boot] method = \"kexec\", or "
+                    "\"grub-default\" if someone can step in.",
+                    grubenv_.string(), obstacle(setup).value()));
+    return;
+  }
+  findings.files.push_back(file->string());
+  require_writable(machine_, *file, findings);
+  if (*file == grubenv_) {
+    inspect_grubenv(findings);
+  } else {
+    findings.notes.push_back(
+        fmt::format("{} is on {}, where GRUB cannot write, so the one-shot is kept on the ESP.",
+                    grubenv_.string(), obstacle(setup).value()));
+  }
+}
+
+void GrubOneShot::inspect_grubenv(Findings& findings) const {
+  auto variables = parse_grub_env(read_if_present(machine_.path(grubenv_)).value_or(empty_grub_env()));
+  if (!variables) {
+    findings.refusals.push_back(
+        fmt::format("{0} is damaged. Note its variables, and make it anew with `grub-editenv {0} create`.",
+                    grubenv_.string()));
+  } else if (const std::string pending = (*variables)["next_entry"]; !pending.empty()) {
+    findings.warnings.push_back(
+        fmt::format("a grub-reboot to '{}' is pending. The first trial will use it up.", pending));
+  }
+}
+
+std::string GrubOneShot::prepare(const GrubSetup& setup) const {
+  const fs::path file = place(setup).value();
+  if (file != grubenv_ || !machine_.has(file)) {
+    write_if_changed(machine_.path(file), empty_grub_env(made_by_bootsift));
+  }
+  const std::string find =
+      file == grubenv_ ? "set bootsift_env=\"${bootsift_directory}/grubenv\"\n"
+                       : fill_template(embedded_files().at("grub/find-esp.cfg"), {{"FILE", "/" + on_esp_}});
+  return grub_block(fill_template(embedded_files().at("grub/once.cfg"), {{"FIND", find}}));
+}
+
+void GrubOneShot::set(const GrubSetup& setup) const {
+  // This boot has evidently not failed. Left set, Ubuntu's flag would hold up the menu after a failed trial.
+  change_variable(machine_.path(grubenv_), "recordfail", std::nullopt);
+  change_variable(machine_.path(place(setup).value()), request_variable, "1");
+}
+
+void GrubOneShot::clear() const {
+  for (const auto& file : all_files()) {
+    change_variable(file, request_variable, std::nullopt);
+  }
+}
+
+void GrubOneShot::remove() const {
+  clear();
+  for (const auto& file : all_files()) {
+    remove_unfinished_write(file);
+    if (read_if_present(file) == empty_grub_env(made_by_bootsift)) {
+      remove_file(file);
+    }
+    if (file.parent_path().filename() == "bootsift") {
+      remove_if_empty(file.parent_path());
+    }
+  }
+}
+
+bool GrubOneShot::is_set() const {
+  return std::ranges::any_of(
+      all_files(), [](const fs::path& file) { return !variables_in(file)[request_variable].empty(); });
+}
+
+}  // namespace bootsift

@@ -1,0 +1,48 @@
+#include "machine/loaders/loader.hpp"
+
+#include "core/base/error.hpp"
+#include "machine/loaders/command_loader.hpp"
+#include "machine/loaders/detect.hpp"
+#include "machine/loaders/grub/grub_default_loader.hpp"
+#include "machine/loaders/grub/grub_loader.hpp"
+#include "machine/loaders/install_guard.hpp"
+#include "machine/loaders/kexec_loader.hpp"
+#include "machine/loaders/systemd_boot/systemd_boot_loader.hpp"
+
+namespace bootsift {
+namespace {
+
+std::unique_ptr<Loader> make_bare_loader(const Machine& machine, const BootSettings& settings,
+                                         const Origin& origin) {
+  if (settings.method == "command") {
+    return make_command_loader(settings, origin);
+  }
+  if (settings.method == "kexec") {
+    return make_kexec_loader(machine);
+  }
+  if (settings.method == "systemd-boot") {
+    return make_systemd_boot_loader(machine);
+  }
+  return settings.method == "grub-default" ? make_grub_default_loader(machine)
+                                           : make_grub_loader(machine, settings);
+}
+
+}  // namespace
+
+Disarmed disarm_and_confirm(Loader& loader) {
+  loader.disarm();
+  if (loader.is_armed()) {
+    throw Error(
+        "disarming reported no fault, but the request for a trial is still there. Remove it by hand.");
+  }
+  return loader.can_read_back() ? Disarmed::read_back : Disarmed::by_command_alone;
+}
+
+std::unique_ptr<Loader> make_loader(const Machine& machine, BootSettings settings, const Origin& origin) {
+  if (settings.method == "auto") {
+    settings.method = detect_loader(machine).method;
+  }
+  return with_install_guard(machine, make_bare_loader(machine, settings, origin));
+}
+
+}  // namespace bootsift

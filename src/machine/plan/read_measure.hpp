@@ -1,0 +1,13 @@
+#pragma once
+
+#include "machine/plan/section.hpp"
+
+namespace bootsift {
+
+/// Also sets the `samples` and `warmup` that every benchmark starts from.
+MeasureSettings read_measure(const Value& table, Benchmark& defaults);
+
+/// Once the benchmarks are known: that `decide` names only them.
+void check_deciders(const Value& table, const std::vector<Benchmark>& benchmarks);
+
+}  // namespace bootsift

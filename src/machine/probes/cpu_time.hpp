@@ -1,0 +1,16 @@
+#pragma once
+
+#include "machine/system/machine.hpp"
+
+namespace bootsift {
+
+/// Hundredths of a second since the boot, over all CPUs. Both are zero on a machine that does not tell.
+struct CpuTime {
+  double busy = 0;
+  /// The part of that which the hypervisor gave to others.
+  double stolen = 0;
+};
+
+CpuTime read_cpu_time(const Machine& machine);
+
+}  // namespace bootsift

@@ -1,0 +1,88 @@
+#include "report/analysis/analysis.hpp"
+
+#include <algorithm>
+#include <tuple>
+
+#include "report/analysis/answer.hpp"
+#include "report/analysis/failures.hpp"
+#include "report/analysis/highlights.hpp"
+#include "report/analysis/warnings.hpp"
+
+namespace bootsift {
+
+namespace {
+
+Strings metric_labels(const Results& results) {
+  std::map<std::string_view, int> judged;
+  for (const auto& metric : results.metrics) {
+    judged[metric.benchmark] += metric.judged ? 1 : 0;
+  }
+  Strings labels;
+  for (const auto& metric : results.metrics) {
+    // Other tools' variants are phrases, and say what was run even when there is only one.
+    const bool is_phrase = contains(metric.name, " ") || metric.name != lower_case(metric.name);
+    const bool stands_alone =
+        metric.name.empty() || (metric.judged && judged[metric.benchmark] == 1 && !is_phrase);
+    labels.push_back(stands_alone ? metric.benchmark
+                                  : metric.benchmark + (is_phrase ? ": " : ".") + metric.name);
+  }
+  return labels;
+}
+
+/// Of a bisection's points only the ends are compared, and the table of points tells of those that failed.
+Analysis analyse_bisection(const ReportInput& input) {
+  const auto& configs = input.results.configs;
+  Analysis analysis{.design = input.design,
+                    .answer = bisect_answer(*input.bisect),
+                    .failures = failure_lines(input),
+                    .warnings = input.warnings,
+                    .labels = metric_labels(input.results)};
+  if (input.bisect->metric && has_samples(configs.at(0)) && has_samples(configs.at(1))) {
+    analysis.pairs = compare_pairs(input.results, {{0, 1}}, analysis.design);
+  }
+  for (const auto& config : configs) {
+    if (!config.problem.empty()) {
+      analysis.warnings.push_back(config.name + ": " + config.problem);
+    }
+  }
+  return analysis;
+}
+
+}  // namespace
+
+Analysis analyse(const ReportInput& input) {
+  if (input.bisect) {
+    return analyse_bisection(input);
+  }
+  const auto& configs = input.results.configs;
+  Pairing pairing = choose_pairs(input.results);
+  std::ranges::sort(pairing.pairs, {}, [&](ConfigPair pair) {
+    return std::tuple(configs[pair.reference].kernel != configs[pair.config].kernel, pair.config,
+                      pair.reference);
+  });
+  Analysis analysis{.design = input.design, .labels = metric_labels(input.results)};
+  analysis.pairs = compare_pairs(input.results, pairing.pairs, analysis.design);
+  analysis.answer = answer_lines(input, analysis.pairs);
+  analysis.failures = failure_lines(input);
+  analysis.warnings = collect_warnings(input, pairing, analysis);
+  analysis.highlights = highlight_sentences(input.results, analysis);
+  return analysis;
+}
+
+std::string_view status_name(ConfigStatus status) {
+  switch (status) {
+    case ConfigStatus::measured:
+      return "measured";
+    case ConfigStatus::failed_to_boot:
+      return "failed-to-boot";
+    case ConfigStatus::mismatch:
+      return "mismatch";
+    case ConfigStatus::skipped:
+      return "skipped";
+    case ConfigStatus::pending:
+      break;
+  }
+  return "pending";
+}
+
+}  // namespace bootsift

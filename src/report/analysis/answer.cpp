@@ -1,0 +1,101 @@
+#include "report/analysis/answer.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <map>
+#include <set>
+
+#include "report/analysis/figures.hpp"
+
+namespace bootsift {
+namespace {
+
+/// The config's name without its kernel, unless the plan chose the name.
+std::string name_within_kernel(const ConfigResult& config) {
+  if (config.name != trim(config.kernel + " " + config.flags)) {
+    return config.name;
+  }
+  return config.flags.empty() ? "default flags" : config.flags;
+}
+
+std::string answer_subject(const Results& results, ConfigPair pair) {
+  const ConfigResult& config = results.configs[pair.config];
+  const ConfigResult& reference = results.configs[pair.reference];
+  const auto same_kernel = [&](const ConfigResult& other) { return other.kernel == config.kernel; };
+  const bool one_kernel = std::ranges::all_of(results.configs, same_kernel);
+  std::string subject = one_kernel ? name_within_kernel(config) : config.name;
+  if (one_kernel && pair.reference == 0) {
+    return subject;
+  }
+  return subject + " vs " + (same_kernel(reference) ? name_within_kernel(reference) : reference.name);
+}
+
+std::string overall_change(double ratio) {
+  // "83% slower" is easily read as less than twice the time.
+  return speed_change(ratio) + " overall" +
+         (ratio < 2. / 3 ? fmt::format(" ({:.1f}x the time)", 1 / ratio) : "");
+}
+
+std::string answer_finding(const Results& results, const PairComparison& pair) {
+  std::map<Verdict, std::size_t> counts;
+  std::set<std::string> benchmarks;
+  std::size_t total = 0;
+  bool provisional = false;
+  for (const auto& comparison : pair.metrics) {
+    if (comparison.verdict) {
+      ++counts[*comparison.verdict];
+      ++total;
+      benchmarks.insert(results.metrics[comparison.metric].benchmark);
+      provisional = provisional || (comparison.provisional && comparison.change_percent);
+    }
+  }
+  if (!pair.geomean_ratio) {
+    return "no benchmark can be compared";
+  }
+  const std::string all = counted(total, benchmarks.size() == total ? "benchmark" : "metric");
+  const bool changed = counts.contains(Verdict::worse) || counts.contains(Verdict::better);
+  if (std::ranges::all_of(pair.metrics,
+                          [](const Comparison& one) { return !one.verdict || is_one_run_a_side(one); })) {
+    return fmt::format("{} inconclusive, from one run a side{}", all,
+                       total > 1 ? "; " + overall_change(*pair.geomean_ratio) + ", which may be chance" : "");
+  }
+  Strings parts;
+  for (const auto verdict : {Verdict::worse, Verdict::better, Verdict::same, Verdict::inconclusive}) {
+    if (counts.contains(verdict) && (!changed || verdict != Verdict::same)) {
+      parts.push_back(
+          fmt::format("{}{} {}", counts[verdict], parts.empty() ? " of " + all : "", verdict_name(verdict)));
+    }
+  }
+  // With no change shown that way, "slower" or "faster" would put a name to noise. One change is told in its
+  // own units.
+  if (counts.contains(*pair.geomean_ratio < 1 ? Verdict::worse : Verdict::better) && total > 1) {
+    parts.push_back(overall_change(*pair.geomean_ratio));
+  }
+  return join(parts, ", ") + (provisional ? " (provisional)" : "");
+}
+
+std::string why_no_answer(const ReportInput& input) {
+  const bool more_to_come = is_one_of(input.state, {"queued", "running", "paused"});
+  const auto measured = std::ranges::find_if(input.results.configs, has_samples);
+  if (measured == input.results.configs.end()) {
+    return more_to_come ? "No results yet." : "No results: nothing was measured.";
+  }
+  return fmt::format("Nothing to compare{}: only {} has results.", more_to_come ? " yet" : "",
+                     measured->name);
+}
+
+}  // namespace
+
+Strings answer_lines(const ReportInput& input, const std::vector<PairComparison>& pairs) {
+  if (pairs.empty()) {
+    return {why_no_answer(input)};
+  }
+  Strings lines;
+  for (const auto& pair : pairs) {
+    lines.push_back(answer_subject(input.results, pair.pair) + ": " + answer_finding(input.results, pair));
+  }
+  return lines;
+}
+
+}  // namespace bootsift

@@ -1,0 +1,155 @@
+#include "report/analysis/failures.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+namespace bootsift {
+namespace {
+
+std::string first_few(Strings names) {
+  constexpr std::size_t most = 3;
+  if (const std::size_t all = names.size(); all > most) {
+    names.resize(most);
+    names.push_back(fmt::format("and {} more", all - most));
+  }
+  return join(names, ", ");
+}
+
+/// Worded to follow the config's name.
+std::optional<std::string> config_failure(const ConfigResult& config) {
+  if (config.status == ConfigStatus::failed_to_boot) {
+    return "did not boot";
+  }
+  if (config.status == ConfigStatus::mismatch) {
+    return "did not boot as asked";
+  }
+  if (config.is_broken) {
+    return config.boots == 0 ? "could not be built or set up" : "stopped working in mid-run";
+  }
+  if (config.status == ConfigStatus::measured && !config.problem.empty()) {
+    return "was not measured to the end";
+  }
+  return std::nullopt;
+}
+
+bool has_results_of(const Results& results, const ConfigResult& config, const std::string& benchmark) {
+  return std::ranges::any_of(config.samples, [&](const auto& entry) {
+    return results.metrics.at(entry.first).benchmark == benchmark;
+  });
+}
+
+/// How a config fails where the baseline works, if it does.
+std::optional<std::string> breakage(const Results& results, const ConfigResult& config) {
+  const ConfigResult& baseline = results.configs.front();
+  if (config.is_broken && baseline.boots > 0) {
+    return fmt::format("{} {}", config.name, config_failure(config).value());
+  }
+  for (const auto& failure : config.failures) {
+    const bool baseline_fails_too =
+        std::ranges::count(baseline.failures, failure.benchmark, &BenchmarkFailure::benchmark) > 0;
+    if (has_results_of(results, baseline, failure.benchmark) &&
+        (!baseline_fails_too || !has_results_of(results, config, failure.benchmark))) {
+      return fmt::format("{} failed under {}", failure.benchmark, config.name);
+    }
+  }
+  return std::nullopt;
+}
+
+bool is_worse(const Metric& metric, const Comparison& comparison) {
+  // A rate that falls to nothing has no logarithm, and so no verdict.
+  const bool fell_to_zero = metric.judged && metric.better == Better::higher && comparison.reference.value &&
+                            comparison.config.boots > 0 && !comparison.config.value;
+  return comparison.verdict == Verdict::worse || fell_to_zero;
+}
+
+std::optional<std::string> find_regression(const ReportInput& input, const Analysis& analysis) {
+  const Results& results = input.results;
+  if (input.bisect && !input.bisect->culprits.empty() && !input.bisect->settings.seeks_improvement) {
+    return "the bisection found a regression";
+  }
+  for (const auto& pair : analysis.pairs) {
+    for (const auto& comparison : pair.metrics) {
+      if (is_worse(results.metrics[comparison.metric], comparison)) {
+        return fmt::format("{} is worse under {}", analysis.labels[comparison.metric],
+                           results.configs[pair.pair.config].name);
+      }
+    }
+  }
+  // Between a bisection's ends, points that fail are to be expected.
+  const std::size_t judged = input.bisect ? 2 : results.configs.size();
+  for (std::size_t config = 1; config < judged; ++config) {
+    if (auto reason = breakage(results, results.configs.at(config))) {
+      return reason;
+    }
+  }
+  return std::nullopt;
+}
+
+bool was_tested(const Analysis& analysis, std::size_t config) {
+  return std::ranges::any_of(analysis.pairs, [&](const PairComparison& pair) {
+    return (pair.pair.config == config || pair.pair.reference == config) &&
+           std::ranges::any_of(pair.metrics, [](const Comparison& one) { return one.p_value.has_value(); });
+  });
+}
+
+std::optional<std::string> find_gap(const ReportInput& input, const Analysis& analysis) {
+  if (input.state == "failed") {
+    return "the run failed";
+  }
+  if (input.bisect) {
+    return input.bisect->outcome == "inconclusive" ? std::optional("the bisection has no answer")
+                                                   : std::nullopt;
+  }
+  for (std::size_t config = 0; config < input.results.configs.size(); ++config) {
+    if (!was_tested(analysis, config)) {
+      return fmt::format("{} could not be compared with anything. Each side needs two boots, or two runs",
+                         input.results.configs[config].name);
+    }
+  }
+  return std::nullopt;
+}
+
+}  // namespace
+
+Strings failure_lines(const ReportInput& input) {
+  constexpr std::size_t most_lines = 5;
+  std::map<std::string, Strings> configs_that;
+  std::map<std::string, Strings> configs_under;
+  const auto& configs = input.results.configs;
+  for (std::size_t index = 0; index < configs.size() && (!input.bisect || index < 2); ++index) {
+    if (const auto failure = config_failure(configs[index])) {
+      configs_that[*failure].push_back(configs[index].name);
+    }
+    for (const auto& failure : configs[index].failures) {
+      configs_under[failure.benchmark].push_back(configs[index].name);
+    }
+  }
+  Strings lines;
+  if (input.state == "failed") {
+    lines.push_back("The run failed: " + input.reason);
+  }
+  for (const auto& [failure, names] : configs_that) {
+    lines.push_back(fmt::format("Failed: {} {}.", first_few(names), failure));
+  }
+  for (const auto& [benchmark, names] : configs_under) {
+    lines.push_back(fmt::format("Failed: {}, under {}.", benchmark, first_few(names)));
+  }
+  if (const std::size_t all = lines.size(); all > most_lines) {
+    lines.resize(most_lines - 1);
+    lines.push_back(fmt::format("Failed: {} more, as the warnings say.", all - lines.size()));
+  }
+  return lines;
+}
+
+Gate judge_gate(const ReportInput& input, const Analysis& analysis) {
+  if (const auto reason = find_regression(input, analysis)) {
+    return {Gate::Result::regression, *reason};
+  }
+  if (const auto reason = find_gap(input, analysis)) {
+    return {Gate::Result::undecided, *reason};
+  }
+  return {};
+}
+
+}  // namespace bootsift

@@ -1,0 +1,46 @@
+#pragma once
+
+#include "report/analysis/analysis.hpp"
+
+namespace bootsift {
+
+/// Wording that the text, Markdown and HTML reports share. None of it is escaped.
+
+/// For four significant digits, or all the whole ones.
+int decimals_for(double value);
+/// With that many, or "-".
+std::string value_cell(std::optional<double> value);
+/// With its sign, and without "%".
+std::string percent_figure(double percent);
+std::string change_cell(const Comparison& comparison);
+std::string interval_cell(const Comparison& comparison);
+/// A judged metric that only one of the two configs has.
+bool is_one_sided(const Results& results, const Comparison& comparison);
+/// From another tool's file, with too few runs for a test.
+bool is_one_run_a_side(const Comparison& comparison);
+/// With "*" if it is provisional.
+std::string verdict_cell(const Results& results, const Comparison& comparison);
+std::string pti_cell(std::optional<bool> pti);
+/// The label with its unit.
+std::string metric_cell(const Results& results, const Analysis& analysis, std::size_t metric);
+/// "8.6% slower", for a ratio that is below 1 when worse.
+std::string speed_change(double ratio);
+
+/// Each table begins with its heading row.
+std::vector<Strings> comparison_table(const Results& results, const Analysis& analysis,
+                                      const PairComparison& pair);
+std::vector<Strings> value_table(const Results& results, const Analysis& analysis, std::size_t config);
+std::vector<Strings> config_table(const Results& results);
+std::vector<Strings> point_table(const ReportInput& input);
+/// With no heading row.
+std::vector<Strings> fact_table(const Facts& facts);
+
+std::string pair_title(const Results& results, ConfigPair pair);
+std::string run_line(const ReportInput& input);
+/// Nothing for a run that came to its planned end.
+std::optional<std::string> state_sentence(const ReportInput& input);
+std::optional<std::string> provisional_note(const Analysis& analysis);
+/// How to read the verdicts, a paragraph each.
+Strings verdict_notes(const Analysis& analysis);
+
+}  // namespace bootsift

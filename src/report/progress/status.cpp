@@ -1,0 +1,172 @@
+#include "report/progress/status.hpp"
+
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+
+#include <nlohmann/json.hpp>
+
+namespace bootsift {
+namespace {
+
+const std::string& config_name(const State& state, const event::Arming& arming) {
+  return state.evidence.configs.at(arming.trial.config).name;
+}
+
+std::string activity_of(const State& state) {
+  if (state.closed) {
+    return state.conclusion->reason.empty()
+               ? "the report is ready: bootsift report"
+               : state.conclusion->reason +
+                     (state.phase == Phase::done ? " The report is ready: bootsift report" : "");
+  }
+  if (state.phase == Phase::paused) {
+    return fmt::format("{}`sudo bootsift continue` carries on",
+                       state.pause_reason.empty() ? "" : state.pause_reason + "; ");
+  }
+  if (state.conclusion) {
+    return "going home";
+  }
+  if (!state.started && state.spec.not_before) {
+    return "waiting until " + format_time(*state.spec.not_before);
+  }
+  if (state.phase == Phase::queued) {
+    return "waiting for its turn";
+  }
+  if (state.pending) {
+    return "rebooting into " + config_name(state, state.pending->arming);
+  }
+  if (const auto& build = state.boot.open_build) {
+    return fmt::format("building {}{}", state.evidence.configs.at(build->config).name,
+                       build->from_scratch ? " again, from scratch" : "");
+  }
+  if (!state.boot.trial) {
+    return "choosing the next trial";
+  }
+  const std::string& config = config_name(state, *state.boot.trial);
+  if (state.boot.open_benchmark) {
+    return fmt::format("running {} under {}", state.spec.benchmarks.at(*state.boot.open_benchmark), config);
+  }
+  return fmt::format("{} under {}", state.boot.readied ? "between benchmarks" : "waiting for quiet", config);
+}
+
+/// Null unless the event holds the facts of a trial.
+const event::Verified* findings_in(const Event& event) {
+  const auto* const readied = std::get_if<event::Readied>(&event);
+  const auto* const found =
+      readied != nullptr && readied->found ? &*readied->found : std::get_if<event::Verified>(&event);
+  return found != nullptr && !found->facts.system.empty() ? found : nullptr;
+}
+
+}  // namespace
+
+RunStatus run_status(const State& state, std::vector<int> waiting) {
+  return {.progress = progress_of(state),
+          .waiting = std::move(waiting),
+          .name = state.spec.name,
+          .activity = activity_of(state),
+          .failures = state.failures,
+          .is_building = state.boot.open_build.has_value()};
+}
+
+RunStatus run_status(const Progress& progress, std::vector<int> waiting) {
+  return {.progress = progress,
+          .waiting = std::move(waiting),
+          .activity = "the rest is for root, and for whoever started it"};
+}
+
+std::string status_text(const RunStatus& status) {
+  const Progress& progress = status.progress;
+  std::string text = fmt::format("run {}{}: {}, boot {} of {}", progress.run,
+                                 status.name.empty() ? "" : " (" + status.name + ")",
+                                 phase_name(progress.phase), progress.boots, progress.boots_expected);
+  // A plan that does not fit ends at its deadline, which is shown below.
+  if (progress.time_left && progress.fits) {
+    text += fmt::format(", about {} left", format_duration(*progress.time_left));
+  }
+  text += fmt::format("\n  {}\n", status.activity);
+  if (progress.deadline) {
+    text += fmt::format("  home by {}{}\n", format_time(*progress.deadline),
+                        progress.fits ? "" : "; the plan cannot fit, and will stop early");
+  }
+  if (!status.failures.empty() && status.failures.back() != status.activity) {
+    text += fmt::format("  {}; the latest: {}\n", counted(status.failures.size(), "failure"),
+                        status.failures.back());
+  }
+  if (!status.waiting.empty()) {
+    text += fmt::format("  waiting behind it: run {}\n", fmt::join(status.waiting, ", "));
+  }
+  return text;
+}
+
+std::string progress_line(const RunStatus& status, std::size_t width) {
+  constexpr int bar = 20;
+  const Progress& progress = status.progress;
+  const int filled = progress.time_left ? bar * progress.boots / std::max(1, progress.boots_expected) : bar;
+  const std::string line =
+      fmt::format("[{:.<{}}] boot {} of {}, {}: {}", std::string(filled, '#'), bar, progress.boots,
+                  progress.boots_expected,
+                  progress.time_left ? "about " + format_duration(*progress.time_left) + " left"
+                                     : std::string(phase_name(progress.phase)),
+                  join(split(status.activity), " "));
+  return printable(line.substr(0, width));
+}
+
+std::string status_json(const std::optional<RunStatus>& status) {
+  nlohmann::ordered_json document{{"format", 1}, {"run", nullptr}, {"state", nullptr}};
+  if (status) {
+    const Progress& progress = status->progress;
+    document.update({{"run", progress.run},
+                     {"name", status->name},
+                     {"state", phase_name(progress.phase)},
+                     {"activity", status->activity},
+                     {"boots", progress.boots},
+                     {"boots_expected", progress.boots_expected},
+                     {"seconds_left", nullptr},
+                     {"fits_deadline", progress.fits},
+                     {"waiting", status->waiting},
+                     {"failures", status->failures}});
+    if (progress.time_left) {
+      document["seconds_left"] = std::lround(to_seconds(*progress.time_left));
+    }
+  }
+  return document.dump(-1, ' ', true, nlohmann::json::error_handler_t::replace) + "\n";
+}
+
+std::optional<std::string> narration(const State& state, const Event& event) {
+  if (const event::Verified* const found = findings_in(event); found != nullptr && state.boot.trial) {
+    return fmt::format("boot {} of {}: {} verified, PTI {}", state.reboots, progress_of(state).boots_expected,
+                       config_name(state, *state.boot.trial),
+                       !found->pti   ? "unknown"
+                       : *found->pti ? "on"
+                                     : "off");
+  }
+  if (const auto* const warned = std::get_if<event::Warned>(&event)) {
+    return "warning: " + warned->text;
+  }
+  if (std::holds_alternative<event::BenchmarkBegan>(event) || std::holds_alternative<event::Armed>(event) ||
+      std::holds_alternative<event::BuildBegan>(event)) {
+    return activity_of(state);
+  }
+  if (std::holds_alternative<event::Closed>(event)) {
+    return fmt::format("run {} {} after {}. Its report: bootsift report {}", state.id,
+                       state.phase == Phase::done ? "is done" : phase_name(state.phase),
+                       counted(state.reboots, "boot"), state.id);
+  }
+  return std::nullopt;
+}
+
+std::string login_notice(const State& state) {
+  const std::string run = fmt::format("bootsift: run {}", state.id);
+  if (state.closed) {
+    return fmt::format("{} is over: {}. Its report is ready: bootsift report {}\n", run,
+                       phase_name(state.phase), state.id);
+  }
+  if (state.phase == Phase::paused) {
+    return run + " is paused. To carry on: sudo bootsift continue\n";
+  }
+  return run +
+         " is going. The machine will reboot without asking, and work here disturbs it.\n"
+         "To look: bootsift status. To stop: sudo bootsift pause\n";
+}
+
+}  // namespace bootsift

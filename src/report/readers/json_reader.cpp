@@ -1,0 +1,194 @@
+#include <algorithm>
+#include <nlohmann/json.hpp>
+
+#include "core/base/error.hpp"
+#include "report/analysis/analysis.hpp"
+#include "report/readers/readers.hpp"
+
+namespace bootsift {
+namespace {
+
+using Json = nlohmann::json;
+
+template <typename Value>
+std::optional<Value> optional_field(const Json& object, const char* key) {
+  return object.contains(key) && !object.at(key).is_null() ? std::optional(object.at(key).get<Value>())
+                                                           : std::nullopt;
+}
+
+std::string text_field(const Json& object, const char* key) {
+  return optional_field<std::string>(object, key).value_or("");
+}
+
+/// A count or a time, held to a range in which no sum of them overflows.
+std::optional<std::int64_t> whole_field(const Json& object, const char* key, double most) {
+  const auto number = optional_field<double>(object, key);
+  if (number && (*number < 0 || *number > most)) {
+    throw InputError("'{}' is {}, which is out of range. Make the report anew.", key, *number);
+  }
+  return number ? std::optional(static_cast<std::int64_t>(*number)) : std::nullopt;
+}
+
+int count_field(const Json& object, const char* key) {
+  return static_cast<int>(whole_field(object, key, 2e6).value_or(0));
+}
+
+std::optional<Timestamp> time_field(const Json& object, const char* key) {
+  const auto seconds = whole_field(object, key, 1e11);
+  return seconds ? std::optional(Timestamp(std::chrono::seconds(*seconds))) : std::nullopt;
+}
+
+Metric own_metric(const Json& entry) {
+  return {entry.at("benchmark"), entry.at("metric"), entry.at("unit"),
+          entry.at("better") == "higher" ? Better::higher : Better::lower, entry.at("judged")};
+}
+
+void read_own_samples(const Json& entry, std::size_t config, Collector& results) {
+  const Metric named = own_metric(entry);
+  const std::size_t metric = results.metric(named);
+  for (const auto& stored : entry.at("boots")) {
+    BootSamples boot{count_field(stored, "boot")};
+    stored.at("values").get_to(boot.values);
+    boot.is_lone = optional_field<bool>(stored, "lone").value_or(false);
+    if (stored.contains("mean")) {
+      boot.summary = {stored.at("mean"), stored.at("se"), count_field(stored, "n")};
+    }
+    if (boot.values.empty()) {
+      throw InputError("a boot has no values. Make the report anew.");
+    }
+    scale_boot(boot, results.factor(named));
+    // A report of an earlier release can have one boot's samples under two units.
+    BootSamples& gathered = results.boot(config, metric, boot.boot);
+    boot.values.insert(boot.values.begin(), gathered.values.begin(), gathered.values.end());
+    gathered = std::move(boot);
+  }
+}
+
+void read_own_config(const Json& entry, Collector& results) {
+  const std::size_t index = results.config(entry.at("name"));
+  ConfigResult& config = results.at(index);
+  config.kernel = text_field(entry, "kernel");
+  config.flags = text_field(entry, "flags");
+  config.problem = text_field(entry, "problem");
+  config.last_words = text_field(entry, "last_words");
+  config.boots = count_field(entry, "boots");
+  config.pti = optional_field<bool>(entry, "pti");
+  for (const auto status : {ConfigStatus::measured, ConfigStatus::failed_to_boot, ConfigStatus::mismatch,
+                            ConfigStatus::skipped}) {
+    config.status = text_field(entry, "status") == status_name(status) ? status : config.status;
+  }
+  config.is_broken =
+      optional_field<bool>(entry, "broken").value_or(config.status == ConfigStatus::failed_to_boot);
+  for (const auto& [axis, value] : entry.at("axes").items()) {
+    config.axes.emplace_back(axis, value.get<std::string>());
+  }
+  for (const auto& failure : entry.at("failures")) {
+    config.failures.push_back({failure.at("benchmark"), failure.at("reason"), count_field(failure, "boots")});
+  }
+  entry.at("vulnerabilities").get_to(config.facts.vulnerabilities);
+  for (const auto& [name, value] : entry.items()) {
+    if (value.is_string() &&
+        !is_one_of(name, {"name", "kernel", "flags", "status", "problem", "last_words"})) {
+      config.facts.system[name] = value.get<std::string>();
+    }
+  }
+  if (config.facts.system == std::map<std::string, std::string>{{"smt", "unknown"}}) {
+    config.facts.system.clear();
+  }
+  for (const auto& samples : entry.at("samples")) {
+    read_own_samples(samples, index, results);
+  }
+}
+
+void read_own_report(const Json& report, Collector& results) {
+  if (report.at("format") != json_report_format) {
+    throw InputError("it is a report of another format than {}. Use a newer bootsift.", json_report_format);
+  }
+  ReportInput& input = results.input();
+  input.name = text_field(report, "name");
+  input.run = report.at("run").is_null() ? std::nullopt : std::optional(count_field(report, "run"));
+  input.state = text_field(report, "state");
+  input.reason = text_field(report, "reason");
+  input.method = text_field(report, "method");
+  input.boots = count_field(report, "boots");
+  input.started = time_field(report, "started");
+  input.ended = time_field(report, "ended");
+  report.at("warnings").get_to(input.warnings);
+  input.design = checked_design(report.at("margin_percent"), report.at("looks").get<std::vector<double>>(),
+                                count_field(report, "planned_looks"));
+  // In this order, which may not be that of the first config's samples.
+  for (const auto& entry : report.at("metrics")) {
+    results.metric(own_metric(entry));
+  }
+  for (const auto& config : report.at("configs")) {
+    read_own_config(config, results);
+  }
+}
+
+void read_hyperfine_command(const Json& entry, std::size_t config, const std::string& benchmark,
+                            Collector& results) {
+  const auto times = entry.at("times").get<std::vector<double>>();
+  std::vector<double> sound;
+  for (std::size_t run = 0; run < times.size(); ++run) {
+    if (!entry.contains("exit_codes") || entry.at("exit_codes").at(run) == 0) {
+      sound.push_back(times[run]);
+    }
+  }
+  if (sound.size() < times.size()) {
+    results.input().warnings.push_back(fmt::format("{} failed in {} of {} under {}, which are left out.",
+                                                   benchmark, times.size() - sound.size(),
+                                                   counted(times.size(), "run"), results.at(config).name));
+  }
+  if (sound.empty()) {
+    return;
+  }
+  results.add_lone_boot(config, results.metric({benchmark, "elapsed", "s", Better::lower})).values = sound;
+  for (const char* const part : {"user", "system"}) {
+    if (const auto mean = optional_field<double>(entry, part)) {
+      results.add_lone_boot(config, results.metric({benchmark, part, "s", Better::lower, false})).values = {
+          *mean};
+    }
+  }
+}
+
+/// Beside other files, each command is a benchmark. Alone, the commands are what is being compared.
+void read_hyperfine(const ResultFile& file, const Json& commands, Collector& results) {
+  const bool as_configs = file.is_alone && commands.size() > 1;
+  std::map<std::string, int> repeats;
+  for (const auto& entry : commands) {
+    std::string command = entry.at("command");
+    // A parameter may be used only in --prepare.
+    const auto is_same = [&](const Json& other) { return other.at("command") == entry.at("command"); };
+    if (std::ranges::count_if(commands, is_same) > 1) {
+      command += fmt::format(" #{}", ++repeats[command]);
+    }
+    read_hyperfine_command(entry, results.config(as_configs ? command : file.name),
+                           as_configs ? file.name : command, results);
+  }
+}
+
+}  // namespace
+
+bool read_json_results(const ResultFile& file, Collector& results) {
+  const auto start = file.text.find_first_not_of(" \t\r\n");
+  if (start == std::string::npos || file.text[start] != '{') {
+    return false;
+  }
+  try {
+    const Json document = Json::parse(file.text);
+    if (document.contains("configs")) {
+      read_own_report(document, results);
+    } else if (document.contains("results")) {
+      read_hyperfine(file, document.at("results"), results);
+    } else {
+      return false;
+    }
+    return true;
+  } catch (const Json::parse_error& error) {
+    throw InputError("its JSON is cut off or damaged, at byte {}. Get the whole file.", error.byte);
+  } catch (const Json::exception& error) {
+    throw InputError("it is not as bootsift or hyperfine writes it: {}. Export it again.", error.what());
+  }
+}
+
+}  // namespace bootsift

@@ -1,0 +1,103 @@
+#include "report/writers/page.hpp"
+
+#include <algorithm>
+#include <numeric>
+
+namespace bootsift {
+namespace {
+
+constexpr std::size_t column_gap = 2;
+
+/// The columns that a byte of UTF-8 adds. Everything from U+3000 on counts as wide, which errs towards
+/// shorter lines.
+std::size_t byte_columns(char letter) {
+  const auto byte = static_cast<unsigned char>(letter);
+  if ((byte & 0xc0) == 0x80) {
+    return 0;
+  }
+  return byte >= 0xe3 ? 2 : 1;
+}
+
+std::size_t text_columns(std::string_view text) {
+  return std::transform_reduce(text.begin(), text.end(), std::size_t{0}, std::plus{}, byte_columns);
+}
+
+/// At least one line, of printable text. Only a word longer than a whole line is broken.
+Strings wrapped(std::string_view text, std::size_t width) {
+  Strings lines(1);
+  std::size_t used = 0;
+  for (const auto& raw : split(text)) {
+    const std::string word = printable(raw);
+    if (used > 0 && used + 1 + text_columns(word) > width) {
+      lines.emplace_back();
+      used = 0;
+    }
+    for (const char letter : used > 0 ? " " + word : word) {
+      if (used + byte_columns(letter) > width) {
+        lines.emplace_back();
+        used = 0;
+      }
+      lines.back() += letter;
+      used += byte_columns(letter);
+    }
+  }
+  return lines;
+}
+
+std::vector<std::size_t> fitted_widths(const std::vector<Strings>& rows, std::size_t count) {
+  std::vector<std::size_t> widths(count);
+  for (const auto& row : rows) {
+    for (std::size_t i = 0; i < count; ++i) {
+      widths[i] = std::max(widths[i], std::min(Page::width, text_columns(printable(row.at(i)))));
+    }
+  }
+  while (std::accumulate(widths.begin(), widths.end(), count * column_gap) > Page::width) {
+    --*std::ranges::max_element(widths);
+  }
+  return widths;
+}
+
+}  // namespace
+
+void Page::gap() {
+  if (!text_.empty() && !text_.ends_with("\n\n")) {
+    text_ += '\n';
+  }
+}
+
+void Page::paragraph(std::string_view text, std::string_view lead, std::size_t hang) {
+  const bool fits = lead.size() + text_columns(printable(text)) <= width;
+  std::string margin(lead);
+  for (const auto& line : wrapped(text, width - std::max(lead.size(), fits ? 0 : hang))) {
+    text_ += margin + line + '\n';
+    margin.assign(hang, ' ');
+  }
+}
+
+void Page::table(const std::vector<Strings>& rows, std::string_view alignment) {
+  const auto widths = fitted_widths(rows, alignment.size());
+  for (const auto& row : rows) {
+    std::vector<Strings> cells;
+    std::size_t height = 0;
+    // A long name reads better on a line of its own than in a narrow column.
+    const bool name_is_long = text_columns(printable(row[0])) > widths[0];
+    if (name_is_long) {
+      paragraph(row[0], "  ", 2 * column_gap);
+    }
+    for (std::size_t i = 0; i < widths.size(); ++i) {
+      cells.push_back(wrapped(i == 0 && name_is_long ? "" : row[i], widths[i]));
+      height = std::max(height, cells.back().size());
+    }
+    for (std::size_t level = 0; level < height; ++level) {
+      std::string line;
+      for (std::size_t i = 0; i < widths.size(); ++i) {
+        const std::string cell = level < cells[i].size() ? cells[i][level] : "";
+        const std::string padding(widths[i] - text_columns(cell), ' ');
+        line.append(column_gap, ' ').append(alignment[i] == 'r' ? padding + cell : cell + padding);
+      }
+      text_ += line.substr(0, line.find_last_not_of(' ') + 1) + '\n';
+    }
+  }
+}
+
+}  // namespace bootsift

@@ -1,0 +1,332 @@
+#include "run/check/proposal.hpp"
+
+#include <algorithm>
+#include <random>
+
+#include "core/base/error.hpp"
+#include "core/kernel/flag_check.hpp"
+#include "core/state/forecast.hpp"
+#include "machine/bench/tuning.hpp"
+#include "machine/boot/safety.hpp"
+#include "machine/boot/service.hpp"
+#include "machine/loaders/detect.hpp"
+#include "machine/loaders/kernels.hpp"
+#include "machine/loaders/modules.hpp"
+#include "machine/plan/requirements.hpp"
+#include "machine/probes/facts.hpp"
+#include "machine/system/account.hpp"
+#include "machine/system/mounts.hpp"
+#include "run/check/build_checks.hpp"
+#include "run/check/expectation.hpp"
+#include "run/check/hazards.hpp"
+#include "run/check/subjects.hpp"
+#include "run/store/run_reader.hpp"
+
+namespace bootsift {
+namespace {
+
+void require_lasting(const Machine& machine, const fs::path& path, std::string_view what,
+                     Findings& findings) {
+  const auto mount = mount_of(machine, path);
+  if (machine.is_real() &&
+      (is_within(path, "/tmp") || (mount && is_one_of(mount->type, {"tmpfs", "ramfs"})))) {
+    add_once(findings.refusals,
+             fmt::format("{} is in {}, which a reboot would wipe. Move it to a directory that "
+                         "lasts, such as your home.",
+                         what, path.string()));
+  }
+}
+
+/// Root will run what it finds there after the next boot, with nobody watching.
+void require_guarded(const Machine& machine, const fs::path& directory, std::string_view what,
+                     Findings& findings) {
+  boost::system::error_code unknown;
+  const bool open_to_all =
+      is_present(directory) && (fs::status(directory, unknown).permissions() & fs::others_write) != 0;
+  if (machine.is_real() && (open_to_all || is_within(directory, "/tmp"))) {
+    add_once(findings.refusals,
+             fmt::format("{} is {}, where any user can put programs for root to run. Use a directory "
+                         "of your own.",
+                         what, directory.string()));
+  }
+}
+
+void inspect_flags(const Machine& machine, const Plan& plan, const RunSpec& spec, Findings& findings) {
+  const std::string architecture = read_architecture(machine);
+  for (const auto& word : spec.recipe.inherited) {
+    if (const Words followed{word, "next"}; parse_words(format_words(followed)) != followed) {
+      findings.refusals.push_back(fmt::format(
+          "`{}` on the home line leaves a quote open, and would swallow a trial's flags. Close the quote.",
+          word));
+    }
+  }
+  for (const auto& word : plan.boot.unchecked_flags ? Words{} : spec.recipe.varied) {
+    if (const auto fault = flag_fault(word, architecture)) {
+      findings.refusals.push_back(*fault + " To boot it anyway, set [boot] unchecked_flags = true.");
+    }
+  }
+  const bool has_meltdown =
+      machine.fact("/sys/devices/system/cpu/vulnerabilities/meltdown") != "Not affected";
+  std::map<std::tuple<std::string, Strings, Words>, const Config*> alike;
+  for (const auto& config : spec.configs) {
+    const auto [first, is_new] = alike.try_emplace(
+        {config.kernel.image, config.kernel.initrds, effective_flags(config.flags, has_meltdown)}, &config);
+    if (!is_new && !config.build && first->second->flags != config.flags) {
+      findings.warnings.push_back(fmt::format(
+          "'{}' and '{}' cannot differ: their flags mean the same{}", first->second->name, config.name,
+          has_meltdown
+              ? ""
+              : fmt::format(" on this CPU, which has no Meltdown. To measure PTI here, force it with {}",
+                            architecture == "aarch64" ? "kpti=1" : "pti=on")));
+    }
+  }
+}
+
+/// Like any varied word, one config's `root=` takes the inherited one from all the others.
+void inspect_roots(const RunSpec& spec, Findings& findings) {
+  const bool is_varied = last_value(spec.recipe.varied, "root") && last_value(spec.home.line, "root");
+  for (const auto& config : spec.configs) {
+    if (is_varied && !last_value(config.flags, "root")) {
+      findings.refusals.push_back(
+          fmt::format("another config sets root=, so '{}' would have none. Give it one too.", config.name));
+    }
+  }
+}
+
+/// Nothing if there is none to use, which is then among the refusals.
+std::unique_ptr<Loader> inspected_loader(const Machine& machine, const Plan& plan, Proposal& proposal) {
+  try {
+    BootSettings settings = plan.boot;
+    const Detection found =
+        settings.method == "auto" ? detect_loader(machine) : Detection{settings.method, "the plan says so"};
+    proposal.spec.method = settings.method = found.method;
+    proposal.method_reason = found.reason;
+    if (settings.method == "systemd-boot" && !settings.watchdog_start.empty()) {
+      proposal.findings.refusals.emplace_back("systemd-boot cannot start a watchdog. Remove watchdog_start.");
+    }
+    if (settings.method == "kexec" && !settings.reboot.empty()) {
+      proposal.findings.notes.emplace_back(
+          "The plan's `reboot` must start the loaded kernel when BOOTSIFT_KEXEC is 1.");
+    }
+    auto loader = make_loader(machine, settings, plan.origin);
+    loader->inspect(proposal.findings);
+    return loader;
+  } catch (const Error& error) {
+    const bool needs_root = machine.is_real() && ::geteuid() != 0;
+    proposal.findings.refusals.push_back(
+        error.what() +
+        std::string(needs_root ? "\nThe boot loader's files may be root's alone. Run this with sudo." : ""));
+    return nullptr;
+  }
+}
+
+void inspect_machine(const Machine& machine, const BootSettings& settings, Findings& findings) {
+  Service(machine, settings).inspect(findings);
+  findings.files.push_back(machine.name_of(machine.state_directory()).string() + "/");
+  inspect_encryption(machine, findings);
+  for (const auto& wait : findings.waits_for_person) {
+    if (settings.attended) {
+      findings.not_survived.push_back("every boot: " + wait);
+    } else {
+      findings.refusals.push_back(wait +
+                                  ", or set [boot] attended = true if someone will be at the machine.");
+    }
+  }
+}
+
+/// A benchmark's own commands have `requires`, and a build's run in a checkout that is not there yet.
+void inspect_commands(const Plan& plan, Findings& findings) {
+  std::vector<std::pair<std::string, std::string>> commands{
+      {"[boot] arm", plan.boot.arm},
+      {"[boot] disarm", plan.boot.disarm},
+      {"[boot] armed", plan.boot.armed},
+      {"[boot] reboot", plan.boot.reboot},
+      {"[boot] watchdog_stop", plan.boot.watchdog_stop}};
+  for (const auto& [name, command] : plan.hooks.commands) {
+    commands.emplace_back("[hooks] " + name, command);
+  }
+  for (const auto& benchmark : plan.benchmarks) {
+    if (benchmark.is_test) {
+      commands.emplace_back("[bisect] test", benchmark.command);
+    }
+  }
+  for (const auto& row : plan.rows) {
+    commands.emplace_back("[[config]] setup", row.setup);
+  }
+  for (const auto& [key, command] : commands) {
+    if (const auto program = missing_program(command, plan.origin)) {
+      add_once(findings.refusals,
+               fmt::format(
+                   "{} runs {}, which is missing or not executable. Paths start from the plan's directory. "
+                   "Install it, or change the plan.",
+                   key, *program));
+    }
+  }
+}
+
+void inspect_plan(const Machine& machine, const Plan& plan, Findings& findings) {
+  inspect_commands(plan, findings);
+  require_lasting(machine, plan.origin.directory, "the plan", findings);
+  require_lasting(machine, own_binary().parent_path(), "bootsift", findings);
+  if (!plan.build.repo.empty()) {
+    require_lasting(machine, plan.build.repo, "the repository", findings);
+  }
+  for (const auto& fault : tuning_faults(machine, plan.measure.tuning)) {
+    findings.refusals.push_back(fault);
+  }
+  require_lasting(machine, machine.state_directory(), "the state", findings);
+  require_guarded(machine, own_binary().parent_path(), "bootsift's directory", findings);
+  require_guarded(machine, plan.origin.directory, "the plan's directory", findings);
+  for (const auto& directory : split(plan.origin.env.at("PATH"), ":")) {
+    require_guarded(machine, directory, "a directory on the PATH", findings);
+  }
+  for (const auto& benchmark : plan.benchmarks) {
+    if (const auto refusal = missing_program_refusal(benchmark, plan.origin)) {
+      findings.refusals.push_back(*refusal);
+    }
+    if (!benchmark.user.empty() && !find_account(benchmark.user)) {
+      findings.refusals.push_back(
+          fmt::format("the benchmark '{}' is to run as '{}', and there is no such user. Add "
+                      "the user, or change the plan.",
+                      benchmark.name, benchmark.user));
+    }
+  }
+}
+
+void inspect_configs(const Machine& machine, const RunSpec& spec, const Loader* loader, Findings& findings) {
+  const std::string longest_marker = "9999-99999-" + spec.token;
+  Strings seen;
+  for (const auto& config : spec.configs) {
+    if (loader != nullptr) {
+      loader->inspect({config.kernel, trial_line(spec.recipe, config.flags, longest_marker)}, findings);
+    }
+    if (config.build) {
+      continue;
+    }
+    if (const std::string files = config.kernel.image + join(config.kernel.initrds, " ");
+        !is_one_of(files, seen)) {
+      seen.push_back(files);
+      if (auto fault = broken_file(config.kernel); fault || (fault = cut_initrd(config.kernel))) {
+        findings.refusals.push_back(*fault + ". Install that kernel again, or take it out of the plan.");
+      }
+      for (const auto& initrd : config.kernel.initrds) {
+        require_lasting(machine, initrd, "an initrd", findings);
+      }
+      require_lasting(machine, config.kernel.image, "a kernel", findings);
+      if (const auto fault = missing_modules(machine, spec.home, config.kernel.release)) {
+        findings.refusals.push_back(*fault + ".");
+      }
+      inspect_modules(machine, config.kernel.release, findings);
+    }
+  }
+}
+
+void count_boots(const Plan& plan, Proposal& proposal) {
+  constexpr int bisection_cap = 1000;
+  RunSpec& spec = proposal.spec;
+  const auto configs = static_cast<std::int64_t>(spec.configs.size());
+  const Goal goal = make_goal(plan.measure, spec.benchmarks);
+  proposal.boots =
+      1 + (spec.bisect ? usual_bisection_trials(*spec.bisect) : static_cast<int>(configs * goal.boots));
+  proposal.most_boots = spec.bisect ? proposal.boots : 1 + static_cast<int>(configs * goal.most_boots());
+  // Room for every trial to be tried twice, and for every benchmark to crash every config twice.
+  const auto roomy = 2 * proposal.most_boots + 4 * configs * std::ssize(spec.benchmarks) + 20;
+  spec.max_reboots = plan.measure.max_reboots.value_or(
+      spec.bisect ? bisection_cap : static_cast<int>(std::min<std::int64_t>(roomy, 1'000'000)));
+}
+
+void estimate_time(Proposal& proposal) {
+  const State fresh{.spec = proposal.spec};
+  proposal.time = time_for_trials(fresh, proposal.boots - 1);
+  proposal.most_time = time_for_trials(fresh, proposal.most_boots - 1);
+  const auto& deadline = proposal.spec.deadline;
+  if (deadline && proposal.spec.not_before.value_or(wall_clock()) + proposal.time > *deadline) {
+    proposal.findings.cautions.push_back(
+        fmt::format("the plan cannot fit before its deadline, {}: it needs at least {}. It will stop early, "
+                    "with fewer boots. Use fewer configs or benchmarks, or a later deadline",
+                    format_time(*deadline), format_duration(proposal.time)));
+  }
+}
+
+LineRecipe recipe_for(const Machine& machine, const Plan& plan, const RunSpec& spec, Findings& findings) {
+  Words varied;
+  for (const auto& config : spec.configs) {
+    varied.insert(varied.end(), config.flags.begin(), config.flags.end());
+  }
+  Words common = safety_flags(machine, plan.boot, spec.home.line, varied);
+  for (const auto& mask : plan.measure.hold_timers ? timer_masks(machine) : Words{}) {
+    common.push_back(mask);
+  }
+  LineRecipe recipe = make_recipe(spec.home.line, plan.remove, varied, common);
+  for (const auto& word : spec.home.line) {
+    if (!is_one_of(word, recipe.inherited) && !is_removed(word, plan.remove)) {
+      add_once(findings.notes,
+               fmt::format("'{}' on the home line fights a flag under test, and is dropped from "
+                           "every config.",
+                           word));
+    }
+  }
+  return recipe;
+}
+
+}  // namespace
+
+Home find_home(const Machine& machine) {
+  const Words line = parse_words(machine.command_line());
+  const auto marker = last_value(line, marker_name);
+  if (!marker) {
+    return {machine.release(), owners_words(line), uses_modules(machine)};
+  }
+  const RunReader reader(machine);
+  const int run = run_of_marker(*marker).value_or(0);
+  if (std::ranges::count(reader.runs(), run) > 0) {
+    if (const RunSpec spec = reader.load(run).spec; marker->ends_with(spec.token)) {
+      return spec.home;
+    }
+  }
+  throw Error(
+      "this boot is a trial of a run that is no longer stored, so the machine's own flags are not known. "
+      "Reboot to go home first.");
+}
+
+Proposal propose(const Machine& machine, const Plan& plan, std::optional<Timestamp> not_before) {
+  Proposal proposal{.spec = {.name = plan.name,
+                             .home = find_home(machine),
+                             .measure = plan.measure,
+                             .token = fmt::format("{:08x}", std::random_device()()),
+                             .reader = sudo_user()}};
+  RunSpec& spec = proposal.spec;
+  Findings& findings = proposal.findings;
+
+  const auto loader = inspected_loader(machine, plan, proposal);
+  inspect_machine(machine, plan.boot, findings);
+
+  resolve_subjects(machine, plan, proposal);
+  inspect_builds(machine, plan, proposal);
+  spec.not_before = not_before;
+  spec.deadline = parse_moment(plan.measure.deadline, not_before.value_or(wall_clock()));
+  spec.expected = expectation_for(machine, plan);
+  if (plan.bisect && plan.bisect->ignores_benchmarks) {
+    findings.warnings.emplace_back(
+        "[bisect] names no benchmark, so bad means \"does not boot\", and none will be run");
+  }
+  if (spec.configs.size() == 1) {
+    findings.warnings.emplace_back("the plan has one config, so there is nothing to compare it with");
+  }
+  for (const auto& benchmark : plan.benchmarks) {
+    spec.benchmarks.push_back(benchmark.name);
+  }
+  spec.recipe = recipe_for(machine, plan, spec, findings);
+  inspect_survival(machine, plan.boot, spec.recipe, findings);
+  inspect_flags(machine, plan, spec, findings);
+  inspect_roots(spec, findings);
+  inspect_plan(machine, plan, findings);
+  inspect_configs(machine, spec, loader.get(), findings);
+
+  count_boots(plan, proposal);
+  estimate_time(proposal);
+  spec.warnings = findings.warnings;
+  return proposal;
+}
+
+}  // namespace bootsift

@@ -1,0 +1,31 @@
+#pragma once
+
+#include "core/model/findings.hpp"
+#include "core/state/events.hpp"
+#include "machine/system/machine.hpp"
+
+namespace bootsift {
+
+/// What starting a plan on this machine would mean.
+struct Proposal {
+  RunSpec spec;
+  Findings findings;
+  /// Why `spec.method` is the loader.
+  std::string method_reason;
+  /// Reboots if nothing goes wrong, and their time: with clear results, and with doubt to the end.
+  int boots = 0;
+  int most_boots = 0;
+  Duration time{};
+  Duration most_time{};
+  /// Patches and kconfigs to copy into the run, by name.
+  std::map<std::string, std::string> inputs;
+};
+
+/// Changes nothing. A plan that names what the machine does not have is an InputError.
+Proposal propose(const Machine& machine, const Plan& plan,
+                 std::optional<Timestamp> not_before = std::nullopt);
+
+/// The boot that this is or, in a trial, the one that its run began under.
+Home find_home(const Machine& machine);
+
+}  // namespace bootsift

@@ -1,0 +1,23 @@
+#pragma once
+
+#include "core/state/loop.hpp"
+#include "machine/system/machine.hpp"
+
+namespace bootsift {
+
+/// What keeps a number from being given the wrong label: each of these reads the machine back.
+
+/// Why a config can no longer be booted as it was. Files are stamped when this first meets them.
+std::optional<event::Withdrawn> check_kernel_files(const State& state, std::size_t config,
+                                                   Recorder& recorder);
+
+/// How the kernel of this trial is not the one that was meant, beyond its release and command line.
+std::optional<std::string> kernel_mismatch(const Machine& machine, const State& state);
+
+/// The facts of this trial as they are now, and whether its flags are still in force.
+event::Verified read_back_trial(const Machine& machine, const State& state,
+                                const std::string& work_directory);
+
+const Config& trial_config(const State& state);
+
+}  // namespace bootsift

@@ -1,0 +1,277 @@
+#include "run/queue/real_host.hpp"
+
+#include <algorithm>
+
+#include "core/base/error.hpp"
+#include "core/state/forecast.hpp"
+#include "core/state/variables.hpp"
+#include "machine/bench/session.hpp"
+#include "machine/bench/settle.hpp"
+#include "machine/bench/tuning.hpp"
+#include "machine/boot/last_words.hpp"
+#include "machine/boot/notices.hpp"
+#include "machine/boot/reboot.hpp"
+#include "machine/boot/safety.hpp"
+#include "machine/boot/service.hpp"
+#include "machine/kbuild/build_shell.hpp"
+#include "machine/kbuild/builder.hpp"
+#include "machine/loaders/kernels.hpp"
+#include "machine/plan/shell.hpp"
+#include "machine/probes/disturbance.hpp"
+#include "machine/probes/readback.hpp"
+#include "machine/system/signals.hpp"
+#include "machine/system/tree.hpp"
+#include "run/queue/hooks.hpp"
+#include "run/queue/inspection.hpp"
+#include "run/queue/program_watch.hpp"
+#include "run/queue/rescue.hpp"
+#include "run/store/run_files.hpp"
+#include "run/store/store.hpp"
+
+namespace bootsift {
+namespace {
+
+/// A benchmark's name as a file name. The number keeps two apart that differ only in punctuation.
+std::string folder_name(const std::string& name, std::size_t index) {
+  std::string folder = name.substr(0, 60);
+  std::ranges::replace_if(folder, [](unsigned char c) { return std::isalnum(c) == 0; }, '-');
+  return fmt::format("{}-{}", index + 1, folder);
+}
+
+/// Leaves a benchmark's session before a sample is recorded under a label that no longer holds.
+struct LabelBroken {
+  Event event;
+};
+
+bool has_sysctl_flag(const Config& config) {
+  return std::ranges::any_of(config.flags,
+                             [](const std::string& flag) { return flag.starts_with("sysctl"); });
+}
+
+}  // namespace
+
+RealHost::RealHost(const Machine& machine, Plan plan, const State& state, Observer& observer)
+    : machine_(machine),
+      plan_(std::move(plan)),
+      directory_(run_directory(machine, state.id)),
+      observer_(observer),
+      now_{machine.boot_id(), machine.release(), parse_words(machine.command_line())} {
+  if (!last_value(now_.line, marker_name)) {
+    return;
+  }
+  restore_safety_settings(machine_, state.spec.recipe.safety);
+  if (!plan_.boot.watchdog_stop.empty()) {
+    if (const Outcome outcome = run(plan_command(plan_.origin, plan_.boot.watchdog_stop, {}, 1min));
+        !outcome.succeeded()) {
+      observer_.say("warning: watchdog_stop " + outcome.describe());
+    }
+  }
+  if (plan_.boot.watchdog) {
+    watchdog_.emplace(machine_, plan_.boot.watchdog_timeout);
+  }
+}
+
+Now RealHost::look() {
+  now_.time = wall_clock();
+  return now_;
+}
+
+void RealHost::sleep(Duration duration) { sleep_for(duration); }
+
+Loader& RealHost::loader() {
+  if (!loader_) {
+    loader_ = make_loader(machine_, plan_.boot, plan_.origin);
+  }
+  return *loader_;
+}
+
+Disarmed RealHost::disarm() {
+  has_tidied_ = false;
+  const Disarmed known = disarm_and_confirm(loader());
+  has_tidied_ = true;
+  return known;
+}
+
+std::optional<event::Withdrawn> RealHost::check_files(const State& state, std::size_t config,
+                                                      Recorder& recorder) {
+  check_for_stop();
+  return check_kernel_files(state, config, recorder);
+}
+
+event::Verified RealHost::inspect(const State& state) {
+  if (const auto mismatch = kernel_mismatch(machine_, state)) {
+    return {.mismatch = *mismatch};
+  }
+  const bool ends_here = state.boot.trial.value().trial.benchmarks.empty();
+  return ends_here ? read_back_trial(machine_, state, plan_.origin.directory) : event::Verified{};
+}
+
+std::optional<std::string> RealHost::run_config_setup(const std::string& script, const State& state,
+                                                      Recorder& recorder) {
+  std::vector<ProgramWatch> watches;
+  for (const std::size_t benchmark : state.boot.trial.value().trial.benchmarks) {
+    watches.emplace_back(plan_, state, benchmark, recorder).begin_preparing();
+  }
+  Command command = plan_command(plan_.origin, script, run_variables(state), 10min);
+  command.leave_background = true;
+  const Outcome outcome = run(command);
+  std::ranges::for_each(watches, &ProgramWatch::end_preparing);
+  return outcome.succeeded() ? std::nullopt : std::optional("its `setup` " + outcome.describe());
+}
+
+event::Readied RealHost::ready(const State& state, Recorder& recorder) {
+  // The [[config]] rows are the last of the run's first configs.
+  const std::size_t row = state.boot.trial->trial.config + plan_.rows.size() - state.spec.configs.size();
+  if (row < plan_.rows.size() && !plan_.rows[row].setup.empty()) {
+    if (const auto failure = run_config_setup(plan_.rows[row].setup, state, recorder)) {
+      return {*failure};
+    }
+  }
+  if (!wait_for_quiet(machine_, std::min(state.spec.measure.settle, time_available(state, wall_clock())))) {
+    recorder.record(
+        event::Warned{"in some boots the machine was still busy when `settle` ran out. Find what runs "
+                      "after a boot, or raise [measure] settle"});
+  }
+  return {.found = read_back_trial(machine_, state, plan_.origin.directory)};
+}
+
+Event RealHost::measure(const State& state, Recorder& recorder) {
+  const std::size_t index = state.boot.open_benchmark.value();
+  const Benchmark& benchmark = plan_.benchmarks.at(index);
+  const std::string folder = folder_name(benchmark.name, index);
+  const auto taken = state.boot.samples.find(index);
+  const Tuning& tuning = state.spec.measure.tuning;
+  const auto is_long = state.is_long.find(index);
+  ProgramWatch programs(plan_, state, index, recorder);
+  bool prepares = !(benchmark.init + benchmark.setup + benchmark.prepare).empty();
+  const auto check_label = [&] {
+    if (const auto file = programs.changed_file()) {
+      throw LabelBroken{event::ProgramChanged{*file}};
+    }
+    // The benchmark's `setup` or a hook can override a sysctl too.
+    const Config& config = trial_config(state);
+    if (const auto fault =
+            has_sysctl_flag(config) ? flag_not_in_force(machine_, config.flags) : std::nullopt) {
+      throw LabelBroken{event::BenchmarkEnded{*fault, Trouble::mismatch}};
+    }
+  };
+  const auto before_execution = [&] {
+    if (std::exchange(prepares, !benchmark.prepare.empty())) {
+      programs.end_preparing();
+    }
+    check_label();
+    drop_caches(machine_, tuning);
+  };
+  const auto keep_sample = [&](const Sample& sample) {
+    check_label();
+    recorder.record_sample(sample);
+    programs.begin_preparing();
+  };
+  const Session session{
+      .origin = plan_.origin,
+      .variables = run_variables(state),
+      .logs = directory_ / "output" / fmt::format("boot-{}", state.reboots) / folder,
+      .scratch = make_scratch(directory_, folder, state.spec.reader),
+      .needs_init = !state.initialised_benchmarks.contains(index),
+      .samples_taken = taken == state.boot.samples.end() ? 0 : taken->second,
+      .is_long = is_long == state.is_long.end() ? std::nullopt : std::optional(is_long->second),
+      .known_metrics = state.evidence.results.metrics,
+      .words_file = directory_ / "output" / "units" / folder,
+      .test_should_pass = state.spec.bisect && state.boot.trial.value().trial.config ==
+                                                   (state.spec.bisect->settings.seeks_improvement ? 1 : 0),
+      .cpus = tuning.cpus,
+      .time_limit = time_available(state, wall_clock()),
+      .before_execution = before_execution,
+      .on_initialised = [&] { recorder.record(event::Initialised{}); },
+      .on_sample = keep_sample};
+  const Tuned tuned(machine_, tuning);
+  const DisturbanceMeter meter(machine_);
+  SessionFailure failure;
+  try {
+    programs.begin_preparing();
+    failure = run_session(benchmark, session).value_or(SessionFailure{});
+  } catch (const LabelBroken& broken) {
+    return broken.event;
+  }
+  for (const auto& disturbance : meter.disturbances()) {
+    recorder.record(
+        event::Warned{fmt::format("under {}, {}", session.variables.at("BOOTSIFT_CONFIG"), disturbance)});
+  }
+  if (failure.trouble == Trouble::deadline) {
+    return event::Stopped{};
+  }
+  return event::BenchmarkEnded{failure.reason, failure.trouble};
+}
+
+std::optional<event::BuildEnded> RealHost::build(const State& state) {
+  const auto [config, from_scratch] = state.boot.open_build.value();
+  const Duration available = time_available(state, wall_clock());
+  try {
+    const Build built = build_kernel(machine_, plan_,
+                                     {.spec = state.evidence.configs.at(config).build.value(),
+                                      .inputs = directory_ / "inputs",
+                                      .log = build_log(directory_, config),
+                                      .from_scratch = from_scratch,
+                                      .limit = std::min(plan_.build.timeout, available),
+                                      .reader = state.spec.reader,
+                                      .installed = installed_releases(machine_)});
+    Kernel kernel{.release = trim(read_file(built.directory / "release")),
+                  .image = (built.directory / "vmlinuz").string(),
+                  .fingerprint = fingerprint_of(built.directory / "vmlinuz")};
+    if (const auto fault = broken_file(kernel)) {
+      remove_tree(built.directory);
+      throw BuildFault("{}", *fault);
+    }
+    if (is_present(built.directory / "initrd")) {
+      kernel.initrds = with_microcode({(built.directory / "initrd").string()},
+                                      readable_entries(machine_, plan_.boot.method));
+    }
+    if (const auto fault = broken_file(kernel)) {
+      // The build is sound, so this is the microcode of the default entry, and no fault of the source.
+      throw Error("{}. Mend the default boot entry, and run `bootsift continue`.", *fault);
+    }
+    return event::BuildEnded{"", kernel, built.identity, built.was_kept};
+  } catch (const BuildTimeout& timeout) {
+    return available < plan_.build.timeout ? std::nullopt : std::optional(event::BuildEnded{timeout.what()});
+  } catch (const BuildFault& fault) {
+    return event::BuildEnded{fault.what()};
+  }
+}
+
+std::string RealHost::last_words(const State& state) {
+  return take_last_words(machine_, state.lost_trial.value().marker,
+                         directory_ / "output" / fmt::format("last-words-{}.txt", state.reboots));
+}
+
+std::optional<std::string> RealHost::hook(const State& state, const std::string& name,
+                                          const Variables& variables) {
+  return run_hook(plan_, state, directory_, name, variables);
+}
+
+void RealHost::prepare_to_arm(const State& state) {
+  if (state.armings == 0) {
+    // The run before it in the queue may have had other settings.
+    Service(machine_, plan_.boot).enable();
+  }
+  has_tidied_ = false;
+  write_ticket(machine_, plan_);
+  note_crash_records(machine_);
+}
+
+void RealHost::announce_reboot(const State& state) {
+  if (plan_.boot.grace > 0ms) {
+    const std::string message =
+        fmt::format("run {} reboots this machine in {}. To stop it: sudo bootsift pause", state.id,
+                    format_duration(plan_.boot.grace));
+    observer_.say(message);
+    tell_everyone(machine_, "bootsift: " + message);
+  }
+  sleep_for(plan_.boot.grace);
+}
+
+void RealHost::reboot(Destination destination) {
+  request_reboot(machine_, plan_.boot, plan_.origin, destination,
+                 [&](const std::string& news) { observer_.say(news); });
+}
+
+}  // namespace bootsift

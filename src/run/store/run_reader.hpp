@@ -1,0 +1,32 @@
+#pragma once
+
+#include "core/state/progress.hpp"
+#include "run/store/store.hpp"
+
+namespace bootsift {
+
+/// The runs as this user may see them: everything for root, their own runs for whoever started one through
+/// sudo, and only the progress of the rest.
+class RunReader {
+ public:
+  explicit RunReader(const Machine& machine);
+
+  /// Changes with every write to the state, and opens nothing.
+  static std::string version(const Machine& machine);
+
+  /// As the Store's.
+  [[nodiscard]] std::vector<int> runs() const;
+  [[nodiscard]] std::vector<int> queue() const;
+
+  [[nodiscard]] bool may_read(int run) const;
+  /// Throws an Error for a run that this user may not read.
+  [[nodiscard]] State load(int run) const;
+  /// As last published. For a run that this user may read, progress_of() its state is newer.
+  [[nodiscard]] Progress published_progress(int run) const;
+
+ private:
+  Machine machine_;
+  std::optional<Store> store_;
+};
+
+}  // namespace bootsift

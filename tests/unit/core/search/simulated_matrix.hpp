@@ -1,0 +1,65 @@
+#pragma once
+
+#include <cmath>
+#include <random>
+
+#include "core/search/matrix.hpp"
+#include "core/stats/comparison.hpp"
+
+namespace bootsift {
+
+/// A matrix played by the product's own scheduler, with Gaussian noise on the log scale.
+struct SimulatedMatrix {
+  /// By config and benchmark: the log of the true value.
+  std::vector<std::vector<double>> truth;
+  double boot_noise = 0.01;
+  double sample_noise = 0.01;
+  MeasureSettings measure;
+
+  Evidence evidence;
+  Goal goal;
+  int boots = 0;
+
+  void play(unsigned seed) {
+    Strings names;
+    for (std::size_t i = 0; i < truth.at(0).size(); ++i) {
+      names.push_back("b" + std::to_string(i));
+      evidence.results.metrics.push_back({.benchmark = names.back(), .better = Better::lower});
+    }
+    evidence.progress.assign(truth.size(), {std::vector<Attempts>(names.size())});
+    evidence.results.configs.resize(truth.size());
+    goal = make_goal(measure, names);
+    carry_on(seed);
+  }
+
+  void carry_on(unsigned seed) {
+    std::mt19937_64 random(seed);
+    std::normal_distribution<double> noise;
+    for (Choice choice; (choice = choose_in_matrix(evidence, goal), std::holds_alternative<Trial>(choice));) {
+      const Trial& trial = std::get<Trial>(choice);
+      ++boots;
+      for (const std::size_t benchmark : trial.benchmarks) {
+        const double level = truth[trial.config][benchmark] + boot_noise * noise(random);
+        BootSamples& boot =
+            evidence.results.configs[trial.config].samples[benchmark].emplace_back(BootSamples{boots});
+        while (boot.values.size() < 3) {
+          boot.values.push_back(std::exp(level + sample_noise * noise(random)));
+        }
+        ++evidence.progress[trial.config].benchmarks[benchmark].boots;
+        ++evidence.progress[trial.config].benchmarks[benchmark].fruitful;
+      }
+    }
+  }
+
+  [[nodiscard]] int boots_of(std::size_t config, std::size_t benchmark) const {
+    return evidence.progress.at(config).benchmarks.at(benchmark).boots;
+  }
+
+  [[nodiscard]] std::vector<Comparison> against_baseline(std::size_t config) const {
+    return compare_pairs(evidence.results, choose_pairs(evidence.results).pairs, goal.design)
+        .at(config - 1)
+        .metrics;
+  }
+};
+
+}  // namespace bootsift
