@@ -63,7 +63,7 @@ add_folder(report/progress
 
 # One run, from its check to its tidying. Uses machine and core.
 add_folder(run/store
-  USES core/base core/state machine/system
+  USES core/base core/model core/state machine/system
   LINKS Boost::filesystem PkgConfig::sqlite)
 add_folder(run/check
   USES core/base core/kernel core/model core/state machine/bench machine/boot machine/kbuild machine/loaders

@@ -59,16 +59,15 @@ void adopt(const Invocation& call, const Store& store) {
   const Machine& machine = call.machine;
   const State state = store.load(run_named(machine, call.option("run")).value_or(store.runs().back()));
   const Config& config = measured_config(state, call.operands[0]);
-  const std::string method = is_one_of(state.spec.method, {"grub", "bls", "systemd-boot"})
-                                 ? state.spec.method
-                                 : detect_loader(machine).method;
+  const Method method = is_among(state.spec.method, {Method::grub, Method::bls, Method::systemd_boot})
+                            ? state.spec.method
+                            : detect_loader(machine).method;
   const Words old_line = default_entry(machine, method).options;
   const FlagEdit edit = edit_for(state.spec.home.line, state.spec.recipe, config.flags, old_line);
   Adoption adoption = plan_adoption(machine, method, config.kernel, edit);
   std::ranges::copy_if(config.flags, std::back_inserter(adoption.new_flags),
                        [&](const auto& flag) { return !is_one_of(flag, old_line); });
-  if (std::ranges::any_of(store.load_plan(state.id).rows,
-                          [](const ConfigRow& row) { return !row.setup.empty(); })) {
+  if (!store.load_plan(state).setups.empty()) {
     warn("only the kernel and its flags are adopted, and no config's `setup` command");
   }
   const auto shortfall = [&] { return adoption_shortfall(machine, method, config.kernel, edit); };

@@ -40,10 +40,10 @@ std::string time_text(const Proposal& proposal) {
 
 std::string describe_proposal(const Proposal& proposal) {
   const RunSpec& spec = proposal.spec;
-  const std::string scope = spec.bisect
-                                ? fmt::format("a bisection over {}, with {}", spec.bisect->settings.over,
-                                              counted(spec.bisect->candidates.labels.size(), "candidate"))
-                                : counted(spec.configs.size(), "config");
+  const std::string scope =
+      spec.bisect ? fmt::format("a bisection over {}, with {}", spelling(spec.bisect->settings.over),
+                                counted(spec.bisect->candidates.labels.size(), "candidate"))
+                  : counted(spec.configs.size(), "config");
   std::string text = fmt::format("The plan '{}': {}; {}\n\n", spec.name, scope,
                                  spec.benchmarks.empty() ? "no benchmarks" : join(spec.benchmarks, ", "));
   for (const auto& config : spec.configs) {
@@ -51,12 +51,13 @@ std::string describe_proposal(const Proposal& proposal) {
         fmt::format("  {}{}\n    {}\n", config.name, &config == &spec.configs.front() ? "  (baseline)" : "",
                     format_words(trial_line(spec.recipe, config.flags, "ID")));
   }
-  std::vector<Strings> rows{
-      {"Home", trim(spec.home.release + " " + format_words(spec.home.line))},
-      {"Loader", spec.method.empty() ? "unknown" : spec.method + ", since " + proposal.method_reason},
-      {"Boots", boots_text(proposal)},
-      {"Time", time_text(proposal)}};
-  if (spec.bisect && spec.bisect->settings.over == "flags") {
+  std::vector<Strings> rows{{"Home", trim(spec.home.release + " " + format_words(spec.home.line))},
+                            {"Loader", spec.method == Method::automatic
+                                           ? "unknown"
+                                           : spelling(spec.method) + ", since " + proposal.method_reason},
+                            {"Boots", boots_text(proposal)},
+                            {"Time", time_text(proposal)}};
+  if (spec.bisect && spec.bisect->settings.over == Over::flags) {
     rows.insert(rows.begin(), {{"Kernel", spec.configs.front().kernel.release},
                                {"Candidates", join(spec.bisect->candidates.labels, " ")}});
   }

@@ -17,8 +17,8 @@ Exit list_runs(const Invocation& call) {
     try {
       const auto state = reader.may_read(run) ? std::optional(reader.load(run)) : std::nullopt;
       const Progress progress = state ? progress_of(*state) : reader.published_progress(run);
-      rows.push_back({std::to_string(run), state ? state->spec.name : "(private)",
-                      std::string(phase_name(progress.phase)), std::to_string(progress.boots),
+      rows.push_back({std::to_string(run), state ? state->spec.name : "(private)", spelling(progress.phase),
+                      std::to_string(progress.boots),
                       progress.started ? format_time(*progress.started) : ""});
     } catch (const Error& error) {
       complain(error.what());

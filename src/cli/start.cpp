@@ -25,7 +25,7 @@ Exit start_plan(const Invocation& call) {
   }
   catch_every_ending_signal();
   Narrator narrator(call.machine);
-  const auto [run, end] = Queue(call.machine, narrator).start(proposal, plan, text);
+  const auto [run, end] = Queue(call.machine, narrator).start(proposal, text);
   if (end == Queue::End::busy) {
     say(fmt::format("run {} is queued, and waits its turn. See `bootsift status`.", run));
   }

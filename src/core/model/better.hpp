@@ -1,10 +1,12 @@
 #pragma once
 
+#include "core/base/spelling.hpp"
+
 namespace bootsift {
 
 /// Which way a metric improves.
 enum class Better { higher, lower };
-
-inline const char* better_name(Better better) { return better == Better::higher ? "higher" : "lower"; }
+template <>
+inline constexpr auto spellings<Better> = spelt_as("higher", "lower");
 
 }  // namespace bootsift

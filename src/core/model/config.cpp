@@ -89,16 +89,24 @@ Kernel only_kernel(const KernelPattern& pattern, const KernelFinder& find) {
   return kernels.at(0);
 }
 
-std::vector<Config> expand_configs(const Plan& plan, const KernelFinder& find) {
-  std::vector<Config> configs = plan.matrix ? matrix_configs(*plan.matrix, find) : std::vector<Config>{};
+Expansion expand_configs(const Plan& plan, const KernelFinder& find) {
+  Expansion expansion;
+  std::vector<Config>& configs = expansion.configs;
+  if (plan.matrix) {
+    configs = matrix_configs(*plan.matrix, find);
+  }
   if (configs.size() + plan.rows.size() > most_configs) {
     throw InputError("the plan has more than {} configs. Split it into several plans.", most_configs);
   }
   for (const auto& row : plan.rows) {
+    expansion.rows[configs.size()] = &row;
     configs.push_back(row_config(row, find));
   }
+  for (ConfigId id = 0; id < configs.size(); ++id) {
+    configs[id].id = id;
+  }
   name_configs(configs);
-  return configs;
+  return expansion;
 }
 
 }  // namespace bootsift

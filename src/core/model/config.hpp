@@ -4,6 +4,7 @@
 
 #include "core/kernel/kernel.hpp"
 #include "core/model/plan.hpp"
+#include "core/model/role.hpp"
 
 namespace bootsift {
 
@@ -16,8 +17,14 @@ struct BuildSpec {
   Strings patches;
 };
 
+/// A config's number in its run, from 0. Events name a config by it, and it indexes the lists that are by
+/// config.
+using ConfigId = std::size_t;
+
 /// A kernel and its boot flags.
 struct Config {
+  ConfigId id = 0;
+  Role role = Role::measured;
   std::string name;
   Kernel kernel;
   Words flags;
@@ -37,8 +44,14 @@ using KernelFinder = std::function<std::vector<Kernel>(const KernelPattern&)>;
 /// The one kernel that a pattern stands for. Several are an InputError.
 Kernel only_kernel(const KernelPattern& pattern, const KernelFinder& find);
 
-/// Kernels x axes in the order written, then the [[config]] rows, each under a name of its own.
-std::vector<Config> expand_configs(const Plan& plan, const KernelFinder& find);
+struct Expansion {
+  /// Kernels x axes in the order written, then the [[config]] rows, each with an id and a name of its own.
+  std::vector<Config> configs;
+  /// For those that came from a row.
+  std::map<ConfigId, const ConfigRow*> rows;
+};
+
+Expansion expand_configs(const Plan& plan, const KernelFinder& find);
 
 inline bool needs_build(const Config& config) { return config.build && config.kernel.image.empty(); }
 

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "core/base/clock.hpp"
+#include "core/base/spelling.hpp"
 #include "core/kernel/words.hpp"
 #include "core/model/better.hpp"
 
@@ -118,14 +119,24 @@ struct MeasureSettings {
   std::string deadline;
 };
 
+/// Which loader makes the next boot a trial.
+enum class Method { automatic, grub, bls, systemd_boot, kexec, grub_default, command };
+template <>
+inline constexpr auto spellings<Method> =
+    spelt_as("auto", "grub", "bls", "systemd-boot", "kexec", "grub-default", "command");
+
+/// What runs `bootsift resume` after a boot. With `none`, the owner's own start-up does.
+enum class ServiceChoice { automatic, systemd, init, none };
+template <>
+inline constexpr auto spellings<ServiceChoice> = spelt_as("auto", "systemd", "init", "none");
+
 struct BootSettings {
-  std::string method = "auto";
+  Method method = Method::automatic;
   std::string arm;
   std::string disarm;
   std::string armed;
   std::string reboot;
-  /// auto, systemd, init, or none where the owner's own start-up calls `bootsift resume`.
-  std::string service = "auto";
+  ServiceChoice service = ServiceChoice::automatic;
   Duration grace = 30s;
   /// Seconds from a panic to the reboot.
   int panic = 10;
@@ -144,16 +155,22 @@ struct BootSettings {
   std::string watchdog_stop;
 
   /// The trial stays the default until bootsift runs, so nothing may reboot a trial that fails.
-  [[nodiscard]] bool moves_default() const { return method == "grub-default"; }
+  [[nodiscard]] bool moves_default() const { return method == Method::grub_default; }
   [[nodiscard]] bool limits_boot_time() const { return !attended && !moves_default(); }
 };
 
 /// What tells bad from good.
 enum class Signal { metric, test, boot };
+template <>
+inline constexpr auto spellings<Signal> = spelt_as("metric", "test", "boot");
+
+/// What a bisection searches.
+enum class Over { commits, kconfig, flags, kernels };
+template <>
+inline constexpr auto spellings<Over> = spelt_as("commits", "kconfig", "flags", "kernels");
 
 struct BisectSettings {
-  /// commits, kconfig, flags or kernels.
-  std::string over;
+  Over over = Over::commits;
   KernelPattern good;
   KernelPattern bad;
   Strings paths;
@@ -195,6 +212,7 @@ struct Origin {
   Variables env;
 };
 
+/// A plan as it was written. `start` turns it into a RunSpec and a StoredPlan.
 struct Plan {
   std::string name;
   Origin origin;

@@ -9,6 +9,7 @@
 
 #include "core/model/better.hpp"
 #include "core/model/boot_facts.hpp"
+#include "core/model/role.hpp"
 
 namespace bootsift {
 
@@ -41,6 +42,9 @@ struct BootSamples {
 };
 
 enum class ConfigStatus { pending, measured, failed_to_boot, mismatch, skipped };
+template <>
+inline constexpr auto spellings<ConfigStatus> =
+    spelt_as("pending", "measured", "failed-to-boot", "mismatch", "skipped");
 
 /// A benchmark that gave no sample under one config, in some boots or in all.
 struct BenchmarkFailure {
@@ -52,6 +56,7 @@ struct BenchmarkFailure {
 
 struct ConfigResult {
   std::string name;
+  Role role = Role::measured;
   std::string kernel;
   /// The config's own flags, joined by spaces.
   std::string flags;

@@ -21,5 +21,8 @@ struct Sample {
 /// `skip` and `fatal` are a bisection test's: status 125, and 128 or more. `mismatch` is the config's: one of
 /// its flags is no longer in force.
 enum class Trouble { fault, timeout, skip, fatal, deadline, mismatch };
+template <>
+inline constexpr auto spellings<Trouble> =
+    spelt_as("fault", "timeout", "skip", "fatal", "deadline", "mismatch");
 
 }  // namespace bootsift

@@ -73,15 +73,15 @@ Point bad_end(const BisectSpec& spec) {
 Config config_at(const BisectSpec& spec, const Config& good_end, const Point& point) {
   constexpr std::size_t short_id = 12;
   const Candidates& candidates = spec.candidates;
-  const std::string& over = spec.settings.over;
-  Config config{.flags = good_end.flags, .build = good_end.build, .point = point};
+  const Over over = spec.settings.over;
+  Config config{.role = Role::search_point, .flags = good_end.flags, .build = good_end.build, .point = point};
   config.name = spec.is_history() ? candidates.labels.at(point.at(0)) : set_name(candidates, point);
-  if (over == "commits") {
+  if (over == Over::commits) {
     config.build.value().commit = config.name;
     config.name.resize(short_id);
-  } else if (over == "kernels") {
+  } else if (over == Over::kernels) {
     config.kernel = candidates.kernels.at(point.at(0));
-  } else if (over == "flags") {
+  } else if (over == Over::flags) {
     config.kernel = good_end.kernel;
     config.flags = flags_at(candidates, good_end.flags, point);
   } else {
@@ -100,7 +100,7 @@ Bisection::Bisection(const BisectSpec& spec, const Evidence& evidence, double ma
                 .is_measured = spec.settings.signal == Signal::metric,
                 .confidence = spec.settings.confidence,
                 .margin_percent = margin_percent,
-                .build_cost = evidence.configs.at(0).build ? BisectQuestion{}.build_cost : 0},
+                .build_cost = evidence.good_end().build ? BisectQuestion{}.build_cost : 0},
       bisector_(make_bisector(question_)) {
   for (const auto& observation : evidence.observations) {
     bisector_->observe(observation);
@@ -115,9 +115,9 @@ Choice Bisection::choose() {
   const auto& configs = evidence_.configs;
   const auto known = std::ranges::find(configs, *point, &Config::point);
   if (known == configs.end()) {
-    return config_at(spec_, configs.at(0), *point);
+    return config_at(spec_, evidence_.good_end(), *point);
   }
-  Trial trial{static_cast<std::size_t>(known - configs.begin())};
+  Trial trial{known->id};
   if (spec_.settings.signal != Signal::boot) {
     trial.benchmarks = {0};
   }

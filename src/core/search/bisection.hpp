@@ -5,7 +5,7 @@
 
 namespace bootsift {
 
-/// A bisection as it was fixed at `start`. Its ends are the run's first two configs.
+/// A bisection as it was fixed at `start`.
 struct BisectSpec {
   BisectSettings settings;
   Candidates candidates;

@@ -33,11 +33,14 @@ struct Evidence {
   Results results;
   /// For a bisection, in the order made.
   std::vector<Observation> observations;
+
+  /// Only in a bisection.
+  [[nodiscard]] const Config& good_end() const { return configs.at(id_with_role(configs, Role::good_end)); }
 };
 
 /// Boot this config and run these benchmarks.
 struct Trial {
-  std::size_t config = 0;
+  ConfigId config = 0;
   std::vector<std::size_t> benchmarks;
   /// The trials that must follow, this one included, for the rounds to stay balanced.
   int commits_to = 1;

@@ -23,7 +23,7 @@ void one_shot_is_stuck(State& state, const std::string& marker) {
                    .go_home = !tried_for_home});
 }
 
-void benchmark_died(State& state, std::size_t config, std::size_t benchmark) {
+void benchmark_died(State& state, ConfigId config, std::size_t benchmark) {
   Attempts& attempts = state.evidence.progress.at(config).benchmarks.at(benchmark);
   if (++attempts.crashes < tries) {
     add_once(state.warnings,
@@ -38,7 +38,7 @@ void benchmark_died(State& state, std::size_t config, std::size_t benchmark) {
 }
 
 void trial_ended_early(State& state, const CurrentBoot& lost) {
-  const std::size_t config = lost.trial->trial.config;
+  const ConfigId config = lost.trial->trial.config;
   if (lost.open_benchmark) {
     benchmark_died(state, config, *lost.open_benchmark);
   } else if (lost.ended_benchmarks.empty() && ++state.setbacks.at(config).died_idle >= idle_tries) {
@@ -48,7 +48,7 @@ void trial_ended_early(State& state, const CurrentBoot& lost) {
   }
 }
 
-void trial_never_arrived(State& state, std::size_t config) {
+void trial_never_arrived(State& state, ConfigId config) {
   int& losses = state.setbacks.at(config).never_arrived;
   if (++losses < tries) {
     return;
@@ -114,7 +114,7 @@ void apply_arrival(State& state, const event::Arrived& arrival) {
   } else if (previous.trial) {
     trial_ended_early(state, previous);
     state.lost_trial = previous.trial;
-  } else if (pending && arrival.still_armed && state.spec.method == "grub-default") {
+  } else if (pending && arrival.still_armed && state.spec.method == Method::grub_default) {
     // A second try would need the person a second time.
     retire_config(state, pending->arming.trial.config, ConfigStatus::failed_to_boot,
                   "it was the default, but the machine came back through another entry");
@@ -126,7 +126,7 @@ void apply_arrival(State& state, const event::Arrived& arrival) {
          fmt::format("the boot loader ignored the one-shot: it is still armed, and the machine booted its "
                      "default. Check that '{}' is what boots this machine, that it can write to its disk, "
                      "and that a reboot does not use kexec.",
-                     state.spec.method)});
+                     spelling(state.spec.method))});
   } else if (pending && pending->is_armed) {
     trial_never_arrived(state, pending->arming.trial.config);
     state.lost_trial = pending->arming;

@@ -9,16 +9,18 @@
 namespace bootsift {
 
 void add_config(State& state, const Config& config) {
-  state.evidence.configs.push_back(config);
+  const ConfigId id = state.evidence.configs.size();
+  state.evidence.configs.emplace_back(config).id = id;
   state.evidence.progress.push_back({std::vector<Attempts>(state.spec.benchmarks.size())});
   state.evidence.results.configs.push_back({.name = config.name,
+                                            .role = config.role,
                                             .kernel = config.kernel.release,
                                             .flags = format_words(config.flags),
                                             .axes = config.axes});
   state.setbacks.emplace_back();
 }
 
-void retire_config(State& state, std::size_t config, ConfigStatus status, const std::string& reason) {
+void retire_config(State& state, ConfigId config, ConfigStatus status, const std::string& reason) {
   ConfigResult& result = state.evidence.results.configs.at(config);
   state.evidence.progress.at(config).retired = true;
   result.status = result.boots > 0 ? ConfigStatus::measured : status;
@@ -28,8 +30,7 @@ void retire_config(State& state, std::size_t config, ConfigStatus status, const 
   state.failures.push_back(fmt::format("{}: {}", result.name, reason));
 }
 
-void note_benchmark_failure(State& state, std::size_t config, std::size_t benchmark,
-                            const std::string& reason) {
+void note_benchmark_failure(State& state, ConfigId config, std::size_t benchmark, const std::string& reason) {
   ConfigResult& result = state.evidence.results.configs.at(config);
   const std::string& name = state.spec.benchmarks.at(benchmark);
   auto failure = std::ranges::find(result.failures, name, &BenchmarkFailure::benchmark);

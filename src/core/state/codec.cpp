@@ -28,51 +28,43 @@ struct nlohmann::adl_serializer<bootsift::Timestamp> {
   }
 };
 
+template <bootsift::Spelt Enum>
+struct nlohmann::adl_serializer<Enum> {
+  static void to_json(json& to, Enum from) { to = bootsift::spelling(from); }
+  static void from_json(const json& from, Enum& to) {
+    to = bootsift::from_spelling<Enum>(from.get<std::string>()).value();
+  }
+};
+
+// Every field of each struct is listed: tests/unit/core/state/codec_test.cpp counts them.
 #define STORED NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT
 
 #include "core/base/error.hpp"
 
 namespace bootsift {
 
-NLOHMANN_JSON_SERIALIZE_ENUM(Better, {{Better::higher, "higher"}, {Better::lower, "lower"}})
-NLOHMANN_JSON_SERIALIZE_ENUM(Phase, {{Phase::failed, "failed"},
-                                     {Phase::done, "done"},
-                                     {Phase::aborted, "aborted"},
-                                     {Phase::queued, "queued"},
-                                     {Phase::running, "running"},
-                                     {Phase::paused, "paused"}})
-NLOHMANN_JSON_SERIALIZE_ENUM(ConfigStatus, {{ConfigStatus::skipped, "skipped"},
-                                            {ConfigStatus::failed_to_boot, "failed-to-boot"},
-                                            {ConfigStatus::mismatch, "mismatch"}})
-
-NLOHMANN_JSON_SERIALIZE_ENUM(Signal,
-                             {{Signal::boot, "boot"}, {Signal::metric, "metric"}, {Signal::test, "test"}})
-NLOHMANN_JSON_SERIALIZE_ENUM(Trouble, {{Trouble::fault, "fault"},
-                                       {Trouble::timeout, "timeout"},
-                                       {Trouble::skip, "skip"},
-                                       {Trouble::fatal, "fatal"},
-                                       {Trouble::mismatch, "mismatch"}})
-
 STORED(MetricRule, name, regex, unit, better, section, printed_in, decimal, optional)
 STORED(Requirement, program, package, from, directories)
-STORED(Benchmark, name, command, metrics, init, setup, ready, prepare, teardown, timeout, ready_timeout,
-       samples, warmup, user, env, params, errors, requirements, required_params, deciding_metric, is_test)
-STORED(ConfigRow, setup)
+STORED(Benchmark, name, description, command, metrics, init, setup, ready, prepare, teardown, timeout,
+       ready_timeout, samples, warmup, user, env, params, errors, requirements, required_params,
+       deciding_metric, is_test)
 STORED(Tuning, governor, turbo, cpus, drop_caches)
-STORED(MeasureSettings, boots, max_boots, decide, tuning, settle, margin_percent)
-STORED(BuildSettings, repo, configure, command, post, initrd, jobs, timeout, env)
-STORED(BootSettings, method, arm, disarm, armed, reboot, service, grace, attended, timeout, watchdog,
-       watchdog_timeout, watchdog_start, watchdog_stop)
+STORED(MeasureSettings, boots, max_boots, decide, tuning, settle, max_reboots, hold_timers, margin_percent,
+       deadline)
+STORED(BuildSettings, repo, kconfig, patches, configure, command, post, initrd, jobs, timeout, env)
+STORED(BootSettings, method, arm, disarm, armed, reboot, service, grace, panic, safety_flags, unchecked_flags,
+       attended, timeout, watchdog, watchdog_timeout, watchdog_start, watchdog_stop)
 STORED(Hooks, commands, timeout)
 STORED(Origin, directory, env)
-STORED(Plan, origin, rows, benchmarks, boot, hooks, build)
+STORED(StoredPlan, origin, boot, build, benchmarks, setups, hooks)
+STORED(Ticket, origin, boot)
 
 STORED(Kernel, release, image, initrds, fingerprint)
 STORED(BuildSpec, commit, kconfig, options, patches)
-STORED(Config, name, kernel, flags, axes, build, point)
-STORED(KernelPattern, text)
-STORED(BisectSettings, over, good, bad, paths, flags, signal, metric, confidence, seeks_improvement,
-       timeout_is_bad)
+STORED(Config, id, role, name, kernel, flags, axes, build, point)
+STORED(KernelPattern, text, where)
+STORED(BisectSettings, over, good, bad, paths, kernel, flags, signal, metric, ignores_benchmarks, confidence,
+       seeks_improvement, timeout_is_bad)
 STORED(Candidates, labels, parents, subjects, authors, merge_bases, bad_end_is_filtered, displaced, kernels)
 STORED(BisectSpec, settings, candidates)
 STORED(Expectation, grace, reboot, benchmarks)
@@ -83,7 +75,7 @@ STORED(RunSpec, name, method, home, recipe, configs, benchmarks, measure, max_re
        bisect, deadline, expected, not_before, reader)
 STORED(Facts, system, vulnerabilities)
 STORED(Metric, benchmark, name, unit, better, judged)
-STORED(Trial, config, benchmarks)
+STORED(Trial, config, benchmarks, commits_to)
 STORED(Progress, run, phase, is_closed, boots, boots_expected, time_left, started, deadline, fits)
 
 namespace event {
@@ -151,6 +143,30 @@ std::string stored_text(const nlohmann::json& value) {
   return value.dump(-1, ' ', false, nlohmann::json::error_handler_t::replace);
 }
 
+/// Format 1 had no roles: a bisection's ends were its first two configs, and only a bisection added any.
+void fill_in_roles(Event& event, const nlohmann::json& stored) {
+  if (auto* const added = std::get_if<event::ConfigAdded>(&event);
+      added != nullptr && !stored.at("config").contains("role")) {
+    added->config.role = Role::search_point;
+  }
+  auto* const queued = std::get_if<event::Queued>(&event);
+  if (queued != nullptr && queued->spec.bisect && !stored.at("spec").at("configs").at(0).contains("role")) {
+    queued->spec.configs.at(0).role = Role::good_end;
+    queued->spec.configs.at(1).role = Role::bad_end;
+  }
+}
+
+/// Format 1 had the [[config]] rows in place of `setups`. They were the last of the run's configs.
+void fill_in_setups(StoredPlan& plan, const nlohmann::json& rows, const RunSpec& spec) {
+  ConfigId config = spec.configs.size() - rows.size();
+  for (const auto& row : rows) {
+    if (const auto setup = row.at("setup").get<std::string>(); !setup.empty()) {
+      plan.setups[config] = setup;
+    }
+    ++config;
+  }
+}
+
 }  // namespace
 
 std::string_view event_name(const Event& event) {
@@ -175,21 +191,34 @@ Event decode_event(std::string_view name, std::string_view text) {
   if (kind == event_kinds().end()) {
     throw Error("unknown event '{}'", name);
   }
+  const auto stored = nlohmann::json::parse(text);
   Event event = kind->blank;
   std::visit(
       [&]<typename Kind>(Kind& fields) {
         if constexpr (!std::is_empty_v<Kind>) {
-          nlohmann::json::parse(text).get_to(fields);
+          stored.get_to(fields);
         }
       },
       event);
+  fill_in_roles(event, stored);
   return event;
 }
 
 std::string encode_progress(const Progress& progress) { return stored_text(progress); }
 Progress decode_progress(std::string_view text) { return nlohmann::json::parse(text).get<Progress>(); }
 
-std::string encode_plan(const Plan& plan) { return stored_text(plan); }
-Plan decode_plan(std::string_view text) { return nlohmann::json::parse(text).get<Plan>(); }
+std::string encode_plan(const StoredPlan& plan) { return stored_text(plan); }
+
+StoredPlan decode_plan(std::string_view text, const RunSpec& spec) {
+  const auto stored = nlohmann::json::parse(text);
+  auto plan = stored.get<StoredPlan>();
+  if (stored.contains("rows")) {
+    fill_in_setups(plan, stored.at("rows"), spec);
+  }
+  return plan;
+}
+
+std::string encode_ticket(const Ticket& ticket) { return stored_text(ticket); }
+Ticket decode_ticket(std::string_view text) { return nlohmann::json::parse(text).get<Ticket>(); }
 
 }  // namespace bootsift

@@ -4,6 +4,7 @@
 
 #include "core/kernel/trial_line.hpp"
 #include "core/model/file_stamp.hpp"
+#include "core/model/phase.hpp"
 #include "core/model/sample.hpp"
 #include "core/search/bisection.hpp"
 #include "core/search/evidence.hpp"
@@ -21,7 +22,8 @@ struct Expectation {
 /// What was fixed at `start`. It holds none of the plan's commands, so that no report can quote one.
 struct RunSpec {
   std::string name;
-  std::string method;
+  /// Never `automatic` in a run that has started.
+  Method method = Method::automatic;
   Home home;
   LineRecipe recipe;
   std::vector<Config> configs;
@@ -38,8 +40,6 @@ struct RunSpec {
   /// Whoever started it through sudo, and may read it.
   std::optional<unsigned> reader;
 };
-
-enum class Phase { queued, running, paused, done, aborted, failed };
 
 /// These are the stored format: names and fields may be added, and never changed.
 namespace event {
@@ -117,7 +117,7 @@ struct ConfigAdded {
 };
 
 struct BuildBegan {
-  std::size_t config = 0;
+  ConfigId config = 0;
   bool from_scratch = false;
 };
 
@@ -139,7 +139,7 @@ struct Armed {};
 
 /// The config's files went missing or changed, and it was not armed.
 struct Withdrawn {
-  std::size_t config = 0;
+  ConfigId config = 0;
   ConfigStatus status = ConfigStatus::skipped;
   std::string reason;
   /// Building it again would not help: its earlier boots were of another image.

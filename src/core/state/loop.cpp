@@ -124,7 +124,7 @@ class Loop : public Recorder {
   }
 
   void take(const step::Arm& step) {
-    const std::size_t config = step.arming.trial.config;
+    const ConfigId config = step.arming.trial.config;
     if (const auto withdrawn = host_.check_files(state_, config, *this)) {
       record(*withdrawn);
       return;

@@ -35,7 +35,7 @@ class Host {
   virtual bool is_armed() = 0;
   virtual void arrive() = 0;
   /// Why the config can no longer be booted as it was at `start`.
-  virtual std::optional<event::Withdrawn> check_files(const State& state, std::size_t config,
+  virtual std::optional<event::Withdrawn> check_files(const State& state, ConfigId config,
                                                       Recorder& recorder) = 0;
   virtual event::Verified inspect(const State& state) = 0;
   virtual event::Readied ready(const State& state, Recorder& recorder) = 0;

@@ -13,20 +13,20 @@ namespace {
 
 using Kind = Observation::Kind;
 
-void observe(State& state, std::size_t config, Kind kind, double value = 0) {
+void observe(State& state, ConfigId config, Kind kind, double value = 0) {
   if (state.spec.bisect) {
     state.evidence.observations.push_back({state.evidence.configs.at(config).point, kind, value});
   }
 }
 
 /// When an improvement is sought, it is the good end that fails.
-void observe_verdict(State& state, std::size_t config, bool failed) {
+void observe_verdict(State& state, ConfigId config, bool failed) {
   observe(state, config, failed != state.spec.bisect->settings.seeks_improvement ? Kind::bad : Kind::good);
   state.setbacks.at(config).bad_verdicts += failed ? 1 : 0;
 }
 
 /// This boot's samples of the metric that decides, with that metric.
-std::optional<std::pair<Metric, BootSamples>> deciding_samples(const State& state, std::size_t config) {
+std::optional<std::pair<Metric, BootSamples>> deciding_samples(const State& state, ConfigId config) {
   const Results& results = state.evidence.results;
   const BisectSettings& settings = state.spec.bisect->settings;
   for (const auto& [index, boots] : results.configs.at(config).samples) {
@@ -41,9 +41,9 @@ std::optional<std::pair<Metric, BootSamples>> deciding_samples(const State& stat
 
 }  // namespace
 
-void observe_untestable(State& state, std::size_t config) { observe(state, config, Kind::untestable); }
+void observe_untestable(State& state, ConfigId config) { observe(state, config, Kind::untestable); }
 
-void observe_boot(State& state, std::size_t config, bool booted) {
+void observe_boot(State& state, ConfigId config, bool booted) {
   if (!state.spec.bisect || state.spec.bisect->settings.signal != Signal::boot) {
     return;
   }
@@ -53,7 +53,7 @@ void observe_boot(State& state, std::size_t config, bool booted) {
   observe_verdict(state, config, !booted);
 }
 
-void observe_hang(State& state, std::size_t config) {
+void observe_hang(State& state, ConfigId config) {
   if (!state.spec.bisect) {
     return;
   }
@@ -66,7 +66,7 @@ void observe_hang(State& state, std::size_t config) {
   }
 }
 
-void observe_benchmark(State& state, std::size_t config, const event::BenchmarkEnded& ended) {
+void observe_benchmark(State& state, ConfigId config, const event::BenchmarkEnded& ended) {
   if (!state.spec.bisect) {
     return;
   }
@@ -95,7 +95,7 @@ void observe_benchmark(State& state, std::size_t config, const event::BenchmarkE
   }
 }
 
-void observe_build(State& state, std::size_t config) {
+void observe_build(State& state, ConfigId config) {
   if (!state.spec.bisect) {
     return;
   }

@@ -6,11 +6,11 @@ namespace bootsift {
 
 /// Turns what happened to a config into what it means for a bisection. In a matrix, these do nothing.
 
-void observe_untestable(State& state, std::size_t config);
-void observe_boot(State& state, std::size_t config, bool booted);
-void observe_benchmark(State& state, std::size_t config, const event::BenchmarkEnded& ended);
+void observe_untestable(State& state, ConfigId config);
+void observe_boot(State& state, ConfigId config, bool booted);
+void observe_benchmark(State& state, ConfigId config, const event::BenchmarkEnded& ended);
 /// The benchmark or test ran out of time, or took the machine down.
-void observe_hang(State& state, std::size_t config);
-void observe_build(State& state, std::size_t config);
+void observe_hang(State& state, ConfigId config);
+void observe_build(State& state, ConfigId config);
 
 }  // namespace bootsift

@@ -39,7 +39,7 @@ void notice_changed_facts(State& state, const Facts& facts) {
 struct Fold {
   State& state;
 
-  [[nodiscard]] std::size_t config() const { return expected(state.boot.trial).trial.config; }
+  [[nodiscard]] ConfigId config() const { return expected(state.boot.trial).trial.config; }
   [[nodiscard]] std::size_t benchmark() const { return expected(state.boot.open_benchmark); }
   [[nodiscard]] ConfigResult& result() const { return state.evidence.results.configs.at(config()); }
   [[nodiscard]] Attempts& attempts() const {
@@ -333,11 +333,6 @@ std::string next_marker(const State& state) {
 std::optional<int> run_of_marker(std::string_view marker) {
   const auto number = to_integer(marker.substr(0, marker.find('-')));
   return number ? std::optional(static_cast<int>(*number)) : std::nullopt;
-}
-
-std::string_view phase_name(Phase phase) {
-  constexpr std::array names{"queued", "running", "paused", "done", "aborted", "failed"};
-  return names.at(static_cast<std::size_t>(phase));
 }
 
 }  // namespace bootsift

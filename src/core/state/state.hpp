@@ -118,6 +118,4 @@ Words armed_line(const State& state, const event::Arming& arming);
 std::string next_marker(const State& state);
 std::optional<int> run_of_marker(std::string_view marker);
 
-std::string_view phase_name(Phase phase);
-
 }  // namespace bootsift

@@ -51,7 +51,7 @@ Choice next_choice(const State& state) {
     return Bisection(*state.spec.bisect, state.evidence, state.spec.measure.margin_percent).choose();
   }
   // A matrix builds all its kernels before its first trial, at home.
-  for (std::size_t config = 0; config < state.evidence.configs.size(); ++config) {
+  for (ConfigId config = 0; config < state.evidence.configs.size(); ++config) {
     if (needs_build(state.evidence.configs[config]) && !state.evidence.progress[config].retired) {
       return Trial{config};
     }

@@ -7,7 +7,7 @@ namespace bootsift {
 Variables run_variables(const State& state) {
   Variables variables{{"BOOTSIFT_RUN", std::to_string(state.id)},
                       {"BOOTSIFT_NAME", state.spec.name},
-                      {"BOOTSIFT_STATE", std::string(phase_name(state.phase))},
+                      {"BOOTSIFT_STATE", spelling(state.phase)},
                       {"BOOTSIFT_BOOT", std::to_string(state.reboots)},
                       {"BOOTSIFT_RELEASE", state.boot.release},
                       {"BOOTSIFT_CONFIG", ""},

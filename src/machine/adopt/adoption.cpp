@@ -187,22 +187,21 @@ class AdoptionPlanner {
 
 }  // namespace
 
-Adoption plan_adoption(const Machine& machine, const std::string& method, const Kernel& kernel,
-                       const FlagEdit& edit) {
+Adoption plan_adoption(const Machine& machine, Method method, const Kernel& kernel, const FlagEdit& edit) {
   AdoptionPlanner planner(machine, kernel, edit);
-  return method == "bls"    ? planner.for_bls()
-         : method == "grub" ? planner.for_grub()
-                            : planner.for_systemd_boot();
+  return method == Method::bls    ? planner.for_bls()
+         : method == Method::grub ? planner.for_grub()
+                                  : planner.for_systemd_boot();
 }
 
-MenuEntry default_entry(const Machine& machine, const std::string& method) {
+MenuEntry default_entry(const Machine& machine, Method method) {
   const auto entries = readable_entries(machine, method);
   const MenuEntry* const entry = default_of(entries);
   return entry == nullptr ? MenuEntry{} : *entry;
 }
 
-std::optional<std::string> adoption_shortfall(const Machine& machine, const std::string& method,
-                                              const Kernel& kernel, const FlagEdit& edit) {
+std::optional<std::string> adoption_shortfall(const Machine& machine, Method method, const Kernel& kernel,
+                                              const FlagEdit& edit) {
   const MenuEntry entry = default_entry(machine, method);
   return entry.image == kernel.image ? edit.shortfall(entry.options) : "boots another kernel";
 }

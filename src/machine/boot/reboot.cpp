@@ -95,7 +95,7 @@ void request_reboot(const Machine& machine, const BootSettings& settings, const 
                     Destination destination, const std::function<void(const std::string&)>& say) {
   constexpr int waits = 7;
   // The plan's own `arm` may be a `kexec -l`.
-  if (!holds_kexec_trial(machine) && (settings.method != "command" || settings.reboot.empty())) {
+  if (!holds_kexec_trial(machine) && (settings.method != Method::command || settings.reboot.empty())) {
     rule_out_kexec(machine);
   }
   if (settings.reboot.empty() && !machine.is_real()) {

@@ -93,8 +93,8 @@ Obstacle stuck_boot_obstacle(const Machine& machine, const BootSettings& setting
   if (!machine.runs_systemd()) {
     return "the time limit needs systemd";
   }
-  if (!is_one_of(settings.service, {"auto", "systemd"})) {
-    return fmt::format("service = \"{}\" installs no time limit", settings.service);
+  if (!is_among(settings.service, {ServiceChoice::automatic, ServiceChoice::systemd})) {
+    return fmt::format("service = \"{}\" installs no time limit", spelling(settings.service));
   }
   return std::nullopt;
 }

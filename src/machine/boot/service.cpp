@@ -55,12 +55,12 @@ std::string owners_file_refusal(const fs::path& file) {
 Service::Service(const Machine& machine, const BootSettings& settings)
     : machine_(machine),
       boot_limit_(settings.limits_boot_time() ? std::optional(settings.timeout) : std::nullopt) {
-  const bool chosen = settings.service != "auto";
-  if (chosen ? settings.service == "systemd" : machine.runs_systemd()) {
+  const bool chosen = settings.service != ServiceChoice::automatic;
+  if (chosen ? settings.service == ServiceChoice::systemd : machine.runs_systemd()) {
     kind_ = Kind::systemd;
-  } else if (settings.service != "none" && !start_links(machine).empty()) {
+  } else if (settings.service != ServiceChoice::none && !start_links(machine).empty()) {
     kind_ = Kind::init;
-  } else if (settings.service == "none" || !machine.is_real()) {
+  } else if (settings.service == ServiceChoice::none || !machine.is_real()) {
     kind_ = Kind::none;
   }
 }

@@ -29,7 +29,7 @@ std::string reader_suffix(Reader reader) { return reader ? fmt::format("\nfor {}
 
 class Builder {
  public:
-  Builder(const Machine& machine, const Plan& plan, const BuildOrder& order)
+  Builder(const Machine& machine, const StoredPlan& plan, const BuildOrder& order)
       : machine_(machine),
         settings_(plan.build),
         order_(order),
@@ -196,7 +196,7 @@ class Builder {
 
 }  // namespace
 
-Build build_kernel(const Machine& machine, const Plan& plan, const BuildOrder& order) {
+Build build_kernel(const Machine& machine, const StoredPlan& plan, const BuildOrder& order) {
   constexpr std::uint64_t least_space = 16 * mebibyte;
   try {
     return Builder(machine, plan, order).build();

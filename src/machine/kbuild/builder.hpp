@@ -1,6 +1,7 @@
 #pragma once
 
 #include "core/model/config.hpp"
+#include "core/model/stored_plan.hpp"
 #include "machine/system/machine.hpp"
 #include "machine/system/privacy.hpp"
 
@@ -28,6 +29,6 @@ struct Build {
 };
 
 /// Builds one kernel, unless it has been built before. Throws a BuildFault if the source cannot be built.
-Build build_kernel(const Machine& machine, const Plan& plan, const BuildOrder& order);
+Build build_kernel(const Machine& machine, const StoredPlan& plan, const BuildOrder& order);
 
 }  // namespace bootsift

@@ -12,7 +12,6 @@ class CommandLoader : public Loader {
   CommandLoader(BootSettings settings, Origin origin)
       : settings_(std::move(settings)), origin_(std::move(origin)) {}
 
-  [[nodiscard]] std::string name() const override { return "command"; }
   [[nodiscard]] std::vector<MenuEntry> entries() const override { return {}; }
 
   void inspect(Findings& findings) const override {

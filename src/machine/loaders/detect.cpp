@@ -15,8 +15,9 @@ constexpr std::string_view other_methods =
 
 Detection grub_or_bls(const Machine& machine, const fs::path& directory, const std::string& reason) {
   const bool uses_bls = read_grub_setup(machine, directory).uses_bls;
-  return {uses_bls ? "bls" : "grub", fmt::format("{}; its menu is {}/grub.cfg{}", reason, directory.string(),
-                                                 uses_bls ? ", which calls blscfg" : "")};
+  return {uses_bls ? Method::bls : Method::grub,
+          fmt::format("{}; its menu is {}/grub.cfg{}", reason, directory.string(),
+                      uses_bls ? ", which calls blscfg" : "")};
 }
 
 /// An entry that was made under GRUB can keep GRUB's word.
@@ -50,7 +51,7 @@ Detection detect_loader(const Machine& machine) {
     return grub_or_bls(machine, *grub, "the command line begins with GRUB's BOOT_IMAGE=");
   }
   if (says_systemd_boot) {
-    return {"systemd-boot", by_variable};
+    return {Method::systemd_boot, by_variable};
   }
   const auto installed = find_systemd_boot(machine);
   if (installed && grub && !first.starts_with("initrd=\\")) {
@@ -60,7 +61,7 @@ Detection detect_loader(const Machine& machine) {
         grub->string(), installed->string());
   }
   if (installed) {
-    return {"systemd-boot",
+    return {Method::systemd_boot,
             installed->string() + (grub ? " is there, and the command line begins with initrd=\\"
                                         : " is there, and no grub.cfg is")};
   }

@@ -1,12 +1,13 @@
 #pragma once
 
+#include "core/model/plan.hpp"
 #include "machine/system/machine.hpp"
 
 namespace bootsift {
 
 struct Detection {
   /// grub, bls or systemd-boot.
-  std::string method;
+  Method method = Method::grub;
   /// The evidence, worded to follow "since".
   std::string reason;
 };

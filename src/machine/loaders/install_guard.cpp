@@ -26,7 +26,6 @@ class InstallGuard : public Loader {
   InstallGuard(const Machine& machine, std::unique_ptr<Loader> loader)
       : machine_(machine), loader_(std::move(loader)) {}
 
-  [[nodiscard]] std::string name() const override { return loader_->name(); }
   [[nodiscard]] std::vector<MenuEntry> entries() const override { return loader_->entries(); }
   [[nodiscard]] bool is_armed() const override { return loader_->is_armed(); }
   [[nodiscard]] bool can_read_back() const override { return loader_->can_read_back(); }

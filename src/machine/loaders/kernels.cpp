@@ -94,14 +94,15 @@ std::vector<Kernel> installed_kernels(const Machine& machine, const std::vector<
   return kernels;
 }
 
-std::vector<MenuEntry> readable_entries(const Machine& machine, const std::string& method) {
+std::vector<MenuEntry> readable_entries(const Machine& machine, Method method) {
   try {
-    const bool has_menu = is_one_of(method, {"grub", "bls", "systemd-boot", "grub-default"});
+    const bool has_menu =
+        is_among(method, {Method::grub, Method::bls, Method::systemd_boot, Method::grub_default});
     if (!has_menu && !find_grub_directory(machine)) {
       // Other loaders read the same entry files.
       return read_systemd_boot_menu(machine).entries;
     }
-    return make_loader(machine, {.method = has_menu ? method : "auto"}, {})->entries();
+    return make_loader(machine, {.method = has_menu ? method : Method::automatic}, {})->entries();
   } catch (const Error&) {
     return {};
   }

@@ -10,7 +10,7 @@ namespace bootsift {
 std::vector<Kernel> installed_kernels(const Machine& machine, const std::vector<MenuEntry>& entries);
 
 /// The entries of the loader that boots this machine; none if this user may not read its files.
-std::vector<MenuEntry> readable_entries(const Machine& machine, const std::string& method = "auto");
+std::vector<MenuEntry> readable_entries(const Machine& machine, Method method = Method::automatic);
 
 /// The initrds of a kernel that has no entry, after the microcode that the default entry loads.
 Strings with_microcode(const Strings& initrds, const std::vector<MenuEntry>& entries);

@@ -17,7 +17,6 @@ class KexecLoader : public Loader {
  public:
   explicit KexecLoader(const Machine& machine) : machine_(machine) {}
 
-  [[nodiscard]] std::string name() const override { return "kexec"; }
   [[nodiscard]] std::vector<MenuEntry> entries() const override { return {}; }
 
   void inspect(Findings& findings) const override {

@@ -14,17 +14,21 @@ namespace {
 
 std::unique_ptr<Loader> make_bare_loader(const Machine& machine, const BootSettings& settings,
                                          const Origin& origin) {
-  if (settings.method == "command") {
-    return make_command_loader(settings, origin);
+  switch (settings.method) {
+    case Method::command:
+      return make_command_loader(settings, origin);
+    case Method::kexec:
+      return make_kexec_loader(machine);
+    case Method::systemd_boot:
+      return make_systemd_boot_loader(machine);
+    case Method::grub_default:
+      return make_grub_default_loader(machine);
+    case Method::automatic:
+    case Method::grub:
+    case Method::bls:
+      break;
   }
-  if (settings.method == "kexec") {
-    return make_kexec_loader(machine);
-  }
-  if (settings.method == "systemd-boot") {
-    return make_systemd_boot_loader(machine);
-  }
-  return settings.method == "grub-default" ? make_grub_default_loader(machine)
-                                           : make_grub_loader(machine, settings);
+  return make_grub_loader(machine, settings);
 }
 
 }  // namespace
@@ -39,7 +43,7 @@ Disarmed disarm_and_confirm(Loader& loader) {
 }
 
 std::unique_ptr<Loader> make_loader(const Machine& machine, BootSettings settings, const Origin& origin) {
-  if (settings.method == "auto") {
+  if (settings.method == Method::automatic) {
     settings.method = detect_loader(machine).method;
   }
   return with_install_guard(machine, make_bare_loader(machine, settings, origin));

@@ -17,8 +17,6 @@ class Loader {
  public:
   virtual ~Loader() = default;
 
-  /// The value of `[boot] method` that selects it.
-  [[nodiscard]] virtual std::string name() const = 0;
   [[nodiscard]] virtual std::vector<MenuEntry> entries() const = 0;
 
   /// These two change nothing. They look at the machine, and at whether one trial could boot intact.

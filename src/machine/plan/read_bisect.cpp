@@ -84,10 +84,10 @@ void read_ends(const Section& section, Plan& plan) {
   for (const auto& [key, end] : {std::pair{"good", &bisect.good}, {"bad", &bisect.bad}}) {
     const Value value = section.require(key, "\"...\"");
     end->where = value.where();
-    if (bisect.over == "flags") {
+    if (bisect.over == Over::flags) {
       end->text = format_words(value.words());
     } else {
-      end->text = bisect.over == "kconfig" ? read_paths(value, plan.origin).at(0) : value.name();
+      end->text = bisect.over == Over::kconfig ? read_paths(value, plan.origin).at(0) : value.name();
     }
   }
 }
@@ -144,14 +144,15 @@ void read_bisect(const Value& table, const Benchmark& defaults, Plan& plan) {
   }
   BisectSettings& bisect = plan.bisect.emplace();
   const Value over = section.require("over", "\"commits\"");
-  bisect.over = over.choice({"commits", "kconfig", "flags", "kernels"});
-  const bool builds = is_one_of(bisect.over, {"commits", "kconfig"});
+  bisect.over = over.choice<Over>();
+  const bool builds = is_among(bisect.over, {Over::commits, Over::kconfig});
   for (const auto& [key, applies] : {std::pair{"repo", builds},
                                      {"patches", builds},
-                                     {"paths", bisect.over == "commits"},
-                                     {"kernel", bisect.over == "flags"}}) {
+                                     {"paths", bisect.over == Over::commits},
+                                     {"kernel", bisect.over == Over::flags}}) {
     if (const auto value = section.find(key); value && !applies) {
-      throw value->error(fmt::format("'{}' has no use with over = \"{}\". Remove it.", key, bisect.over));
+      throw value->error(
+          fmt::format("'{}' has no use with over = \"{}\". Remove it.", key, spelling(bisect.over)));
     }
   }
   if (builds && (section.find("repo") || plan.build.repo.empty())) {

@@ -5,9 +5,9 @@ namespace {
 
 void read_method(const Section& section, BootSettings& boot) {
   if (const auto method = section.find("method")) {
-    boot.method = method->choice({"auto", "grub", "bls", "systemd-boot", "kexec", "grub-default", "command"});
+    boot.method = method->choice<Method>();
   }
-  if (boot.method == "command") {
+  if (boot.method == Method::command) {
     boot.arm = section.require("arm", "\"a command that makes the next boot the trial\"").text();
     boot.disarm = section.require("disarm", "\"a command that takes that back\"").text();
     section.read("armed", boot.armed);
@@ -28,7 +28,7 @@ void read_watchdog(const Section& section, BootSettings& boot) {
   if (!start) {
     return;
   }
-  if (boot.attended || !is_one_of(boot.method, {"auto", "grub", "bls"})) {
+  if (boot.attended || !is_among(boot.method, {Method::automatic, Method::grub, Method::bls})) {
     throw start->error(
         "'watchdog_start' needs GRUB's one-shot, and cannot go with attended = true. Remove it.");
   }
@@ -54,7 +54,7 @@ BootSettings read_boot(const Value& table) {
   read_method(section, boot);
   section.read("reboot", boot.reboot);
   if (const auto service = section.find("service")) {
-    boot.service = service->choice({"auto", "systemd", "init", "none"});
+    boot.service = service->choice<ServiceChoice>();
   }
   section.read("grace", boot.grace);
   section.read("panic", boot.panic, 1, 3600);

@@ -49,7 +49,7 @@ MetricRule read_metric(const Value& table) {
   section.read("optional", rule.optional);
   check_groups(*section.find("regex"), rule);
   const Value better = section.require("better", R"("higher" (or "lower"))");
-  rule.better = better.choice({"higher", "lower"}) == "higher" ? Better::higher : Better::lower;
+  rule.better = better.choice<Better>();
   return rule;
 }
 

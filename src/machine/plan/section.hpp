@@ -24,6 +24,10 @@ class Value {
   /// Text of one line that is not empty.
   [[nodiscard]] std::string name() const;
   [[nodiscard]] std::string choice(const Strings& choices) const;
+  template <Spelt Enum>
+  [[nodiscard]] Enum choice() const {
+    return from_spelling<Enum>(choice(Strings(spellings<Enum>.begin(), spellings<Enum>.end()))).value();
+  }
   [[nodiscard]] bool boolean() const;
   [[nodiscard]] int integer(int least, int most) const;
   [[nodiscard]] double number(double least, double most) const;

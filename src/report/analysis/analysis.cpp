@@ -37,8 +37,10 @@ Analysis analyse_bisection(const ReportInput& input) {
                     .failures = failure_lines(input),
                     .warnings = input.warnings,
                     .labels = metric_labels(input.results)};
-  if (input.bisect->metric && has_samples(configs.at(0)) && has_samples(configs.at(1))) {
-    analysis.pairs = compare_pairs(input.results, {{0, 1}}, analysis.design);
+  const ConfigPair ends{id_with_role(configs, Role::good_end), id_with_role(configs, Role::bad_end)};
+  if (input.bisect->metric && has_samples(configs.at(ends.reference)) &&
+      has_samples(configs.at(ends.config))) {
+    analysis.pairs = compare_pairs(input.results, {ends}, analysis.design);
   }
   for (const auto& config : configs) {
     if (!config.problem.empty()) {
@@ -67,22 +69,6 @@ Analysis analyse(const ReportInput& input) {
   analysis.warnings = collect_warnings(input, pairing, analysis);
   analysis.highlights = highlight_sentences(input.results, analysis);
   return analysis;
-}
-
-std::string_view status_name(ConfigStatus status) {
-  switch (status) {
-    case ConfigStatus::measured:
-      return "measured";
-    case ConfigStatus::failed_to_boot:
-      return "failed-to-boot";
-    case ConfigStatus::mismatch:
-      return "mismatch";
-    case ConfigStatus::skipped:
-      return "skipped";
-    case ConfigStatus::pending:
-      break;
-  }
-  return "pending";
 }
 
 }  // namespace bootsift

@@ -28,8 +28,6 @@ struct Analysis {
 
 Analysis analyse(const ReportInput& input);
 
-std::string_view status_name(ConfigStatus status);
-
 constexpr int json_report_format = 1;
 
 /// The formats, each from the input and its analysis.

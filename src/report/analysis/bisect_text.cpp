@@ -72,7 +72,7 @@ Strings size_sentences(const BisectSummary& summary) {
     lines.push_back(
         fmt::format("On the bad side, it fails in about {:.0f}% of boots.", 100 * *summary.failure_rate));
   }
-  const std::size_t length = summary.settings.over == "commits" ? short_commit : std::string::npos;
+  const std::size_t length = summary.settings.over == Over::commits ? short_commit : std::string::npos;
   for (const auto& [from, to] : summary.rest) {
     lines.push_back(fmt::format("This explains only a part of the gap. More of it lies between {} and {}.",
                                 from.substr(0, length), to.substr(0, length)));
@@ -95,7 +95,7 @@ std::string upstream_tag(const std::string& release) {
 }
 
 std::optional<std::string> introduced(const BisectSummary& summary) {
-  const bool commits = summary.settings.over == "commits";
+  const bool commits = summary.settings.over == Over::commits;
   if (commits && summary.outcome == "found") {
     return summary.culprits.at(0).label;
   }
@@ -164,7 +164,7 @@ Strings regression_mail(const BisectSummary& summary) {
 }
 
 std::string replay_log(const BisectSummary& summary) {
-  if (summary.settings.over != "commits") {
+  if (summary.settings.over != Over::commits) {
     return "";
   }
   std::string log = "git bisect start";

@@ -29,7 +29,7 @@ Facts take_shared_facts(const std::vector<Facts*>& members) {
 std::vector<const ConfigResult*> described_configs(const ReportInput& input) {
   std::vector<const ConfigResult*> configs;
   for (const auto& config : input.results.configs) {
-    if (!input.bisect || configs.size() < 2) {
+    if (config.role != Role::search_point) {
       configs.push_back(&config);
     }
   }

@@ -42,6 +42,9 @@ bool has_results_of(const Results& results, const ConfigResult& config, const st
 /// How a config fails where the baseline works, if it does.
 std::optional<std::string> breakage(const Results& results, const ConfigResult& config) {
   const ConfigResult& baseline = results.configs.front();
+  if (&config == &baseline) {
+    return std::nullopt;
+  }
   if (config.is_broken && baseline.boots > 0) {
     return fmt::format("{} {}", config.name, config_failure(config).value());
   }
@@ -76,10 +79,12 @@ std::optional<std::string> find_regression(const ReportInput& input, const Analy
       }
     }
   }
-  // Between a bisection's ends, points that fail are to be expected.
-  const std::size_t judged = input.bisect ? 2 : results.configs.size();
-  for (std::size_t config = 1; config < judged; ++config) {
-    if (auto reason = breakage(results, results.configs.at(config))) {
+  for (const auto& config : results.configs) {
+    // Between a bisection's ends, points that fail are to be expected.
+    if (config.role == Role::search_point) {
+      continue;
+    }
+    if (auto reason = breakage(results, config)) {
       return reason;
     }
   }
@@ -116,13 +121,15 @@ Strings failure_lines(const ReportInput& input) {
   constexpr std::size_t most_lines = 5;
   std::map<std::string, Strings> configs_that;
   std::map<std::string, Strings> configs_under;
-  const auto& configs = input.results.configs;
-  for (std::size_t index = 0; index < configs.size() && (!input.bisect || index < 2); ++index) {
-    if (const auto failure = config_failure(configs[index])) {
-      configs_that[*failure].push_back(configs[index].name);
+  for (const auto& config : input.results.configs) {
+    if (config.role == Role::search_point) {
+      continue;
     }
-    for (const auto& failure : configs[index].failures) {
-      configs_under[failure.benchmark].push_back(configs[index].name);
+    if (const auto failure = config_failure(config)) {
+      configs_that[*failure].push_back(config.name);
+    }
+    for (const auto& failure : config.failures) {
+      configs_under[failure.benchmark].push_back(config.name);
     }
   }
   Strings lines;

@@ -101,7 +101,7 @@ std::vector<Strings> config_table(const Results& results) {
     const std::string booted = trim(config.kernel + " " + config.flags);
     rows.push_back(
         {config.name == booted || booted.empty() ? config.name : fmt::format("{} ({})", config.name, booted),
-         std::to_string(config.boots), pti_cell(config.pti), std::string(status_name(config.status))});
+         std::to_string(config.boots), pti_cell(config.pti), spelling(config.status)});
   }
   return rows;
 }

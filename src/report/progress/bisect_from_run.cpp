@@ -24,8 +24,8 @@ Named point_name(const State& state, const Point& point) {
     return candidate_name(spec.candidates, point[0]);
   }
   const auto known = std::ranges::find(configs, point, &Config::point);
-  const Config config = known != configs.end() ? *known : config_at(spec, configs.at(0), point);
-  return {spec.settings.over == "commits" ? config.build.value().commit : config.name};
+  const Config config = known != configs.end() ? *known : config_at(spec, state.evidence.good_end(), point);
+  return {spec.settings.over == Over::commits ? config.build.value().commit : config.name};
 }
 
 TestedPoint tested_point(const State& state, std::size_t config, const BisectSummary& summary,
@@ -35,7 +35,7 @@ TestedPoint tested_point(const State& state, std::size_t config, const BisectSum
   const bool in_history = state.spec.bisect->is_history();
   TestedPoint tested{.name = point_name(state, point),
                      .config = config,
-                     .status = std::string(status_name(result.status)),
+                     .status = spelling(result.status),
                      .position = in_history && !point.empty() ? point[0] + 1 : point.size(),
                      .boots = result.boots,
                      .failures = state.setbacks[config].bad_verdicts};
@@ -114,7 +114,7 @@ BisectSummary summarise_bisection(const State& state) {
   BisectAnswer answer = bisection.search().answer();
   BisectSummary summary{.settings = spec.settings,
                         .candidates = spec.candidates.labels.size() - spec.candidates.merge_bases};
-  summary.kernel = spec.settings.over == "flags" ? state.evidence.configs.at(0).kernel.release : "";
+  summary.kernel = spec.settings.over == Over::flags ? state.evidence.good_end().kernel.release : "";
   withdraw_stand_ins(spec.candidates, answer, summary.notes);
   summary.outcome = outcomes.at(static_cast<std::size_t>(answer.outcome));
   summary.confidence = answer.confidence;

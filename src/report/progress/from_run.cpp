@@ -11,9 +11,9 @@ namespace bootsift {
 ReportInput report_input(const State& state) {
   ReportInput input{.name = state.spec.name,
                     .run = state.id,
-                    .state = std::string(phase_name(state.phase)),
+                    .state = spelling(state.phase),
                     .reason = state.conclusion ? state.conclusion->reason : state.pause_reason,
-                    .method = state.spec.method,
+                    .method = spelling(state.spec.method),
                     .boots = state.reboots,
                     .started = state.started,
                     .ended = state.closed ? std::optional(state.latest) : std::nullopt,

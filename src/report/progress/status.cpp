@@ -78,7 +78,7 @@ std::string status_text(const RunStatus& status) {
   const Progress& progress = status.progress;
   std::string text = fmt::format("run {}{}: {}, boot {} of {}", progress.run,
                                  status.name.empty() ? "" : " (" + status.name + ")",
-                                 phase_name(progress.phase), progress.boots, progress.boots_expected);
+                                 spelling(progress.phase), progress.boots, progress.boots_expected);
   // A plan that does not fit ends at its deadline, which is shown below.
   if (progress.time_left && progress.fits) {
     text += fmt::format(", about {} left", format_duration(*progress.time_left));
@@ -106,7 +106,7 @@ std::string progress_line(const RunStatus& status, std::size_t width) {
       fmt::format("[{:.<{}}] boot {} of {}, {}: {}", std::string(filled, '#'), bar, progress.boots,
                   progress.boots_expected,
                   progress.time_left ? "about " + format_duration(*progress.time_left) + " left"
-                                     : std::string(phase_name(progress.phase)),
+                                     : spelling(progress.phase),
                   join(split(status.activity), " "));
   return printable(line.substr(0, width));
 }
@@ -117,7 +117,7 @@ std::string status_json(const std::optional<RunStatus>& status) {
     const Progress& progress = status->progress;
     document.update({{"run", progress.run},
                      {"name", status->name},
-                     {"state", phase_name(progress.phase)},
+                     {"state", spelling(progress.phase)},
                      {"activity", status->activity},
                      {"boots", progress.boots},
                      {"boots_expected", progress.boots_expected},
@@ -149,7 +149,7 @@ std::optional<std::string> narration(const State& state, const Event& event) {
   }
   if (std::holds_alternative<event::Closed>(event)) {
     return fmt::format("run {} {} after {}. Its report: bootsift report {}", state.id,
-                       state.phase == Phase::done ? "is done" : phase_name(state.phase),
+                       state.phase == Phase::done ? "is done" : spelling(state.phase),
                        counted(state.reboots, "boot"), state.id);
   }
   return std::nullopt;
@@ -159,7 +159,7 @@ std::string login_notice(const State& state) {
   const std::string run = fmt::format("bootsift: run {}", state.id);
   if (state.closed) {
     return fmt::format("{} is over: {}. Its report is ready: bootsift report {}\n", run,
-                       phase_name(state.phase), state.id);
+                       spelling(state.phase), state.id);
   }
   if (state.phase == Phase::paused) {
     return run + " is paused. To carry on: sudo bootsift continue\n";

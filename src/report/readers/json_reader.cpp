@@ -75,7 +75,7 @@ void read_own_config(const Json& entry, Collector& results) {
   config.pti = optional_field<bool>(entry, "pti");
   for (const auto status : {ConfigStatus::measured, ConfigStatus::failed_to_boot, ConfigStatus::mismatch,
                             ConfigStatus::skipped}) {
-    config.status = text_field(entry, "status") == status_name(status) ? status : config.status;
+    config.status = text_field(entry, "status") == spelling(status) ? status : config.status;
   }
   config.is_broken =
       optional_field<bool>(entry, "broken").value_or(config.status == ConfigStatus::failed_to_boot);

@@ -47,7 +47,7 @@ std::string csv_report(const ReportInput& input, const Analysis& analysis) {
       const Metric& metric = results.metrics.at(index);
       const std::string head =
           fmt::format("{},{},{},{},{}", csv_field(metric.benchmark), csv_field(metric.name),
-                      csv_field(metric.unit), better_name(metric.better), csv_field(config.name));
+                      csv_field(metric.unit), spelling(metric.better), csv_field(config.name));
       const std::string tail = fmt::format("{},{},{}", csv_field(config.kernel), csv_field(config.flags),
                                            metric.judged ? "yes" : "no");
       for (const auto& boot : boots) {

@@ -17,7 +17,7 @@ std::string grid_cell(const Results& results, const Analysis& analysis, std::siz
   const auto pair = std::ranges::find(analysis.pairs, ConfigPair{baseline, config}, &PairComparison::pair);
   if (pair == analysis.pairs.end() || !pair->geomean_ratio) {
     return fmt::format(R"(<td class="soft">{}</td>)",
-                       config == baseline ? "baseline" : status_name(results.configs[config].status));
+                       config == baseline ? "baseline" : spelling(results.configs[config].status));
   }
   const auto count = [&](Verdict verdict) {
     return std::ranges::count(pair->metrics, std::optional(verdict), &Comparison::verdict);

@@ -109,8 +109,7 @@ std::string strip_heading(std::string_view first, const ValueAxis& axis, std::st
 
 std::string scale_caption(const Metric& metric) {
   return html_text(metric.unit + (metric.unit.empty() ? "" : ", ")) +
-         (metric.judged ? fmt::format("{} is better", better_name(metric.better))
-                        : "shown without a verdict");
+         (metric.judged ? fmt::format("{} is better", spelling(metric.better)) : "shown without a verdict");
 }
 
 /// By config and metric.

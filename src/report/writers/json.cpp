@@ -23,7 +23,7 @@ ReportJson metric_json(const Metric& metric) {
   return {{"benchmark", metric.benchmark},
           {"metric", metric.name},
           {"unit", metric.unit},
-          {"better", better_name(metric.better)}};
+          {"better", spelling(metric.better)}};
 }
 
 ReportJson samples_json(const Results& results, std::size_t config) {
@@ -53,7 +53,7 @@ ReportJson config_json(const Results& results, std::size_t index) {
   ReportJson entry = {{"name", config.name},
                       {"kernel", config.kernel},
                       {"flags", config.flags},
-                      {"status", status_name(config.status)},
+                      {"status", spelling(config.status)},
                       {"boots", config.boots},
                       {"pti", value_or_null(config.pti)},
                       {"axes", ReportJson::object()},
@@ -127,7 +127,7 @@ ReportJson named_json(const Named& name) {
 }
 
 ReportJson bisect_json(const Results& results, const BisectSummary& summary) {
-  ReportJson bisect = {{"over", summary.settings.over},
+  ReportJson bisect = {{"over", spelling(summary.settings.over)},
                        {"outcome", summary.outcome},
                        {"confidence", value_or_null(summary.confidence)},
                        {"builds", summary.builds},

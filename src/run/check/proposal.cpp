@@ -96,15 +96,16 @@ void inspect_roots(const RunSpec& spec, Findings& findings) {
 /// Nothing if there is none to use, which is then among the refusals.
 std::unique_ptr<Loader> inspected_loader(const Machine& machine, const Plan& plan, Proposal& proposal) {
   try {
-    BootSettings settings = plan.boot;
-    const Detection found =
-        settings.method == "auto" ? detect_loader(machine) : Detection{settings.method, "the plan says so"};
+    BootSettings& settings = proposal.plan.boot;
+    const Detection found = settings.method == Method::automatic
+                                ? detect_loader(machine)
+                                : Detection{settings.method, "the plan says so"};
     proposal.spec.method = settings.method = found.method;
     proposal.method_reason = found.reason;
-    if (settings.method == "systemd-boot" && !settings.watchdog_start.empty()) {
+    if (settings.method == Method::systemd_boot && !settings.watchdog_start.empty()) {
       proposal.findings.refusals.emplace_back("systemd-boot cannot start a watchdog. Remove watchdog_start.");
     }
-    if (settings.method == "kexec" && !settings.reboot.empty()) {
+    if (settings.method == Method::kexec && !settings.reboot.empty()) {
       proposal.findings.notes.emplace_back(
           "The plan's `reboot` must start the loaded kernel when BOOTSIFT_KEXEC is 1.");
     }
@@ -294,7 +295,12 @@ Proposal propose(const Machine& machine, const Plan& plan, std::optional<Timesta
                              .home = find_home(machine),
                              .measure = plan.measure,
                              .token = fmt::format("{:08x}", std::random_device()()),
-                             .reader = sudo_user()}};
+                             .reader = sudo_user()},
+                    .plan = {.origin = plan.origin,
+                             .boot = plan.boot,
+                             .build = plan.build,
+                             .benchmarks = plan.benchmarks,
+                             .hooks = plan.hooks}};
   RunSpec& spec = proposal.spec;
   Findings& findings = proposal.findings;
 

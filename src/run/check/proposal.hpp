@@ -1,6 +1,7 @@
 #pragma once
 
 #include "core/model/findings.hpp"
+#include "core/model/stored_plan.hpp"
 #include "core/state/events.hpp"
 #include "machine/system/machine.hpp"
 
@@ -9,6 +10,7 @@ namespace bootsift {
 /// What starting a plan on this machine would mean.
 struct Proposal {
   RunSpec spec;
+  StoredPlan plan;
   Findings findings;
   /// Why `spec.method` is the loader.
   std::string method_reason;

@@ -22,43 +22,45 @@ class Resolver {
         find_(kernel_finder(machine, entries_, proposal.spec.home.release, plan.origin.directory)) {}
 
   void resolve_matrix() {
-    auto& configs = proposal_.spec.configs = expand_configs(plan_, find_);
+    auto [configs, rows] = expand_configs(plan_, find_);
     for (auto& config : configs) {
       for (auto& initrd : config.kernel.initrds) {
         initrd = locate(machine_, initrd);
       }
     }
-    auto config = configs.end() - static_cast<std::ptrdiff_t>(plan_.rows.size());
-    for (const auto& row : plan_.rows) {
-      if (row.ref) {
-        config->build = build_of(*row.ref, row.kconfig);
-        config->build->options = row.options;
-        for (const auto& patch : row.patches) {
-          config->build->patches.push_back(attach(patch));
+    for (const auto& [id, row] : rows) {
+      if (!row->setup.empty()) {
+        proposal_.plan.setups[id] = row->setup;
+      }
+      if (row->ref) {
+        BuildSpec& build = configs.at(id).build.emplace(build_of(*row->ref, row->kconfig));
+        build.options = row->options;
+        for (const auto& patch : row->patches) {
+          build.patches.push_back(attach(patch));
         }
       }
-      ++config;
     }
+    proposal_.spec.configs = std::move(configs);
   }
 
   void resolve_bisection() {
     BisectSpec& spec = proposal_.spec.bisect.emplace(BisectSpec{*plan_.bisect});
     const BisectSettings& settings = spec.settings;
-    Config good{.name = "good", .flags = settings.flags};
-    Config bad{.name = "bad", .flags = settings.flags};
-    if (settings.over == "commits") {
+    Config good{.id = 0, .role = Role::good_end, .name = "good", .flags = settings.flags};
+    Config bad{.id = 1, .role = Role::bad_end, .name = "bad", .flags = settings.flags};
+    if (settings.over == Over::commits) {
       good.build = build_of(settings.good, "");
       bad.build = build_of(settings.bad, "");
       good.name = settings.good.text;
       bad.name = settings.bad.text;
       spec.candidates =
           Repository(plan_.build.repo).history(good.build->commit, bad.build->commit, settings.paths);
-    } else if (settings.over == "kconfig") {
+    } else if (settings.over == Over::kconfig) {
       good.build = build_of({"HEAD", settings.good.where}, settings.good.text);
       bad.build = build_of({"HEAD", settings.bad.where}, settings.bad.text);
       spec.candidates.labels = kconfig_differences(proposal_.inputs.at(good.build->kconfig),
                                                    proposal_.inputs.at(bad.build->kconfig));
-    } else if (settings.over == "flags") {
+    } else if (settings.over == Over::flags) {
       good.kernel = bad.kernel = only_kernel(settings.kernel, find_);
       good.flags = parse_words(format_words(settings.flags) + " " + settings.good.text);
       bad.flags = parse_words(format_words(settings.flags) + " " + settings.bad.text);

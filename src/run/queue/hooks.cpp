@@ -8,7 +8,7 @@
 
 namespace bootsift {
 
-std::optional<std::string> run_hook(const Plan& plan, const State& state, const fs::path& run_directory,
+std::optional<std::string> run_hook(const StoredPlan& plan, const State& state, const fs::path& run_directory,
                                     const std::string& name, Variables variables) {
   const auto script = plan.hooks.commands.find(name);
   if (script == plan.hooks.commands.end()) {

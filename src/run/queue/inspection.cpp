@@ -6,6 +6,7 @@
 #include "machine/bench/tuning.hpp"
 #include "machine/loaders/kernels.hpp"
 #include "machine/loaders/modules.hpp"
+#include "machine/probes/facts.hpp"
 #include "machine/probes/readback.hpp"
 #include "machine/system/stamps.hpp"
 
@@ -70,8 +71,7 @@ const Config& trial_config(const State& state) {
   return state.evidence.configs.at(state.boot.trial.value().trial.config);
 }
 
-std::optional<event::Withdrawn> check_kernel_files(const State& state, std::size_t config,
-                                                   Recorder& recorder) {
+std::optional<event::Withdrawn> check_kernel_files(const State& state, ConfigId config, Recorder& recorder) {
   const Config& next = state.evidence.configs.at(config);
   if (const auto fault = broken_file(next.kernel)) {
     return event::Withdrawn{config, ConfigStatus::failed_to_boot, "it cannot boot: " + *fault};

@@ -8,8 +8,7 @@ namespace bootsift {
 /// What keeps a number from being given the wrong label: each of these reads the machine back.
 
 /// Why a config can no longer be booted as it was. Files are stamped when this first meets them.
-std::optional<event::Withdrawn> check_kernel_files(const State& state, std::size_t config,
-                                                   Recorder& recorder);
+std::optional<event::Withdrawn> check_kernel_files(const State& state, ConfigId config, Recorder& recorder);
 
 /// How the kernel of this trial is not the one that was meant, beyond its release and command line.
 std::optional<std::string> kernel_mismatch(const Machine& machine, const State& state);

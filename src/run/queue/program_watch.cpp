@@ -9,7 +9,8 @@
 
 namespace bootsift {
 
-ProgramWatch::ProgramWatch(const Plan& plan, const State& state, std::size_t benchmark, Recorder& recorder)
+ProgramWatch::ProgramWatch(const StoredPlan& plan, const State& state, std::size_t benchmark,
+                           Recorder& recorder)
     : plan_(plan), state_(state), benchmark_(benchmark), recorder_(recorder) {}
 
 std::set<std::string> ProgramWatch::files() const {

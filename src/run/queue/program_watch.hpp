@@ -1,5 +1,6 @@
 #pragma once
 
+#include "core/model/stored_plan.hpp"
 #include "core/state/loop.hpp"
 
 namespace bootsift {
@@ -8,7 +9,7 @@ namespace bootsift {
 /// Files that the plan's own untimed commands make anew, as a `setup` that compiles does, are not watched.
 class ProgramWatch {
  public:
-  ProgramWatch(const Plan& plan, const State& state, std::size_t benchmark, Recorder& recorder);
+  ProgramWatch(const StoredPlan& plan, const State& state, std::size_t benchmark, Recorder& recorder);
 
   /// Call these round the plan's own untimed commands.
   void begin_preparing();
@@ -21,7 +22,7 @@ class ProgramWatch {
   [[nodiscard]] std::set<std::string> files() const;
   [[nodiscard]] const WatchedFiles& watched() const;
 
-  const Plan& plan_;
+  const StoredPlan& plan_;
   const State& state_;
   std::size_t benchmark_;
   Recorder& recorder_;

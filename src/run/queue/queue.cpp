@@ -100,7 +100,7 @@ void Queue::pause_after_signal(Store& store, int run) {
 
 Queue::End Queue::work_on(Store& store, int run, const Manner& manner) {
   State state = store.load(run);
-  const Plan plan = store.load_plan(run);
+  const StoredPlan plan = store.load_plan(state);
   {
     RealHost host(machine_, plan, state, observer_);
     const LoopEnd end = drive(state, store, host, observer_, manner);
@@ -117,7 +117,7 @@ Queue::End Queue::work_on(Store& store, int run, const Manner& manner) {
   return state.phase == Phase::failed ? End::failed : End::finished;
 }
 
-void Queue::finish(Store& store, const State& state, const Plan& plan) {
+void Queue::finish(Store& store, const State& state, const StoredPlan& plan) {
   const fs::path directory = store.directory(state.id);
   if (store.queue().empty()) {
     leave_trial(machine_);
@@ -163,9 +163,8 @@ Queue::End Queue::work(Store& store, const Manner& manner) {
   return overall;
 }
 
-void Queue::go_home(const std::optional<Plan>& settings) {
-  const Plan plan = settings.value_or(Plan{});
-  request_reboot(machine_, plan.boot, plan.origin, Destination::home,
+void Queue::go_home(const Ticket& ticket) {
+  request_reboot(machine_, ticket.boot, ticket.origin, Destination::home,
                  [&](const std::string& news) { observer_.say(news); });
 }
 
@@ -179,13 +178,13 @@ Queue::End Queue::rescue(const std::exception& cause) {
     attempt.fail_with(cause.what());
   }
   observer_.say(fmt::format("error: {}\nGoing home: {}.", cause.what(), describe(*attempt.known)));
-  go_home(ticket);
+  go_home(ticket.value_or(Ticket{}));
   return End::failed;
 }
 
 Queue::End Queue::set_going(Store& store, int run, std::optional<Lock>& lock) {
   lock->become_worker();
-  const Plan plan = store.load_plan(run);
+  const StoredPlan plan = store.load_plan(store.load(run));
   const Service service(machine_, plan.boot);
   try {
     store.reserve_space();
@@ -216,11 +215,9 @@ Queue::End Queue::set_going(Store& store, int run, std::optional<Lock>& lock) {
   }
 }
 
-Queue::Started Queue::start(const Proposal& proposal, const Plan& plan, std::string_view plan_text) {
+Queue::Started Queue::start(const Proposal& proposal, std::string_view plan_text) {
   Store store = Store::create(machine_);
-  Plan stored = plan;
-  stored.boot.method = proposal.spec.method;
-  const int run = store.add(proposal.spec, stored, {std::string(plan_text), proposal.inputs});
+  const int run = store.add(proposal.spec, proposal.plan, {std::string(plan_text), proposal.inputs});
   if (proposal.spec.reader && !is_present(EventCopy(store.directory(run)).file())) {
     observer_.say(fmt::format("the file system of {} has no ACLs, so reading this run will need sudo",
                               machine_.state_directory().string()));
@@ -372,7 +369,7 @@ Queue::Stopped Queue::abort(std::optional<int> only, bool reboots) {
   try {
     if (auto store = Store::open(machine_); store && !store->runs().empty()) {
       ended = end_runs(*store, only);
-      settings = settings ? settings : store->load_plan(store->runs().back());
+      settings = settings ? settings : store->load_plan(store->load(store->runs().back())).ticket();
     }
   } catch (const std::exception& error) {
     observer_.say(fmt::format("warning: {}", error.what()));
@@ -384,7 +381,7 @@ Queue::Stopped Queue::abort(std::optional<int> only, bool reboots) {
     Service::disable(machine_);
   }
   if (reboots && is_in_trial(machine_)) {
-    go_home(settings);
+    go_home(settings.value_or(Ticket{}));
   }
   if (!only && has_open_runs(machine_)) {
     attempt.fail_with("the runs could not be ended. Mend that, and abort again.");

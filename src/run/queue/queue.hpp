@@ -19,7 +19,7 @@ class Queue {
   };
 
   /// Queues the run and, if none is ahead of it, sets it going.
-  Started start(const Proposal& proposal, const Plan& plan, std::string_view plan_text);
+  Started start(const Proposal& proposal, std::string_view plan_text);
 
   /// Carries on until the next reboot or the end of the queue.
   End resume();
@@ -45,11 +45,11 @@ class Queue {
   End work(Store& store, const Manner& manner);
   End work_on(Store& store, int run, const Manner& manner);
   bool end_runs(Store& store, std::optional<int> only);
-  void finish(Store& store, const State& state, const Plan& plan);
+  void finish(Store& store, const State& state, const StoredPlan& plan);
   void pause_after_signal(Store& store, int run);
   End resume_without_runs();
   End rescue(const std::exception& cause);
-  void go_home(const std::optional<Plan>& settings);
+  void go_home(const Ticket& ticket);
   std::optional<Lock> stop_worker();
 
   Machine machine_;

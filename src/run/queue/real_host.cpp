@@ -43,6 +43,11 @@ struct LabelBroken {
   Event event;
 };
 
+bool is_where_test_passes(const State& state) {
+  const bool seeks_improvement = state.spec.bisect && state.spec.bisect->settings.seeks_improvement;
+  return trial_config(state).role == (seeks_improvement ? Role::bad_end : Role::good_end);
+}
+
 bool has_sysctl_flag(const Config& config) {
   return std::ranges::any_of(config.flags,
                              [](const std::string& flag) { return flag.starts_with("sysctl"); });
@@ -50,7 +55,7 @@ bool has_sysctl_flag(const Config& config) {
 
 }  // namespace
 
-RealHost::RealHost(const Machine& machine, Plan plan, const State& state, Observer& observer)
+RealHost::RealHost(const Machine& machine, StoredPlan plan, const State& state, Observer& observer)
     : machine_(machine),
       plan_(std::move(plan)),
       directory_(run_directory(machine, state.id)),
@@ -92,7 +97,7 @@ Disarmed RealHost::disarm() {
   return known;
 }
 
-std::optional<event::Withdrawn> RealHost::check_files(const State& state, std::size_t config,
+std::optional<event::Withdrawn> RealHost::check_files(const State& state, ConfigId config,
                                                       Recorder& recorder) {
   check_for_stop();
   return check_kernel_files(state, config, recorder);
@@ -120,10 +125,8 @@ std::optional<std::string> RealHost::run_config_setup(const std::string& script,
 }
 
 event::Readied RealHost::ready(const State& state, Recorder& recorder) {
-  // The [[config]] rows are the last of the run's first configs.
-  const std::size_t row = state.boot.trial->trial.config + plan_.rows.size() - state.spec.configs.size();
-  if (row < plan_.rows.size() && !plan_.rows[row].setup.empty()) {
-    if (const auto failure = run_config_setup(plan_.rows[row].setup, state, recorder)) {
+  if (const auto setup = plan_.setups.find(trial_config(state).id); setup != plan_.setups.end()) {
+    if (const auto failure = run_config_setup(setup->second, state, recorder)) {
       return {*failure};
     }
   }
@@ -177,8 +180,7 @@ Event RealHost::measure(const State& state, Recorder& recorder) {
       .is_long = is_long == state.is_long.end() ? std::nullopt : std::optional(is_long->second),
       .known_metrics = state.evidence.results.metrics,
       .words_file = directory_ / "output" / "units" / folder,
-      .test_should_pass = state.spec.bisect && state.boot.trial.value().trial.config ==
-                                                   (state.spec.bisect->settings.seeks_improvement ? 1 : 0),
+      .test_should_pass = is_where_test_passes(state),
       .cpus = tuning.cpus,
       .time_limit = time_available(state, wall_clock()),
       .before_execution = before_execution,
@@ -254,7 +256,7 @@ void RealHost::prepare_to_arm(const State& state) {
     Service(machine_, plan_.boot).enable();
   }
   has_tidied_ = false;
-  write_ticket(machine_, plan_);
+  write_ticket(machine_, plan_.ticket());
   note_crash_records(machine_);
 }
 

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "core/model/stored_plan.hpp"
 #include "core/state/loop.hpp"
 #include "machine/loaders/loader.hpp"
 #include "machine/system/watchdog.hpp"
@@ -10,7 +11,7 @@ namespace bootsift {
 class RealHost : public Host {
  public:
   /// In a trial, takes charge of the watchdog and the safety settings at once.
-  RealHost(const Machine& machine, Plan plan, const State& state, Observer& observer);
+  RealHost(const Machine& machine, StoredPlan plan, const State& state, Observer& observer);
 
   Now look() override;
   void sleep(Duration duration) override;
@@ -18,7 +19,7 @@ class RealHost : public Host {
   Disarmed disarm() override;
   bool is_armed() override { return loader().is_armed(); }
   void arrive() override { loader().arrive(); }
-  std::optional<event::Withdrawn> check_files(const State& state, std::size_t config,
+  std::optional<event::Withdrawn> check_files(const State& state, ConfigId config,
                                               Recorder& recorder) override;
   event::Verified inspect(const State& state) override;
   event::Readied ready(const State& state, Recorder& recorder) override;
@@ -41,7 +42,7 @@ class RealHost : public Host {
                                               Recorder& recorder);
 
   Machine machine_;
-  Plan plan_;
+  StoredPlan plan_;
   fs::path directory_;
   Observer& observer_;
   Now now_;

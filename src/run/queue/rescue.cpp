@@ -17,20 +17,17 @@ fs::path left_trial_file(const Machine& machine) { return machine.state_director
 
 }  // namespace
 
-void write_ticket(const Machine& machine, const Plan& plan) {
-  const std::string ticket = encode_plan({.origin = plan.origin, .boot = plan.boot});
-  if (read_fact(ticket_file(machine)) != ticket) {
-    write_file(ticket_file(machine), ticket, 0600);
-  }
+void write_ticket(const Machine& machine, const Ticket& ticket) {
+  write_if_changed(ticket_file(machine), encode_ticket(ticket), 0600);
 }
 
 void remove_ticket(const Machine& machine) { remove_file(ticket_file(machine)); }
 
-std::optional<Plan> read_ticket(const Machine& machine) {
+std::optional<Ticket> read_ticket(const Machine& machine) {
   try {
     require_private(machine.state_directory());
     require_private(ticket_file(machine));
-    return decode_plan(read_file(ticket_file(machine)));
+    return decode_ticket(read_file(ticket_file(machine)));
   } catch (const std::exception&) {
     return std::nullopt;
   }
@@ -43,14 +40,14 @@ Disarmed disarm_without_state(const Machine& machine) {
   if (is_left_unmounted(machine, "/boot")) {
     throw Error("/boot is not mounted, so the boot loader's files cannot be read. Mount it.");
   }
-  Strings methods{"kexec"};
+  std::vector methods{Method::kexec};
   if (find_grub_directory(machine)) {
-    methods.insert(methods.end(), {"grub", "grub-default"});
+    methods.insert(methods.end(), {Method::grub, Method::grub_default});
   }
   if (!machine.list(efi_variables).empty()) {
-    methods.emplace_back("systemd-boot");
+    methods.push_back(Method::systemd_boot);
   }
-  for (const auto& method : methods) {
+  for (const Method method : methods) {
     disarm_and_confirm(*make_loader(machine, {.method = method}, {}));
   }
   return Disarmed::read_back;

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "core/model/boot_request.hpp"
-#include "core/model/plan.hpp"
+#include "core/model/stored_plan.hpp"
 #include "machine/system/this_boot.hpp"
 
 namespace bootsift {
@@ -10,11 +10,11 @@ namespace bootsift {
 /// small file of its own, the ticket, whose removal needs no disk space. It is there from the first arming
 /// until the boot set-up is known to be back as it was.
 
-void write_ticket(const Machine& machine, const Plan& plan);
+void write_ticket(const Machine& machine, const Ticket& ticket);
 void remove_ticket(const Machine& machine);
 
 /// The boot settings of the run that last armed, if the ticket is there and sound.
-std::optional<Plan> read_ticket(const Machine& machine);
+std::optional<Ticket> read_ticket(const Machine& machine);
 
 /// Disarms the ticket's loader or, without a ticket, every one that this machine has. Throws an Error if
 /// something is still armed, or if that cannot be read.

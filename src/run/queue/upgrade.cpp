@@ -80,10 +80,10 @@ bool close_all(const Machine& machine) {
 /// own in each of these places.
 void record_what_was_made(const Machine& machine, const Store& store) {
   if (const auto waiting = store.queue(); !waiting.empty()) {
-    Service(machine, store.load_plan(waiting.front()).boot).seal_existing_files();
+    Service(machine, store.load_plan(store.load(waiting.front())).boot).seal_existing_files();
   }
   if (const auto ticket = read_ticket(machine);
-      ticket && !is_one_of(ticket->boot.method, {"command", "kexec"})) {
+      ticket && !is_among(ticket->boot.method, {Method::command, Method::kexec})) {
     for (const auto& partition : boot_partitions(machine)) {
       Staging(machine, partition).list_existing_copies();
     }

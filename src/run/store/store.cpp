@@ -103,7 +103,7 @@ void Store::remove(int run) {
   remove_tree(directory(run));
 }
 
-int Store::add(const RunSpec& spec, const Plan& plan, const RunFiles& files) {
+int Store::add(const RunSpec& spec, const StoredPlan& plan, const RunFiles& files) {
   int run = 0;
   database_.transaction([&] {
     // A directory can outlive its events, if a damaged state file was moved away.
@@ -204,7 +204,8 @@ State Store::load(int run) const {
   return state;
 }
 
-Plan Store::load_plan(int run) const {
+StoredPlan Store::load_plan(const State& state) const {
+  const int run = state.id;
   const fs::path file = directory(run) / "plan.json";
   for (const auto& part : {machine_.state_directory(), state_file(machine_), directory(run).parent_path(),
                            directory(run), file}) {
@@ -212,7 +213,7 @@ Plan Store::load_plan(int run) const {
   }
   const std::string text = read_file(file);
   try {
-    return decode_plan(text);
+    return decode_plan(text, state.spec);
   } catch (const std::exception& error) {
     throw Error("{} is damaged: {}. Run `bootsift abort`, and start the plan again.", file.string(),
                 error.what());

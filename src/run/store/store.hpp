@@ -1,5 +1,6 @@
 #pragma once
 
+#include "core/model/stored_plan.hpp"
 #include "core/state/loop.hpp"
 #include "run/store/database.hpp"
 #include "run/store/event_copy.hpp"
@@ -34,7 +35,7 @@ class Store : public Journal {
   void upgrade();
 
   /// Puts a run at the end of the queue, and returns its number.
-  int add(const RunSpec& spec, const Plan& plan, const RunFiles& files);
+  int add(const RunSpec& spec, const StoredPlan& plan, const RunFiles& files);
   void remove(int run);
   void append(int run, const Event& event, Timestamp time) override;
   void publish(const State& state) override;
@@ -50,7 +51,7 @@ class Store : public Journal {
   [[nodiscard]] State load(int run) const;
   /// The plan's commands and settings, as they were at `start`. Refused if another user could have changed
   /// them.
-  [[nodiscard]] Plan load_plan(int run) const;
+  [[nodiscard]] StoredPlan load_plan(const State& state) const;
   [[nodiscard]] fs::path directory(int run) const { return run_directory(machine_, run); }
 
  private:

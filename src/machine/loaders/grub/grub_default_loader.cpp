@@ -11,7 +11,6 @@ class GrubDefaultLoader : public Loader {
  public:
   explicit GrubDefaultLoader(const Machine& machine) : trial_(machine) {}
 
-  [[nodiscard]] std::string name() const override { return "grub-default"; }
   [[nodiscard]] std::vector<MenuEntry> entries() const override { return trial_.setup().entries; }
 
   void inspect(Findings& findings) const override {

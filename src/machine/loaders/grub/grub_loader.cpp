@@ -13,14 +13,13 @@ class GrubLoader : public Loader {
   GrubLoader(const Machine& machine, BootSettings settings)
       : settings_(std::move(settings)), trial_(machine), one_shot_(machine, trial_.directory()) {}
 
-  [[nodiscard]] std::string name() const override { return settings_.method; }
   [[nodiscard]] std::vector<MenuEntry> entries() const override { return trial_.setup().entries; }
 
   void inspect(Findings& findings) const override {
     trial_.inspect(findings);
     one_shot_.inspect(trial_.setup(), findings);
     findings.survived.emplace_back("a kernel or initrd that is missing or does not load");
-    if (settings_.method == "bls" && !trial_.setup().uses_bls) {
+    if (settings_.method == Method::bls && !trial_.setup().uses_bls) {
       findings.refusals.push_back(fmt::format(
           R"({}/grub.cfg does not call blscfg. Set [boot] method = "grub".)", trial_.directory().string()));
     }

@@ -27,7 +27,6 @@ class SystemdBootLoader : public Loader {
  public:
   explicit SystemdBootLoader(const Machine& machine) : machine_(machine) {}
 
-  [[nodiscard]] std::string name() const override { return "systemd-boot"; }
   [[nodiscard]] std::vector<MenuEntry> entries() const override { return menu().entries; }
 
   void inspect(Findings& findings) const override {

@@ -4,6 +4,7 @@
 
 #include "machine/system/machine.hpp"
 #include "machine/system/process_tree.hpp"
+#include "machine/system/tree.hpp"
 #include "test.hpp"
 
 using namespace bootsift;
@@ -74,5 +75,5 @@ TEST_CASE("links never lead out of the root") {
   CHECK(machine.path("/absolute/passwd") == root / "etc/passwd");
   CHECK(machine.path("/relative/passwd") == root / "etc/passwd");
   CHECK(machine.name_of(root / "etc") == "/etc");
-  remove_path(root);
+  remove_tree(root);
 }

@@ -5,7 +5,7 @@
 #include <algorithm>
 #include <nlohmann/json.hpp>
 
-#include "../stats/made_results.hpp"
+#include "core/stats/made_results.hpp"
 #include "report/analysis/analysis.hpp"
 #include "test.hpp"
 
