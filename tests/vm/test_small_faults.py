@@ -80,7 +80,7 @@ FAULTS = {
     # GRUB loads half a kernel without complaint.
     "kernel short": ("Booting `bootsift trial'", "/boot/spare/short is cut short"),
     "initrd missing": ("`/boot/spare/initrd-missing' not found", "initrd-missing is missing"),
-    "initrd short": ("No working init found", "did not boot"),
+    "initrd short": ("No working init found", "initrd-short is cut short"),
     "entry damaged": ("syntax error", "did not boot"),
     "hangs early": ("PANIC: early exception", "did not boot"),
 }

@@ -133,7 +133,10 @@ bool needs_kernel_parser(const std::string& word, std::string_view kernel_log) {
 std::optional<std::string> complaint_about(const std::string& word, std::string_view kernel_log) {
   const std::string name = folded(word_name(word));
   const std::string value = folded(word_value(word).value_or(""));
-  for (const auto& line : name.empty() ? Strings{} : split(kernel_log, "\n")) {
+  if (name.empty()) {
+    return std::nullopt;
+  }
+  for (const auto& line : split(kernel_log, "\n")) {
     const std::string original = message_of(line);
     const std::string message = folded(original);
     if (message.starts_with("unknown kernel command line parameters")) {

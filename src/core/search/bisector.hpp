@@ -1,5 +1,40 @@
 #pragma once
 
+// The search behind every bisection.
+//
+// `git bisect` believes each answer, so one noisy boot sends it into the wrong half for good. This search
+// believes none. It keeps, for every commit, the chance that it is the culprit, and boots whatever would
+// change those chances most for the time that it costs. A misleading boot is outweighed by later ones.
+//
+// The model. There is one step: a kernel that holds the culprit is at the bad level, any other is at the good
+// level, and boots scatter around their level. Neither the levels nor the scatter are known beforehand.
+//
+// The parts, from the bottom up:
+//   Ledger      The observations, grouped by kernel. Two points that built the same kernel ("twins") share
+//               one record.
+//   Signal      What boots say: whether the ends differ, and how likely a step is between two pools of boots.
+//               There is one for measurements and one for pass or fail.
+//   Partition   The history, cut at every tested commit. A cell is a set of commits that no test so far tells
+//               apart, so all its commits are equally likely, and the work grows with tests, not commits.
+//   Field       The tested commits ("sites") below one bad end, with their records.
+//   Posterior   For each cell, the chance that it holds the culprit.
+//   Split       The untested commit that divides that chance best, allowing for runs of broken commits.
+//   StepSearch  One decision from all of the above: boot this, or the culprit is that.
+//
+// A search goes through these stages, and falls back whenever new boots call for it:
+//   1. Boot the two ends in turn, until they differ or are shown to be the same.
+//   2. Explore: boot a tested commit again, or build a new one, whichever tells more for its cost.
+//   3. Close in: once one cell has the confidence asked for, divide that cell while anything can.
+//   4. Confirm: the culprit and its parents must show the step themselves.
+//
+// Two Bisectors run StepSearches. The one for histories starts a narrower search when a commit lies between
+// the two levels, which means several steps. The one for options (kconfig lines, flags) treats the prefixes
+// of a list as a straight history, keeps the option that it finds, and repeats until the kept ones are
+// enough.
+//
+// Nothing here has a clock, a random number or a stored state. After each reboot a new Bisector is told all
+// the observations again, and so arrives where the last one was.
+
 #include <cstdint>
 #include <memory>
 #include <optional>

@@ -71,8 +71,8 @@ class HistoryBisector final : public Bisector {
       return site.commit ? *whole.field().site_at(*site.commit) : site;
     };
     const std::vector<Site>& sites = whole.field().sites;
-    for (const auto& [first, last] : {std::pair(sites[0], in_whole(search.before().front())),
-                                      std::pair(in_whole(search.after()), sites[1])}) {
+    for (const auto& [first, last] : {std::pair(sites[good_place], in_whole(search.before().front())),
+                                      std::pair(in_whole(search.after()), sites[bad_place])}) {
       if (whole.signal().is_worse(first.kernel, last.kernel)) {
         answer.rest.push_back(narrow_stretch(whole, first, last));
       }
@@ -111,12 +111,12 @@ class HistoryBisector final : public Bisector {
     if (!search.ends_differ()) {
       return std::nullopt;
     }
-    const double good = signal.tally(0).mean();
-    const double least = good + least_share_of_gap * (signal.tally(1).mean() - good);
+    const double good = signal.tally(good_place).mean();
+    const double least = good + least_share_of_gap * (signal.tally(bad_place).mean() - good);
     for (const Site& site : search.field().sites) {
       const Tally& tally = signal.tally(site.kernel);
       if (tally.count >= 3 && tally.mean() >= least && !search.field().kernels[site.kernel]->untestable &&
-          signal.is_worse(site.kernel, 1) && signal.is_worse(0, site.kernel)) {
+          signal.is_worse(site.kernel, bad_place) && signal.is_worse(good_place, site.kernel)) {
         return site.commit;
       }
     }
@@ -130,7 +130,7 @@ class HistoryBisector final : public Bisector {
       return std::nullopt;
     }
     const Site& worst = search.before().front();
-    return search.signal().is_worse(0, worst.kernel) ? worst.commit : std::nullopt;
+    return search.signal().is_worse(good_place, worst.kernel) ? worst.commit : std::nullopt;
   }
 
   SearchRules rules_;

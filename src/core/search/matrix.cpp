@@ -19,10 +19,14 @@ struct Lack {
 Lack lack_of(const ConfigProgress& progress, const std::vector<bool>& doubts,
              const std::vector<bool>& dropped, const Goal& goal) {
   Lack lack;
-  for (std::size_t benchmark = 0; !progress.retired && benchmark < progress.benchmarks.size(); ++benchmark) {
+  if (progress.retired) {
+    return lack;
+  }
+  for (std::size_t benchmark = 0; benchmark < progress.benchmarks.size(); ++benchmark) {
     const int boots = progress.benchmarks[benchmark].boots;
     const auto look = std::ranges::upper_bound(goal.design.looks, boots);
-    const int wanted = std::max(goal.boots, doubts[benchmark] && look != goal.design.looks.end() ? *look : 0);
+    const bool goes_to_next_look = doubts[benchmark] && look != goal.design.looks.end();
+    const int wanted = goes_to_next_look ? std::max(goal.boots, *look) : goal.boots;
     if (boots >= wanted || dropped[benchmark] || progress.benchmarks[benchmark].given_up) {
       continue;
     }
@@ -86,7 +90,9 @@ Choice choose_in_matrix(const Evidence& evidence, const Goal& goal) {
   const auto lacks = lacks_of(evidence, goal);
   std::optional<int> round;
   for (const auto& lack : lacks) {
-    round = lack.round && (!round || lack.round < round) ? lack.round : round;
+    if (lack.round) {
+      round = std::min(*lack.round, round.value_or(*lack.round));
+    }
   }
   if (!round) {
     return SearchOver{};

@@ -34,8 +34,8 @@ class MeasuredSignal final : public Signal {
  public:
   MeasuredSignal(const Kernels& kernels, double confidence, double margin_percent)
       : kernels_(kernels), risk_(1 - confidence), margin_(std::log1p(margin_percent / 100)) {
-    const Record& good = *kernels[0];
-    const Record& bad = *kernels[1];
+    const Record& good = *kernels[good_place];
+    const Record& bad = *kernels[bad_place];
     const double noise = robust_noise(kernels);
     const double origin = good.values.empty() ? 0 : median(good.values);
     const double measured_gap = bad.values.empty() ? 0 : median(bad.values) - origin;
@@ -68,15 +68,16 @@ class MeasuredSignal final : public Signal {
     constexpr double errors_to_differ = 4;
     constexpr double boots_to_settle_the_margin = 20;
     constexpr double most_boots = 200;
-    const double boots = std::min(tallies_[0].count, tallies_[1].count);
-    const Ends boot_one = tallies_[0].count <= tallies_[1].count ? Ends::boot_good : Ends::boot_bad;
+    const double boots = std::min(tallies_[good_place].count, tallies_[bad_place].count);
+    const Ends boot_one =
+        tallies_[good_place].count <= tallies_[bad_place].count ? Ends::boot_good : Ends::boot_bad;
     if (boots < boots_to_trust_a_level) {
       return boot_one;
     }
-    if (mostly_times_out(*kernels_[0])) {
+    if (mostly_times_out(*kernels_[good_place])) {
       return boots < 2 * boots_to_trust_a_level ? boot_one : Ends::undecidable;
     }
-    const WelchTest test = *welch_test(level_from(tallies_[0]), level_from(tallies_[1]));
+    const WelchTest test = *welch_test(level_from(tallies_[good_place]), level_from(tallies_[bad_place]));
     const bool is_small = test.difference < margin_;
     if (is_small && test.difference + test.half_width(risk_ / 2) < margin_) {
       return Ends::same;
@@ -114,13 +115,14 @@ class MeasuredSignal final : public Signal {
     }
     // The likelihood assumes one step. Where the neighbours do not show most of the gap there may be several,
     // and then they must differ on their own evidence.
-    const bool shows_the_gap = rise(before, after) >= 0.7 * rise(0, 1);
+    const bool shows_the_gap = rise(before, after) >= 0.7 * rise(good_place, bad_place);
     return excess(before, after) >= (shows_the_gap ? 2 : 3.5) ? std::nullopt : std::optional(fewer);
   }
 
   [[nodiscard]] bool is_worse(std::size_t before, std::size_t after) const override {
     constexpr double least_share_of_gap = 0.1;
-    return rise(before, after) > least_share_of_gap * rise(0, 1) && excess(before, after) > 3 &&
+    return rise(before, after) > least_share_of_gap * rise(good_place, bad_place) &&
+           excess(before, after) > 3 &&
            WelchTest{rise(before, after), error(before, after), freedom_}.p_value() < 0.002;
   }
 

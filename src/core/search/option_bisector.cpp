@@ -167,14 +167,15 @@ class OptionBisector final : public Bisector {
 
   /// Sets the culprits alone against both ends.
   void measure(BisectAnswer& answer, const Record& alone) const {
-    const Ledger::Entry& bad_end = ledger_.entries()[1];
+    const Ledger::Entry& bad_end = ledger_.entries()[bad_place];
     if (!rules_.is_measured) {
       return;
     }
     const auto signal = measured_signal({&good_end(), &ledger_.record(bad_end), &alone}, rules_.confidence,
                                         rules_.margin_percent);
-    answer.step = signal->change(0, 2);
-    if (signal->is_worse(2, 1)) {
+    constexpr std::size_t alone_place = 2;
+    answer.step = signal->change(good_place, alone_place);
+    if (signal->is_worse(alone_place, bad_place)) {
       answer.rest.emplace_back(answer.culprits, bad_end.point);
     }
   }

@@ -30,7 +30,7 @@ Field make_field(Partition& partition, const Record& good_end, const std::vector
   partition.set_cuts(cuts);
 
   const std::size_t top = std::ranges::find(cuts, bad_end) - cuts.begin();
-  field.sites.push_back({bad_end, top, 1});
+  field.sites.push_back({bad_end, top, bad_place});
   field.kernels.push_back(records[top]);
   for (std::size_t cut = 0; cut < cuts.size(); ++cut) {
     if (cut == top || !partition.holds(top, partition.cell_of(cuts[cut]))) {
@@ -68,7 +68,7 @@ Posterior weigh(const Field& field, const Signal& signal) {
   std::vector<double> logs(cells, -std::numeric_limits<double>::infinity());
   std::vector<double> strengths(cells);
   for (std::size_t cell = 0; cell < cells; ++cell) {
-    if (field.holds(field.sites[1], cell)) {
+    if (field.holds(field.sites[bad_place], cell)) {
       const Sides sides = sides_of(field, signal, cell);
       logs[cell] = signal.log_likelihood(sides.good, sides.bad) + std::log(field.weight_of(cell)) +
                    (sides.parts_twins ? log_chance_of_parting_twins : 0);

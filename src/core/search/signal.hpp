@@ -25,6 +25,10 @@ struct Tally {
   [[nodiscard]] double scatter() const { return count > 0 ? std::fmax(squares - sum * mean(), 0) : 0; }
 };
 
+/// The places of the two ends in every list of kernels and of sites.
+constexpr std::size_t good_place = 0;
+constexpr std::size_t bad_place = 1;
+
 enum class Ends { boot_good, boot_bad, differ, same, undecidable };
 
 /// The noise model: what boots say about a step. It is made from the records of the kernels in play, the good

@@ -24,8 +24,8 @@ void StepSearch::decide() {
   constexpr int most_boots = 5000;
   // A chance start at the ends could otherwise mislead the search for good.
   constexpr int boots_per_boot_of_an_end = 20;
-  const Record& good = *field_.kernels[0];
-  const Record& bad = *field_.kernels[1];
+  const Record& good = *field_.kernels[good_place];
+  const Record& bad = *field_.kernels[bad_place];
   if (good.is_blank() || bad.is_blank()) {
     return;
   }
@@ -38,7 +38,7 @@ void StepSearch::decide() {
     return;
   }
   if (ends != Ends::differ) {
-    ask(field_.sites[ends == Ends::boot_good ? 0 : 1]);
+    ask(field_.sites[ends == Ends::boot_good ? good_place : bad_place]);
     return;
   }
   posterior_ = weigh(field_, *signal_);
@@ -48,9 +48,12 @@ void StepSearch::decide() {
   }
   if (confidence() >= rules_.confidence) {
     close_in();
-  } else if (std::min(good.boots(), bad.boots()) >= boots / boots_per_boot_of_an_end ||
-             !ask(field_.sites[good.boots() <= bad.boots() ? 0 : 1])) {
-    explore();
+  } else {
+    const bool an_end_is_due = std::min(good.boots(), bad.boots()) < boots / boots_per_boot_of_an_end;
+    const Site& rarer_end = field_.sites[good.boots() <= bad.boots() ? good_place : bad_place];
+    if (!an_end_is_due || !ask(rarer_end)) {
+      explore();
+    }
   }
   if (state_ == State::asking && boots >= most_boots) {
     state_ = State::stuck;
@@ -101,7 +104,7 @@ void StepSearch::close_in() {
 /// Nothing is named on the word of distant commits or of single boots: its neighbours must show the step.
 void StepSearch::confirm(std::vector<Commit> members) {
   const std::size_t cell = posterior_->likeliest;
-  after_ = field_.sites[1];
+  after_ = field_.sites[bad_place];
   for (const Site& site : field_.sites) {
     if (field_.holds(site, cell) && site.commit < after_.commit) {
       after_ = site;
@@ -173,7 +176,7 @@ std::optional<Split> StepSearch::split(const std::vector<double>& chances, int b
                          .worth = [&](double chance) { return worth_of_building(chance, boots); }};
   for (std::size_t cell = 0; cell < chances.size(); ++cell) {
     question.chance_each.push_back(chances[cell] / field_.weight_of(cell));
-    question.is_open.push_back(field_.holds(field_.sites[1], cell));
+    question.is_open.push_back(field_.holds(field_.sites[bad_place], cell));
   }
   for (const Site& site : field_.sites) {
     if (site.commit) {
@@ -199,7 +202,7 @@ int StepSearch::boots_worth_a_build() const {
 
 bool StepSearch::is_on_bad_side(Commit commit) const {
   if (!posterior_) {
-    return commit == field_.sites[1].commit;
+    return commit == field_.sites[bad_place].commit;
   }
   const Parents& parents = field_.partition->parents();
   std::vector<bool> is_bad(commit + 1);
@@ -212,8 +215,11 @@ bool StepSearch::is_on_bad_side(Commit commit) const {
 
 std::vector<Suspect> StepSearch::suspects() const {
   constexpr std::size_t few = 5;
+  if (!posterior_) {
+    return {};
+  }
   std::vector<Suspect> all;
-  for (Commit commit = 0; posterior_ && commit < field_.partition->parents().size(); ++commit) {
+  for (Commit commit = 0; commit < field_.partition->parents().size(); ++commit) {
     const std::size_t cell = field_.partition->cell_of(commit);
     const double share = (commit == 0 ? field_.first_weight : 1) / field_.weight_of(cell);
     if (posterior_->chances[cell] > 0) {
@@ -226,11 +232,11 @@ std::vector<Suspect> StepSearch::suspects() const {
 }
 
 BisectAnswer StepSearch::outline() const {
-  const Record& good = *field_.kernels[0];
-  const Record& bad = *field_.kernels[1];
+  const Record& good = *field_.kernels[good_place];
+  const Record& bad = *field_.kernels[bad_place];
   const bool ended_at_the_ends = !posterior_ && state_ != State::asking;
   BisectAnswer answer{
-      .gap = signal_->change(0, 1),
+      .gap = signal_->change(good_place, bad_place),
       .end_untestable = !posterior_ && state_ == State::stuck && (good.untestable || bad.untestable),
       .good_end_fails = ended_at_the_ends && good.failures > 0 &&
                         (!rules_.is_measured || 2 * good.failures > good.boots())};

@@ -31,8 +31,8 @@ class TestSignal final : public Signal {
   [[nodiscard]] const Tally& tally(std::size_t kernel) const override { return tallies_[kernel]; }
 
   [[nodiscard]] Ends judge_ends() const override {
-    const Tally& good = tallies_[0];
-    const Tally& bad = tallies_[1];
+    const Tally& good = tallies_[good_place];
+    const Tally& bad = tallies_[bad_place];
     if (good.count == 0) {
       return Ends::boot_good;
     }
@@ -75,8 +75,8 @@ class TestSignal final : public Signal {
       return after;
     }
     // Rare failures may be flukes of a good kernel. The bad end's own rate tells which.
-    if (2 * tallies_[1].count < passes_in(tallies_[after])) {
-      return 1;
+    if (2 * tallies_[bad_place].count < passes_in(tallies_[after])) {
+      return bad_place;
     }
     return tallies_[before].count < 3 ? std::optional(before) : std::nullopt;
   }
@@ -102,11 +102,11 @@ class TestSignal final : public Signal {
     constexpr double errors_to_differ = 3.3;
     constexpr double boots_if_it_never_passes = 6;
     constexpr double most_boots = 60;
-    const Tally& good = tallies_[0];
-    const Tally& bad = tallies_[1];
+    const Tally& good = tallies_[good_place];
+    const Tally& bad = tallies_[bad_place];
     const double boots = std::min(good.count, bad.count);
-    if (boots > 0 && std::abs(excess(0, 1)) >= errors_to_differ) {
-      return excess(0, 1) > 0 ? Ends::differ : Ends::same;
+    if (boots > 0 && std::abs(excess(good_place, bad_place)) >= errors_to_differ) {
+      return excess(good_place, bad_place) > 0 ? Ends::differ : Ends::same;
     }
     if (boots >= (passes_in(good) == 0 ? boots_if_it_never_passes : most_boots)) {
       return Ends::undecidable;

@@ -10,13 +10,19 @@ Duration reboot_time(const State& state, Duration if_unknown = 0s) {
   return expected.grace + state.timing.reboot.mean().value_or(expected.reboot.value_or(if_unknown));
 }
 
-Duration measuring_time(const State& state, const std::vector<std::size_t>& benchmarks) {
+Duration benchmark_time(const State& state, std::size_t benchmark) {
+  const auto pace = state.timing.benchmarks.find(benchmark);
+  if (pace != state.timing.benchmarks.end() && pace->second.mean()) {
+    return *pace->second.mean();
+  }
   const auto& expected = state.spec.expected.benchmarks;
+  return benchmark < expected.size() ? expected[benchmark].value_or(0s) : 0s;
+}
+
+Duration measuring_time(const State& state, const std::vector<std::size_t>& benchmarks) {
   Duration total = state.timing.settling.mean().value_or(0s);
   for (const std::size_t benchmark : benchmarks) {
-    const auto pace = state.timing.benchmarks.find(benchmark);
-    const auto seen = pace == state.timing.benchmarks.end() ? std::nullopt : pace->second.mean();
-    total += seen.value_or(benchmark < expected.size() ? expected[benchmark].value_or(0s) : 0s);
+    total += benchmark_time(state, benchmark);
   }
   return total;
 }

@@ -21,8 +21,11 @@ void observe(State& state, ConfigId config, Kind kind, double value = 0) {
 
 /// When an improvement is sought, it is the good end that fails.
 void observe_verdict(State& state, ConfigId config, bool failed) {
-  observe(state, config, failed != state.spec.bisect->settings.seeks_improvement ? Kind::bad : Kind::good);
-  state.setbacks.at(config).bad_verdicts += failed ? 1 : 0;
+  const bool is_like_bad_end = state.spec.bisect->settings.seeks_improvement ? !failed : failed;
+  observe(state, config, is_like_bad_end ? Kind::bad : Kind::good);
+  if (failed) {
+    ++state.setbacks.at(config).bad_verdicts;
+  }
 }
 
 /// This boot's samples of the metric that decides, with that metric.

@@ -47,9 +47,10 @@ struct Fold {
   }
 
   /// The time since the last call.
-  Duration lap() const {
+  [[nodiscard]] Duration lap() const {
     return state.latest - std::exchange(state.timing.since, state.latest);
-  }  // NOLINT(modernize-use-nodiscard)
+  }
+  void start_lap() const { state.timing.since = state.latest; }
 
   void abandon_trial(ConfigStatus status, const std::string& reason) const {
     retire_config(state, config(), status, reason);
@@ -99,7 +100,7 @@ struct Fold {
 
   void operator()(const event::Verified& verified) const {
     state.boot.verified = true;
-    lap();
+    start_lap();
     take_findings(verified);
     if (state.boot.trial) {
       observe_boot(state, config(), true);
@@ -128,8 +129,7 @@ struct Fold {
   void operator()(const event::ProgramChanged& changed) const {
     const std::string reason = fmt::format(
         "{} changed during the run, so {} was stopped: its later numbers would not belong with the earlier "
-        "ones. "
-        "Put it back and run `bootsift continue`, or start the plan again.",
+        "ones. Put it back and run `bootsift continue`, or start the plan again.",
         changed.path, state.spec.benchmarks.at(benchmark()));
     if (state.spec.bisect) {
       conclude(state, {Phase::failed, reason});
@@ -146,7 +146,7 @@ struct Fold {
   void operator()(const event::BenchmarkBegan& began) const {
     state.boot.restarts = state.boot.open_benchmark ? state.boot.restarts + 1 : 0;
     state.boot.open_benchmark = began.benchmark;
-    lap();
+    start_lap();
     state.setbacks.at(config()).died_idle = 0;
   }
 
@@ -187,7 +187,9 @@ struct Fold {
       return;
     }
     attempts().crashes = 0;
-    attempts().boots += state.boot.samples.contains(benchmark()) ? 0 : 1;
+    if (!state.boot.samples.contains(benchmark())) {
+      ++attempts().boots;  // The first sample counts the boot otherwise.
+    }
     if (!ended.failure.empty()) {
       note_benchmark_failure(state, config(), benchmark(), ended.failure);
     }
@@ -209,7 +211,7 @@ struct Fold {
       note_build_failure(state, *cut_off, std::nullopt);
     }
     state.boot.trial.reset();
-    lap();
+    start_lap();
   }
 
   void operator()(const event::BuildEnded& ended) const {
@@ -252,7 +254,7 @@ struct Fold {
 
   void operator()(const event::RebootRequested& /*event*/) const {
     ++state.boot.reboot_requests;
-    lap();
+    start_lap();
   }
 
   void operator()(const event::Warned& warned) const { add_once(state.warnings, warned.text); }

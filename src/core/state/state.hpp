@@ -1,5 +1,31 @@
 #pragma once
 
+// A run, as a state machine that survives a reboot or a power cut at any moment.
+//
+// Terms. *Home* is the machine's default boot entry. A *trial* is one boot of a config under test. To *arm*
+// is to ask the boot loader to boot a trial once; the loader forgets the request as it obeys it, so that the
+// boot after any trial is home. A trial's command line has a *marker*, `bootsift.trial=...`, that no other
+// boot has.
+//
+// Three pure functions and one loop:
+//   apply()      (here) folds one event into the State. The events are all that is stored, so a process that
+//                starts after a reboot replays them and knows what the last one knew.
+//   next_step()  (step.hpp) says what to do, from the State and from the boot that this is.
+//   Bisection and choose_in_matrix() (core/search) say which config to boot next.
+//   drive()      (loop.hpp) takes steps. It alone acts on the machine, and only through Host.
+//
+// One trial, in events: Arming, Armed, RebootRequested; then, after the reboot, Arrived, Verified, Readied,
+// and for each benchmark BenchmarkBegan, Sampled..., BenchmarkEnded. The next trial is armed from this one.
+// After the last come Concluded, a reboot home, Arrived and Closed.
+//
+// What always holds:
+//   - An intent is stored before its action, and its result after. An intent with no result shows what was
+//     under way when the machine went down, and is how blame is found (arrival.cpp).
+//   - Every step is safe to repeat, since a power cut may fall between an action and its record.
+//   - A sample is recorded only in a boot whose marker, kernel and flags have been read back.
+//   - A crash cannot be told from a power cut, so nothing is blamed until it has happened twice in a row.
+//   - A run is `done` only once the machine is home, and its reports are saved before it is closed.
+
 #include <set>
 
 #include "core/search/adaptive.hpp"

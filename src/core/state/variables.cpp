@@ -12,11 +12,16 @@ Variables run_variables(const State& state) {
                       {"BOOTSIFT_RELEASE", state.boot.release},
                       {"BOOTSIFT_CONFIG", ""},
                       {"BOOTSIFT_FLAGS", ""}};
-  if (const auto& trial = state.pending ? state.pending->arming : state.boot.trial) {
-    const Config& config = state.evidence.configs.at(trial->trial.config);
-    variables["BOOTSIFT_RELEASE"] = state.pending ? config.kernel.release : state.boot.release;
+  const auto describe = [&](const Config& config) {
     variables["BOOTSIFT_CONFIG"] = config.name;
     variables["BOOTSIFT_FLAGS"] = format_words(config.flags);
+  };
+  if (state.pending) {
+    const Config& next = state.evidence.configs.at(state.pending->arming.trial.config);
+    describe(next);
+    variables["BOOTSIFT_RELEASE"] = next.kernel.release;
+  } else if (state.boot.trial) {
+    describe(state.evidence.configs.at(state.boot.trial->trial.config));
   }
   return variables;
 }

@@ -4,94 +4,24 @@
 #include <random>
 
 #include "core/base/error.hpp"
-#include "core/kernel/flag_check.hpp"
 #include "core/state/forecast.hpp"
-#include "machine/bench/tuning.hpp"
 #include "machine/boot/safety.hpp"
 #include "machine/boot/service.hpp"
 #include "machine/loaders/detect.hpp"
 #include "machine/loaders/kernels.hpp"
 #include "machine/loaders/modules.hpp"
-#include "machine/plan/requirements.hpp"
-#include "machine/probes/facts.hpp"
 #include "machine/system/account.hpp"
 #include "machine/system/mounts.hpp"
 #include "run/check/build_checks.hpp"
 #include "run/check/expectation.hpp"
+#include "run/check/flag_checks.hpp"
 #include "run/check/hazards.hpp"
+#include "run/check/plan_checks.hpp"
 #include "run/check/subjects.hpp"
 #include "run/store/run_reader.hpp"
 
 namespace bootsift {
 namespace {
-
-void require_lasting(const Machine& machine, const fs::path& path, std::string_view what,
-                     Findings& findings) {
-  const auto mount = mount_of(machine, path);
-  if (machine.is_real() &&
-      (is_within(path, "/tmp") || (mount && is_one_of(mount->type, {"tmpfs", "ramfs"})))) {
-    add_once(findings.refusals,
-             fmt::format("{} is in {}, which a reboot would wipe. Move it to a directory that "
-                         "lasts, such as your home.",
-                         what, path.string()));
-  }
-}
-
-/// Root will run what it finds there after the next boot, with nobody watching.
-void require_guarded(const Machine& machine, const fs::path& directory, std::string_view what,
-                     Findings& findings) {
-  boost::system::error_code unknown;
-  const bool open_to_all =
-      is_present(directory) && (fs::status(directory, unknown).permissions() & fs::others_write) != 0;
-  if (machine.is_real() && (open_to_all || is_within(directory, "/tmp"))) {
-    add_once(findings.refusals,
-             fmt::format("{} is {}, where any user can put programs for root to run. Use a directory "
-                         "of your own.",
-                         what, directory.string()));
-  }
-}
-
-void inspect_flags(const Machine& machine, const Plan& plan, const RunSpec& spec, Findings& findings) {
-  const std::string architecture = read_architecture(machine);
-  for (const auto& word : spec.recipe.inherited) {
-    if (const Words followed{word, "next"}; parse_words(format_words(followed)) != followed) {
-      findings.refusals.push_back(fmt::format(
-          "`{}` on the home line leaves a quote open, and would swallow a trial's flags. Close the quote.",
-          word));
-    }
-  }
-  for (const auto& word : plan.boot.unchecked_flags ? Words{} : spec.recipe.varied) {
-    if (const auto fault = flag_fault(word, architecture)) {
-      findings.refusals.push_back(*fault + " To boot it anyway, set [boot] unchecked_flags = true.");
-    }
-  }
-  const bool has_meltdown =
-      machine.fact("/sys/devices/system/cpu/vulnerabilities/meltdown") != "Not affected";
-  std::map<std::tuple<std::string, Strings, Words>, const Config*> alike;
-  for (const auto& config : spec.configs) {
-    const auto [first, is_new] = alike.try_emplace(
-        {config.kernel.image, config.kernel.initrds, effective_flags(config.flags, has_meltdown)}, &config);
-    if (!is_new && !config.build && first->second->flags != config.flags) {
-      findings.warnings.push_back(fmt::format(
-          "'{}' and '{}' cannot differ: their flags mean the same{}", first->second->name, config.name,
-          has_meltdown
-              ? ""
-              : fmt::format(" on this CPU, which has no Meltdown. To measure PTI here, force it with {}",
-                            architecture == "aarch64" ? "kpti=1" : "pti=on")));
-    }
-  }
-}
-
-/// Like any varied word, one config's `root=` takes the inherited one from all the others.
-void inspect_roots(const RunSpec& spec, Findings& findings) {
-  const bool is_varied = last_value(spec.recipe.varied, "root") && last_value(spec.home.line, "root");
-  for (const auto& config : spec.configs) {
-    if (is_varied && !last_value(config.flags, "root")) {
-      findings.refusals.push_back(
-          fmt::format("another config sets root=, so '{}' would have none. Give it one too.", config.name));
-    }
-  }
-}
 
 /// Nothing if there is none to use, which is then among the refusals.
 std::unique_ptr<Loader> inspected_loader(const Machine& machine, const Plan& plan, Proposal& proposal) {
@@ -135,65 +65,6 @@ void inspect_machine(const Machine& machine, const BootSettings& settings, Findi
   }
 }
 
-/// A benchmark's own commands have `requires`, and a build's run in a checkout that is not there yet.
-void inspect_commands(const Plan& plan, Findings& findings) {
-  std::vector<std::pair<std::string, std::string>> commands{
-      {"[boot] arm", plan.boot.arm},
-      {"[boot] disarm", plan.boot.disarm},
-      {"[boot] armed", plan.boot.armed},
-      {"[boot] reboot", plan.boot.reboot},
-      {"[boot] watchdog_stop", plan.boot.watchdog_stop}};
-  for (const auto& [name, command] : plan.hooks.commands) {
-    commands.emplace_back("[hooks] " + name, command);
-  }
-  for (const auto& benchmark : plan.benchmarks) {
-    if (benchmark.is_test) {
-      commands.emplace_back("[bisect] test", benchmark.command);
-    }
-  }
-  for (const auto& row : plan.rows) {
-    commands.emplace_back("[[config]] setup", row.setup);
-  }
-  for (const auto& [key, command] : commands) {
-    if (const auto program = missing_program(command, plan.origin)) {
-      add_once(findings.refusals,
-               fmt::format(
-                   "{} runs {}, which is missing or not executable. Paths start from the plan's directory. "
-                   "Install it, or change the plan.",
-                   key, *program));
-    }
-  }
-}
-
-void inspect_plan(const Machine& machine, const Plan& plan, Findings& findings) {
-  inspect_commands(plan, findings);
-  require_lasting(machine, plan.origin.directory, "the plan", findings);
-  require_lasting(machine, own_binary().parent_path(), "bootsift", findings);
-  if (!plan.build.repo.empty()) {
-    require_lasting(machine, plan.build.repo, "the repository", findings);
-  }
-  for (const auto& fault : tuning_faults(machine, plan.measure.tuning)) {
-    findings.refusals.push_back(fault);
-  }
-  require_lasting(machine, machine.state_directory(), "the state", findings);
-  require_guarded(machine, own_binary().parent_path(), "bootsift's directory", findings);
-  require_guarded(machine, plan.origin.directory, "the plan's directory", findings);
-  for (const auto& directory : split(plan.origin.env.at("PATH"), ":")) {
-    require_guarded(machine, directory, "a directory on the PATH", findings);
-  }
-  for (const auto& benchmark : plan.benchmarks) {
-    if (const auto refusal = missing_program_refusal(benchmark, plan.origin)) {
-      findings.refusals.push_back(*refusal);
-    }
-    if (!benchmark.user.empty() && !find_account(benchmark.user)) {
-      findings.refusals.push_back(
-          fmt::format("the benchmark '{}' is to run as '{}', and there is no such user. Add "
-                      "the user, or change the plan.",
-                      benchmark.name, benchmark.user));
-    }
-  }
-}
-
 void inspect_configs(const Machine& machine, const RunSpec& spec, const Loader* loader, Findings& findings) {
   const std::string longest_marker = "9999-99999-" + spec.token;
   Strings seen;
@@ -207,15 +78,19 @@ void inspect_configs(const Machine& machine, const RunSpec& spec, const Loader* 
     if (const std::string files = config.kernel.image + join(config.kernel.initrds, " ");
         !is_one_of(files, seen)) {
       seen.push_back(files);
-      if (auto fault = broken_file(config.kernel); fault || (fault = cut_initrd(config.kernel))) {
+      auto fault = broken_file(config.kernel);
+      if (!fault) {
+        fault = cut_initrd(config.kernel);
+      }
+      if (fault) {
         findings.refusals.push_back(*fault + ". Install that kernel again, or take it out of the plan.");
       }
       for (const auto& initrd : config.kernel.initrds) {
         require_lasting(machine, initrd, "an initrd", findings);
       }
       require_lasting(machine, config.kernel.image, "a kernel", findings);
-      if (const auto fault = missing_modules(machine, spec.home, config.kernel.release)) {
-        findings.refusals.push_back(*fault + ".");
+      if (const auto missing = missing_modules(machine, spec.home, config.kernel.release)) {
+        findings.refusals.push_back(*missing + ".");
       }
       inspect_modules(machine, config.kernel.release, findings);
     }
@@ -226,14 +101,19 @@ void count_boots(const Plan& plan, Proposal& proposal) {
   constexpr int bisection_cap = 1000;
   RunSpec& spec = proposal.spec;
   const auto configs = static_cast<std::int64_t>(spec.configs.size());
+  constexpr int boot_home = 1;
+  if (spec.bisect) {
+    proposal.most_boots = proposal.boots = usual_bisection_trials(*spec.bisect) + boot_home;
+    spec.max_reboots = plan.measure.max_reboots.value_or(bisection_cap);
+    return;
+  }
   const Goal goal = make_goal(plan.measure, spec.benchmarks);
-  proposal.boots =
-      1 + (spec.bisect ? usual_bisection_trials(*spec.bisect) : static_cast<int>(configs * goal.boots));
-  proposal.most_boots = spec.bisect ? proposal.boots : 1 + static_cast<int>(configs * goal.most_boots());
+  proposal.boots = static_cast<int>(configs * goal.boots) + boot_home;
+  proposal.most_boots = static_cast<int>(configs * goal.most_boots()) + boot_home;
   // Room for every trial to be tried twice, and for every benchmark to crash every config twice.
   const auto roomy = 2 * proposal.most_boots + 4 * configs * std::ssize(spec.benchmarks) + 20;
-  spec.max_reboots = plan.measure.max_reboots.value_or(
-      spec.bisect ? bisection_cap : static_cast<int>(std::min<std::int64_t>(roomy, 1'000'000)));
+  spec.max_reboots =
+      plan.measure.max_reboots.value_or(static_cast<int>(std::min<std::int64_t>(roomy, 1'000'000)));
 }
 
 void estimate_time(Proposal& proposal) {
@@ -255,8 +135,8 @@ LineRecipe recipe_for(const Machine& machine, const Plan& plan, const RunSpec& s
     varied.insert(varied.end(), config.flags.begin(), config.flags.end());
   }
   Words common = safety_flags(machine, plan.boot, spec.home.line, varied);
-  for (const auto& mask : plan.measure.hold_timers ? timer_masks(machine) : Words{}) {
-    common.push_back(mask);
+  if (plan.measure.hold_timers) {
+    std::ranges::copy(timer_masks(machine), std::back_inserter(common));
   }
   LineRecipe recipe = make_recipe(spec.home.line, plan.remove, varied, common);
   for (const auto& word : spec.home.line) {
@@ -325,7 +205,6 @@ Proposal propose(const Machine& machine, const Plan& plan, std::optional<Timesta
   spec.recipe = recipe_for(machine, plan, spec, findings);
   inspect_survival(machine, plan.boot, spec.recipe, findings);
   inspect_flags(machine, plan, spec, findings);
-  inspect_roots(spec, findings);
   inspect_plan(machine, plan, findings);
   inspect_configs(machine, spec, loader.get(), findings);
 

@@ -77,6 +77,9 @@ std::optional<event::Withdrawn> check_kernel_files(const State& state, ConfigId 
     return event::Withdrawn{config, ConfigStatus::failed_to_boot, "it cannot boot: " + *fault};
   }
   if (const auto file = file_changed_since_use(state, next.kernel)) {
+    if (const auto fault = cut_initrd(next.kernel)) {
+      return event::Withdrawn{config, ConfigStatus::failed_to_boot, "it cannot boot: " + *fault, true};
+    }
     return event::Withdrawn{config, ConfigStatus::mismatch, replaced(*file), true};
   }
   if (differs_from_start(next.kernel)) {

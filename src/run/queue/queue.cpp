@@ -104,10 +104,11 @@ Queue::End Queue::work_on(Store& store, int run, const Manner& manner) {
   {
     RealHost host(machine_, plan, state, observer_);
     const LoopEnd end = drive(state, store, host, observer_, manner);
+    if (end == LoopEnd::rebooting) {
+      return End::rebooting;
+    }
     if (!state.closed) {
-      return end == LoopEnd::rebooting ? End::rebooting
-             : end == LoopEnd::resting ? End::paused
-                                       : End::left_to_service;
+      return end == LoopEnd::resting ? End::paused : End::left_to_service;
     }
     if (host.has_tidied()) {
       remove_ticket(machine_);
@@ -149,7 +150,9 @@ Queue::End Queue::work(Store& store, const Manner& manner) {
       if (end != End::finished && end != End::failed) {
         return end;
       }
-      overall = end == End::failed ? end : overall;
+      if (end == End::failed) {
+        overall = End::failed;
+      }
     }
   } catch (const Interrupted&) {
     // To `resume`, SIGTERM is a shutdown, or a `pause` that will speak for itself. Any other signal is the
@@ -257,7 +260,10 @@ Queue::End Queue::resume() {
     }
     lock = Lock::try_take(lock_file(machine_));
     Service::note_arrival(machine_);
-    if (!lock && !(lock = Lock::take(lock_file(machine_), no_time_limit))) {
+    if (!lock) {
+      lock = Lock::take(lock_file(machine_), no_time_limit);
+    }
+    if (!lock) {
       return End::busy;
     }
     lock->become_worker();
@@ -369,7 +375,9 @@ Queue::Stopped Queue::abort(std::optional<int> only, bool reboots) {
   try {
     if (auto store = Store::open(machine_); store && !store->runs().empty()) {
       ended = end_runs(*store, only);
-      settings = settings ? settings : store->load_plan(store->load(store->runs().back())).ticket();
+      if (!settings) {
+        settings = store->load_plan(store->load(store->runs().back())).ticket();
+      }
     }
   } catch (const std::exception& error) {
     observer_.say(fmt::format("warning: {}", error.what()));

@@ -1,11 +1,11 @@
 #include "core/stats/noise.hpp"
 
 #include <algorithm>
+#include <fstream>
 #include <random>
 
 #include "core/base/text.hpp"
 #include "core/stats/comparison.hpp"
-#include "machine/system/files.hpp"
 #include "test.hpp"
 
 using namespace bootsift;
@@ -40,13 +40,13 @@ TEST_CASE("one stalled boot of a long benchmark does not move the verdict") {
 TEST_CASE("the published nowcast series shows its slowdown, with the 524 s run flagged") {
   std::vector<std::vector<double>> series;
   for (const char* const side : {"4.18", "kpti"}) {
-    const auto text = read_fact(std::string("../shared/samples/published/time-nowcast-") + side + ".txt");
+    std::ifstream text(std::string("../shared/samples/published/time-nowcast-") + side + ".txt");
     if (!text) {
       WARN("skipped: ../shared/samples is absent");
       return;
     }
     series.emplace_back();
-    for (const auto& line : split(*text, "\n")) {
+    for (std::string line; std::getline(text, line);) {
       series.back().push_back(to_double(split(line).at(2)).value());
     }
   }

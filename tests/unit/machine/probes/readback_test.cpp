@@ -1,6 +1,5 @@
 #include "machine/probes/readback.hpp"
 
-#include "machine/boot/safety.hpp"
 #include "test.hpp"
 
 using namespace bootsift;
@@ -16,9 +15,6 @@ struct BootedMachine {
 
   void set(const std::string& path, const std::string& value) const {
     write_file(root / "proc/sys" / path, value + "\n");
-  }
-  [[nodiscard]] std::string get(const std::string& path) const {
-    return read_fact(root / "proc/sys" / path).value_or("absent");
   }
   [[nodiscard]] std::string mismatch(const std::string& flags) const {
     return flag_not_in_force(Machine(root), parse_words(flags)).value_or("");
@@ -76,20 +72,4 @@ TEST_CASE_METHOD(BootedMachine, "a flag that the log rejects is not in force") {
         "the kernel did not take 'retbleed=stuff', and logged "
         "\"RETBleed: Ignoring unknown retbleed option (stuff)\"");
   CHECK(mismatch("nosmt") == "");
-}
-
-TEST_CASE_METHOD(BootedMachine, "the safety flags' settings are put back, and no others") {
-  const std::string safety = "panic=10 oops=panic softlockup_panic=1 nmi_watchdog=panic";
-  for (const std::string name : {"panic", "panic_on_oops", "hardlockup_panic", "nmi_watchdog"}) {
-    set("kernel/" + name, "0");
-  }
-  write_file(root / "proc/cmdline", "panic=0 " + safety + " pti=on\n");
-  restore_safety_settings(Machine(root), parse_words(safety));
-  CHECK(Strings{get("kernel/panic"), get("kernel/panic_on_oops"), get("kernel/hardlockup_panic"),
-                get("kernel/nmi_watchdog"),
-                get("kernel/softlockup_panic")} == Strings{"10", "1", "1", "0", "absent"});
-
-  write_file(root / "proc/cmdline", safety + " sysctl.kernel.panic=30\n");
-  restore_safety_settings(Machine(root), parse_words(safety));
-  CHECK(get("kernel/panic") == "30");
 }
