@@ -66,9 +66,6 @@ Outcome run_checked(const Command& command, std::string_view what);
 /// One of the system's own tools, with the system's PATH and a time limit.
 Command tool(Strings arguments);
 
-/// As exec takes them, with a null pointer at the end.
-std::vector<char*> pointers_to(Strings& strings);
-
 /// The directories that hold the system's own tools, followed by this process's PATH.
 std::string system_search_path();
 

@@ -24,7 +24,10 @@ std::vector<pid_t> children() {
   const std::string self = std::to_string(::getpid());
   for (const auto& entry : list_directory("/proc")) {
     const auto id = to_integer(entry.filename().string());
-    const std::string stat = id ? read_fact(entry / "stat").value_or("") : "";
+    if (!id) {
+      continue;
+    }
+    const std::string stat = read_fact(entry / "stat").value_or("");
     // The state and the parent follow the name, which is in brackets and may hold anything.
     const Strings fields = split(stat.substr(stat.rfind(')') + 1));
     if (fields.size() > 1 && fields[1] == self) {
@@ -49,16 +52,18 @@ std::vector<int> open_descriptors() {
 
 /// Collects the orphans that end meanwhile, too.
 ChildEnd wait_as_keeper(const Child& command) {
-  constexpr int could_not_start = W_EXITCODE(126, 0);
-  ChildEnd end{.status = could_not_start};
-  for (pid_t ended = 0; command.id > 0 && ended >= 0 && ended != command.id;) {
-    ended = ::wait4(-1, &end.status, 0, &end.usage);
+  ChildEnd end{.status = W_EXITCODE(could_not_run, 0)};
+  while (command.id > 0) {
+    const pid_t ended = ::wait4(-1, &end.status, 0, &end.usage);
+    if (ended < 0 || ended == command.id) {
+      break;
+    }
   }
   end.elapsed = std::chrono::steady_clock::now() - command.started;
   return end;
 }
 
-[[noreturn]] void be_keeper(const std::array<int, 3>& streams, const std::function<Child()>& start,
+[[noreturn]] void be_keeper(const StandardStreams& streams, const std::function<Child()>& start,
                             int reports) {
   ::setsid();
   ::prctl(PR_SET_CHILD_SUBREAPER, 1);
@@ -75,7 +80,7 @@ ChildEnd wait_as_keeper(const Child& command) {
 
 }  // namespace
 
-Keeper::Keeper(const std::array<int, 3>& streams, const std::function<Child()>& start)
+Keeper::Keeper(const StandardStreams& streams, const std::function<Child()>& start)
     : reports_(O_NONBLOCK), keeper_{.started = std::chrono::steady_clock::now()} {
   auto others = open_descriptors();
   std::erase_if(others, [&](int number) {
@@ -118,10 +123,12 @@ std::optional<ChildEnd> Keeper::command_end() {
 }
 
 bool has_children() {
-  pid_t ended = 0;
-  while ((ended = ::waitpid(-1, nullptr, WNOHANG)) > 0) {
+  while (true) {
+    const pid_t ended = ::waitpid(-1, nullptr, WNOHANG);
+    if (ended <= 0) {
+      return ended == 0;
+    }
   }
-  return ended == 0;
 }
 
 ProcessScope::ProcessScope() : earlier_(children()) { ::prctl(PR_SET_CHILD_SUBREAPER, 1); }

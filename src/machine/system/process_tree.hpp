@@ -30,6 +30,12 @@ class ProcessScope {
   bool released_ = false;
 };
 
+/// The descriptors that become a child's standard input, output and error.
+using StandardStreams = std::array<int, 3>;
+
+/// The exit status of a command that never got to run, as in the shell.
+constexpr int could_not_run = 126;
+
 struct Child {
   pid_t id = 0;
   std::chrono::steady_clock::time_point started;
@@ -50,9 +56,10 @@ struct ChildEnd {
 /// after the last.
 class Keeper {
  public:
-  /// `start` runs in the keeper, and may make system calls only. It finds all descriptors but `streams`
-  /// closed and all signals blocked. It gives a negative id if it fails.
-  Keeper(const std::array<int, 3>& streams, const std::function<Child()>& start);
+  /// `start` runs in the keeper, where bootsift's other threads are gone: it may allocate, which fork makes
+  /// safe, but take no other lock. It finds all descriptors but `streams` closed and all signals blocked. It
+  /// gives a negative id if it fails.
+  Keeper(const StandardStreams& streams, const std::function<Child()>& start);
 
   /// Readable once the command has ended.
   [[nodiscard]] int descriptor() const { return reports_.reader.get(); }

@@ -3,6 +3,7 @@
 #include <fcntl.h>
 #include <poll.h>
 
+#include <algorithm>
 #include <array>
 #include <atomic>
 #include <csignal>
@@ -33,7 +34,8 @@ void ask_for_stop(int signal) {
 
 /// A real fault in bootsift cannot be carried on from, and ends it as usual.
 void stop_if_sent(int signal, siginfo_t* details, void* /*context*/) {
-  if (details->si_code <= 0 && details->si_pid != ::getpid()) {
+  const bool is_from_another_process = details->si_code <= 0 && details->si_pid != ::getpid();
+  if (is_from_another_process) {
     ask_for_stop(signal);
   } else {
     ::signal(signal, SIG_DFL);
@@ -101,7 +103,7 @@ void sleep_for(Duration duration) {
   check_for_stop();
   for (Duration left = duration; left > 0ms; left = duration - stopwatch.elapsed()) {
     pollfd signals{signal_descriptor(), POLLIN, 0};
-    ::poll(&signals, 1, static_cast<int>(std::min<Duration>(left, 24h).count()));
+    ::poll(&signals, 1, static_cast<int>(std::min(left, longest_poll).count()));
     drain_signals();
     check_for_stop();
   }

@@ -4,6 +4,9 @@
 
 namespace bootsift {
 
+/// poll takes its milliseconds as an int, so a longer wait is made of several.
+constexpr Duration longest_poll = 24h;
+
 /// From now on SIGTERM, SIGINT and SIGQUIT ask for an orderly stop, and losing the terminal changes nothing.
 void catch_stop_signals();
 

@@ -13,6 +13,7 @@
 #include <csignal>
 
 #include "core/base/error.hpp"
+#include "machine/system/argument_vector.hpp"
 #include "machine/system/process.hpp"
 
 namespace bootsift {
@@ -27,6 +28,7 @@ void must(bool done, std::string_view action) {
 /// Reading the clock can be a system call itself, so it is read after batches that grow to a millisecond.
 template <typename Operation>
 double rate_of(const WorkloadCopy& copy, Operation operation) {
+  constexpr double shortest_batch_seconds = 1e-3;
   const auto start = std::chrono::steady_clock::now();
   std::uint64_t done = 0;
   double elapsed = 0;
@@ -35,9 +37,11 @@ double rate_of(const WorkloadCopy& copy, Operation operation) {
       operation();
     }
     done += batch;
-    const double before = std::exchange(
-        elapsed, std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count());
-    batch *= elapsed - before < 1e-3 ? 2 : 1;
+    const double before = elapsed;
+    elapsed = std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count();
+    if (elapsed - before < shortest_batch_seconds) {
+      batch *= 2;
+    }
   }
   return static_cast<double>(done) / elapsed;
 }
@@ -58,12 +62,15 @@ double pipe_rate(const WorkloadCopy& copy) {
 void pin_to_one_cpu(int copy) {
   cpu_set_t cpus;
   must(::sched_getaffinity(0, sizeof cpus, &cpus) == 0, "read the CPU affinity");
-  int skipped = copy % CPU_COUNT(&cpus);
+  std::vector<int> allowed;
   for (int cpu = 0; cpu < CPU_SETSIZE; ++cpu) {
-    if (CPU_ISSET(cpu, &cpus) && skipped-- != 0) {
-      CPU_CLR(cpu, &cpus);
+    if (CPU_ISSET(cpu, &cpus)) {
+      allowed.push_back(cpu);
     }
   }
+  const int chosen = allowed[copy % allowed.size()];
+  CPU_ZERO(&cpus);
+  CPU_SET(chosen, &cpus);
   must(::sched_setaffinity(0, sizeof cpus, &cpus) == 0, "set the CPU affinity");
 }
 
@@ -92,7 +99,8 @@ double round_trip_rate(const WorkloadCopy& copy, const ChannelEnd& ours, const C
 double switch_rate(const WorkloadCopy& copy) {
   const Pipe out;
   const Pipe back;
-  return 2 * round_trip_rate(copy, {out.writer, back.reader}, {back.writer, out.reader});
+  constexpr int switches_per_trip = 2;
+  return switches_per_trip * round_trip_rate(copy, {out.writer, back.reader}, {back.writer, out.reader});
 }
 
 struct LoopbackSocket {
@@ -149,11 +157,13 @@ double fork_rate(const WorkloadCopy& copy) {
   });
 }
 
+/// Calls posix_spawn directly, since starting a program is the very thing that is measured.
 double program_rate(const WorkloadCopy& copy, Strings arguments) {
-  std::vector<char*> pointers = pointers_to(arguments);
+  const ArgumentVector argv(std::move(arguments));
+  const ArgumentVector no_environment(Strings{});
   return rate_of(copy, [&] {
     pid_t child = 0;
-    errno = ::posix_spawn(&child, pointers[0], nullptr, nullptr, pointers.data(), &pointers.back());
+    errno = ::posix_spawn(&child, argv.data()[0], nullptr, nullptr, argv.data(), no_environment.data());
     must(errno == 0, "start a program");
     await_success(child);
   });
