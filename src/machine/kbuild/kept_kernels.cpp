@@ -5,7 +5,6 @@
 #include <boost/filesystem/directory.hpp>
 
 #include "core/base/error.hpp"
-#include "machine/system/process.hpp"
 #include "machine/system/seal.hpp"
 #include "machine/system/tree.hpp"
 
@@ -94,7 +93,7 @@ void KeptKernels::install_modules(const fs::path& modules, const std::string& re
   make_private_directory(target, reader);
   empty_modules(target);
   for (const auto& entry : list_directory(modules)) {
-    run_checked(tool({"cp", "-a", entry.string(), target.string()}), "copying the modules");
+    copy_tree(entry, target / entry.filename());
   }
 }
 

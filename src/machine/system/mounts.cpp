@@ -2,20 +2,35 @@
 
 #include <fcntl.h>
 #include <linux/fs.h>
+#include <mntent.h>
 #include <sys/ioctl.h>
 #include <sys/wait.h>
 
+#include <algorithm>
 #include <csignal>
+#include <memory>
 
 namespace bootsift {
 namespace {
 
 /// Empty where they cannot be read.
 std::vector<Mount> read_mounts(const Machine& machine, const fs::path& table = "/proc/mounts") {
+  const auto close_table = [](FILE* stream) { ::endmntent(stream); };
+  const std::unique_ptr<FILE, decltype(close_table)> stream(::setmntent(machine.path(table).c_str(), "re"),
+                                                            close_table);
+  if (!stream) {
+    return {};
+  }
+  // The options of an overlay list all of its layers.
+  constexpr int longest_line = 64 << 10;
+  std::vector<char> line(longest_line);
   std::vector<Mount> mounts;
-  for (const auto& line : split(machine.fact(table).value_or(""), "\n")) {
-    if (const Strings fields = split(line); fields.size() >= 4 && !fields[0].starts_with('#')) {
-      mounts.push_back({fields[0], replace_all(fields[1], "\\040", " "), fields[2], split(fields[3], ",")});
+  mntent entry{};
+  while (::getmntent_r(stream.get(), &entry, line.data(), longest_line) != nullptr) {
+    const Strings options = split(entry.mnt_opts, ",");
+    const bool is_complete = !options.empty();
+    if (is_complete) {
+      mounts.push_back({entry.mnt_fsname, entry.mnt_dir, entry.mnt_type, options});
     }
   }
   return mounts;
@@ -27,8 +42,9 @@ std::optional<Mount> mount_of(const Machine& machine, const fs::path& file) {
   const fs::path name = machine.name_of(file);
   std::optional<Mount> nearest;
   for (auto& mount : read_mounts(machine)) {
-    if (is_within(name, mount.directory) &&
-        (!nearest || mount.directory.size() >= nearest->directory.size())) {
+    // Of two mounts on one directory, the later hides the earlier.
+    const bool is_nearer = !nearest || mount.directory.size() >= nearest->directory.size();
+    if (is_nearer && is_within(name, mount.directory)) {
       nearest = std::move(mount);
     }
   }
@@ -93,8 +109,12 @@ void flush_journal(const Machine& machine, const fs::path& directory) {
     }
     ::_exit(0);
   }
+  if (child < 0) {
+    return;
+  }
   int status = 0;
-  if (child > 0 && TEMP_FAILURE_RETRY(::waitpid(child, &status, 0)) == child && WIFSIGNALED(status)) {
+  const auto ended = TEMP_FAILURE_RETRY(::waitpid(child, &status, 0));
+  if (ended == child && WIFSIGNALED(status)) {
     ::ioctl(file.get(), FITHAW, 0);
   }
 }

@@ -4,6 +4,9 @@
 #include <fcntl.h>
 #include <sys/stat.h>
 
+#include <array>
+#include <filesystem>
+
 #include "core/base/error.hpp"
 #include "core/base/text.hpp"
 
@@ -54,7 +57,42 @@ void remove_entry(const Descriptor& parent, const fs::path& path) {
   }
 }
 
+void copy_attributes(const struct stat& original, const fs::path& copy) {
+  // The owner goes first, since changing it clears the set-user-ID bit.
+  [[maybe_unused]] const int owned = ::lchown(copy.c_str(), original.st_uid, original.st_gid);
+  if (!S_ISLNK(original.st_mode) && ::chmod(copy.c_str(), original.st_mode & ALLPERMS) != 0) {
+    throw system_failure("set the mode of", copy.string());
+  }
+  const std::array times{original.st_atim, original.st_mtim};
+  if (::utimensat(AT_FDCWD, copy.c_str(), times.data(), AT_SYMLINK_NOFOLLOW) != 0) {
+    throw system_failure("set the time of", copy.string());
+  }
+}
+
 }  // namespace
+
+void copy_tree(const fs::path& from, const fs::path& to) {
+  struct stat original{};
+  if (::lstat(from.c_str(), &original) != 0) {
+    throw system_failure("read", from.string());
+  }
+  if (S_ISDIR(original.st_mode)) {
+    make_directory(to, S_IRWXU);
+    for (const auto& name : names_in(open_file(from, O_RDONLY | O_DIRECTORY))) {
+      copy_tree(from / name, to / name);
+    }
+  } else {
+    // The standard library's copy, since Boost 1.74's can fail between two file systems.
+    using Options = std::filesystem::copy_options;
+    std::error_code error;
+    std::filesystem::copy(from.string(), to.string(), Options::copy_symlinks | Options::overwrite_existing,
+                          error);
+    if (error) {
+      throw system_failure("copy to", to.string(), error.value());
+    }
+  }
+  copy_attributes(original, to);
+}
 
 void remove_tree(const fs::path& top) {
   if (has_entry(top)) {
