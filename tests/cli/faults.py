@@ -1,15 +1,21 @@
-"""Ways to make the real binary meet a fault without mounts or a real reboot."""
+"""Ways to make the real binary meet a fault without a real reboot."""
 
 import os
 import shlex
+import subprocess
 from contextlib import contextmanager
 from pathlib import Path
 
+import pytest
 from machine import BOOTSIFT
 
 STATE = "var/lib/bootsift"
 # LeakSanitizer needs ptrace for itself.
 STRACE = ["strace", "-E", "LSAN_OPTIONS=detect_leaks=0"]
+OWN_MOUNTS = ["unshare", "--user", "--map-root-user", "--mount"]
+can_mount = pytest.mark.skipif(
+    subprocess.run([*OWN_MOUNTS, "true"], capture_output=True).returncode != 0, reason="no user namespaces"
+)
 
 
 def wrapped(machine, *prefix):

@@ -1,6 +1,7 @@
 import os
 
 import pytest
+from faults import OWN_MOUNTS, can_mount, wrapped
 from history import Repository, bisection, panics
 from machine import benchmark, snapshot
 
@@ -192,10 +193,20 @@ def test_a_deadline_cuts_a_build_short_without_blaming_it(machine, repo):
     assert "deadline" in report["reason"] and "unbuildable" not in statuses(report).values()
 
 
-def test_a_full_disk_gives_no_verdict(machine, repo):
+@can_mount
+@pytest.mark.parametrize("limit, command", [
+    ("size=1m", 'cat /dev/zero > "$TMPDIR/out"'),
+    ("size=1m", 'cat /dev/zero > "$TMPDIR/out"; sleep 1; rm "$TMPDIR/out"; false'),
+    ("nr_inodes=8", 'cd "$TMPDIR" && touch $(seq 20)'),
+], ids=["blocks", "output removed", "inodes"])
+def test_a_full_disk_gives_no_verdict(machine, repo, limit, command):
     repo.around("slow")
-    plan = machine.plan(bisection(build={"command": "echo 'cc: No space left on device' >&2; false"}))
-    assert "disk filled up" in machine.run("start", plan, "--yes", status=1).stderr
+    disk = machine.work / "small"
+    disk.mkdir()
+    mount = f'mount -t tmpfs -o {limit} none "$0" && exec "$@"'
+    with_disk = wrapped(machine, *OWN_MOUNTS, "sh", "-c", mount, disk)
+    plan = machine.plan(bisection(build={"command": command}), env={"TMPDIR": str(disk)})
+    assert "disk filled up" in machine.run("start", plan, "--yes", status=1, **with_disk).stderr
     assert "unbuildable" not in statuses(machine.report()).values() and machine.at_home()
 
 

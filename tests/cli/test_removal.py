@@ -1,18 +1,13 @@
 """bootsift removes and replaces only what it made."""
 
 import shlex
-import subprocess
 
 import loaders
 import pytest
-from faults import STATE, assert_ends_well, wrapped
+from faults import OWN_MOUNTS, STATE, assert_ends_well, can_mount, wrapped
 from history import BUILD, Repository
 from machine import PTI_MATRIX, Machine, benchmark, snapshot, toml_keys
 
-OWN_MOUNTS = ["unshare", "--user", "--map-root-user", "--mount"]
-can_mount = pytest.mark.skipif(
-    subprocess.run([*OWN_MOUNTS, "true"], capture_output=True).returncode != 0, reason="no user namespaces"
-)
 UNITS = "etc/systemd/system"
 
 

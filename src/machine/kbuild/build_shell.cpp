@@ -2,6 +2,7 @@
 
 #include <fcntl.h>
 
+#include "machine/kbuild/disk_watch.hpp"
 #include "machine/plan/shell.hpp"
 
 namespace bootsift {
@@ -15,6 +16,18 @@ std::string first_error(const Outcome& outcome, const Command& command) {
     }
   }
   return outcome.describe();
+}
+
+std::vector<fs::path> directories_written_by(const Command& command) {
+  Variables environment = command.environment;
+  if (environment["TMPDIR"].empty()) {
+    environment["TMPDIR"] = "/tmp";
+  }
+  std::vector<fs::path> directories{command.directory};
+  for (const char* const name : {"BOOTSIFT_OBJECTS", "BOOTSIFT_OUT", "CCACHE_DIR", "TMPDIR"}) {
+    directories.push_back(fs::absolute(environment[name], command.directory));
+  }
+  return directories;
 }
 
 }  // namespace
@@ -35,12 +48,13 @@ std::string BuildShell::run_step(std::string_view what, const std::string& scrip
       write_all(log_, bytes, log_name_);
     }
   };
+  const DiskWatch disks(directories_written_by(command));
   const Outcome outcome = run(command);
   if (outcome.end == Outcome::End::timed_out) {
     throw BuildTimeout("{} {}", what, outcome.describe());
   }
   if (!outcome.succeeded()) {
-    if (contains(outcome.errors, "No space left on device")) {
+    if (disks.saw_full_disk()) {
       throw Error(
           "the disk filled up while {}. Free some space, as with `bootsift clean`, and run `bootsift "
           "continue`.",

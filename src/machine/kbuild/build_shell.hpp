@@ -22,7 +22,7 @@ class BuildShell {
  public:
   BuildShell(Origin origin, fs::path log, Duration limit);
 
-  /// Returns the script's standard output. A failure is a BuildFault.
+  /// Returns the script's standard output. A failure is a BuildFault, unless a disk filled up.
   std::string run_step(std::string_view what, const std::string& script);
 
   Variables variables;
