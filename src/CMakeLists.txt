@@ -26,15 +26,15 @@ add_folder(machine/system
 add_folder(machine/probes
   USES core/base core/kernel core/model machine/system
   LINKS Boost::filesystem)
+add_folder(machine/workloads
+  USES core/base machine/system
+  LINKS Boost::filesystem)
 add_folder(machine/plan
-  USES core/base core/kernel core/model machine/system
+  USES core/base core/kernel core/model machine/system machine/workloads
   LINKS Boost::filesystem tomlplusplus::tomlplusplus)
 add_folder(machine/bench
   USES core/base core/model core/stats machine/plan machine/probes machine/system
   LINKS Boost::filesystem Threads::Threads)
-add_folder(machine/workloads
-  USES core/base machine/system
-  LINKS Boost::filesystem)
 add_folder(machine/kbuild
   USES core/base core/kernel core/model machine/plan machine/system
   LINKS Boost::filesystem PkgConfig::git2 Threads::Threads)
@@ -76,7 +76,7 @@ add_folder(run/queue
 
 # The only code that prints, or picks an exit status.
 add_folder(cli
-  USES core/base core/kernel core/state machine/adopt machine/bench machine/boot machine/kbuild
+  USES core/base core/kernel core/model core/state machine/adopt machine/bench machine/boot machine/kbuild
        machine/loaders machine/plan machine/probes machine/system machine/workloads report/analysis
        report/progress report/readers report/writers run/check run/queue run/store
   LINKS Boost::filesystem cxxopts::cxxopts)

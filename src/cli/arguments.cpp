@@ -4,8 +4,11 @@
 #define CXXOPTS_NO_REGEX
 #include <cxxopts.hpp>
 
+#include <algorithm>
+
 #include "core/base/error.hpp"
 #include "core/kernel/words.hpp"
+#include "machine/system/argument_vector.hpp"
 
 namespace bootsift {
 namespace {
@@ -26,20 +29,34 @@ cxxopts::Options options_of(const CommandSpec& command) {
 }
 
 void check_operands(const CommandSpec& command, const Strings& given) {
-  const std::size_t least = command.operands.empty() || command.operands.starts_with('[') ? 0 : 1;
-  const std::size_t most = command.operands.ends_with("...") ? given.size() : split(command.operands).size();
-  if (given.size() < least || given.size() > most) {
-    throw InputError(
-        "{}. Usage: bootsift {} {}",
-        given.size() < least ? command.operands + " is missing" : "'" + given.back() + "' is one too many",
-        command.name, command.operands);
+  const auto misuse = [&](const std::string& fault) {
+    return InputError("{}. Usage: bootsift {} {}", fault, command.name, command.operands);
+  };
+  const bool needs_one = !command.operands.empty() && !command.operands.starts_with('[');
+  if (needs_one && given.empty()) {
+    throw misuse(command.operands + " is missing");
   }
+  const bool takes_any_number = command.operands.ends_with("...");
+  if (!takes_any_number && given.size() > split(command.operands).size()) {
+    throw misuse("'" + given.back() + "' is one too many");
+  }
+}
+
+/// `--root` or `--root=DIR`. word_name() spells dashes as underscores.
+bool is_root_option(const std::string& argument) { return word_name(argument) == "__root"; }
+
+std::string advice_on_options(const CommandSpec& command, const Strings& arguments) {
+  const auto end_of_options = std::ranges::find(arguments, "--");
+  if (std::any_of(arguments.begin(), end_of_options, is_root_option)) {
+    return "--root goes before the command.";
+  }
+  return fmt::format("`bootsift {} --help` lists the options.", command.name);
 }
 
 }  // namespace
 
 Machine take_root(Strings& arguments) {
-  if (arguments.empty() || word_name(arguments[0]) != "__root") {
+  if (arguments.empty() || !is_root_option(arguments[0])) {
     return {};
   }
   auto root = word_value(arguments[0]);
@@ -52,28 +69,27 @@ Machine take_root(Strings& arguments) {
 }
 
 Invocation parse_arguments(const CommandSpec& command, const Machine& machine, const Strings& arguments) {
-  std::vector<const char*> pointers;
-  for (const auto& argument : arguments) {
-    pointers.push_back(argument.c_str());
-  }
+  const ArgumentVector argv(arguments);
   Invocation call{machine};
   try {
     auto options = options_of(command);
-    const auto parsed = options.parse(static_cast<int>(pointers.size()), pointers.data());
+    const auto parsed = options.parse(argv.count(), argv.data());
     call.operands = parsed.unmatched();
     for (const auto& option : command.options) {
-      if (parsed.count(option.name) > 0 && (!option.value.empty() || parsed[option.name].as<bool>())) {
-        call.options[option.name] = option.value.empty() ? "" : parsed[option.name].as<std::string>();
+      if (parsed.count(option.name) == 0) {
+        continue;
+      }
+      if (!option.value.empty()) {
+        call.options[option.name] = parsed[option.name].as<std::string>();
+      } else if (parsed[option.name].as<bool>()) {
+        call.options[option.name] = "";
       }
     }
     if (parsed.count("help") > 0) {
       return {machine, {}, {{"help", ""}}};
     }
   } catch (const cxxopts::exceptions::exception& error) {
-    throw InputError("{}. {}", error.what(),
-                     contains(error.what(), "root")
-                         ? "--root goes before the command."
-                         : "`bootsift " + command.name + " --help` lists the options.");
+    throw InputError("{}. {}", error.what(), advice_on_options(command, arguments));
   }
   check_operands(command, call.operands);
   return call;

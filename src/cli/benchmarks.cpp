@@ -8,6 +8,7 @@
 #include "core/base/error.hpp"
 #include "machine/plan/presets.hpp"
 #include "machine/plan/requirements.hpp"
+#include "machine/workloads/workloads.hpp"
 
 namespace bootsift {
 namespace {
@@ -32,6 +33,10 @@ Exit print_preset(const std::string& name) {
   return Exit::done;
 }
 
+void print_group(std::string_view title, const std::vector<Strings>& rows) {
+  print(fmt::format("{}:\n{}\n", title, rows.empty() ? "  none\n" : columns(rows, "  ")));
+}
+
 Exit list_benchmarks(const Invocation& call) {
   if (!call.operands.empty()) {
     return print_preset(call.operands[0]);
@@ -42,19 +47,19 @@ Exit list_benchmarks(const Invocation& call) {
   std::vector<Strings> ready;
   std::vector<Strings> lacking;
   for (const auto& preset : all_presets()) {
-    if (const std::string missing = what_is_missing(preset, here); missing.empty()) {
-      (is_built_in(preset) ? built_in : ready).push_back({preset.name, preset.description});
-    } else {
+    const std::string missing = what_is_missing(preset, here);
+    if (!missing.empty()) {
       lacking.push_back({preset.name, fmt::format("{}. Needs {}", preset.description, missing)});
+    } else if (is_built_in(preset.name)) {
+      built_in.push_back({preset.name, preset.description});
+    } else {
+      ready.push_back({preset.name, preset.description});
     }
   }
-  for (const auto& [title, rows] :
-       {std::pair{R"(Built in (use = "quick" runs them all))", &built_in},
-        {R"(Presets ready to run (use = "pti", the suite for PTI and other mitigations, runs them all))",
-         &ready},
-        {"Presets that lack something", &lacking}}) {
-    print(fmt::format("{}:\n{}\n", title, rows->empty() ? "  none\n" : columns(*rows, "  ")));
-  }
+  print_group(R"(Built in (use = "quick" runs them all))", built_in);
+  print_group(R"(Presets ready to run (use = "pti", the suite for PTI and other mitigations, runs them all))",
+              ready);
+  print_group("Presets that lack something", lacking);
   print("`bootsift benchmarks NAME` prints a preset with its parameters, to read or to copy.\n");
   return Exit::done;
 }

@@ -25,8 +25,11 @@ void remove_old_runs(const Invocation& call, const std::string& newest) {
 
 /// A run that is not over keeps the kernels that it has booted, since a second build would be another image.
 Strings releases_in_use(const std::optional<Store>& store) {
+  if (!store) {
+    return {};
+  }
   Strings releases;
-  for (const int run : store ? store->queue() : std::vector<int>{}) {
+  for (const int run : store->queue()) {
     const State state = store->load(run);
     for (std::size_t config = 0; config < state.evidence.configs.size(); ++config) {
       if (state.evidence.results.configs[config].boots > 0) {
@@ -45,12 +48,12 @@ Exit clean_up(const Invocation& call) {
   }
   const auto lock = Lock::take(lock_file(call.machine));
   const auto store = Store::open(call.machine);
-  if (!lock ||
-      (store && !store->queue().empty() && store->load(store->queue().front()).phase == Phase::running)) {
+  const bool has_queue = store && !store->queue().empty();
+  if (!lock || (has_queue && store->load(store->queue().front()).phase == Phase::running)) {
     throw Error("a run is going, and may need its kernels. Wait for it, or run `bootsift pause`.");
   }
   if (const auto newest = call.option("keep-runs")) {
-    if (store && !store->queue().empty()) {
+    if (has_queue) {
       throw Error("a run is not over. Remove runs once it is, or run `bootsift abort`.");
     }
     remove_old_runs(call, *newest);

@@ -9,8 +9,10 @@ namespace {
 
 /// FILE or NAME=FILE. Both can hold `=`, so the files that exist decide where the name ends.
 ResultFile file_operand(const std::string& operand) {
-  for (auto at = operand.find('=', 1); !is_present(operand) && at != std::string::npos;
-       at = operand.find('=', at + 1)) {
+  if (is_present(operand)) {
+    return {.path = operand};
+  }
+  for (auto at = operand.find('=', 1); at != std::string::npos; at = operand.find('=', at + 1)) {
     if (is_present(operand.substr(at + 1))) {
       return {.path = operand.substr(at + 1), .name = operand.substr(0, at), .is_named_by_user = true};
     }

@@ -9,9 +9,10 @@ namespace {
 Exit continue_run(const Invocation& call) {
   require_root(call.machine);
   existing_runs(call.machine);
+  constexpr int most_boots = 10'000;
   const auto boots = to_integer(call.option("boots").value_or("0"));
-  if (call.has("boots") && (boots < 1 || boots > 10'000)) {
-    throw InputError("--boots takes a whole number from 1 to 10000.");
+  if (call.has("boots") && (boots < 1 || boots > most_boots)) {
+    throw InputError("--boots takes a whole number from 1 to {}.", most_boots);
   }
   catch_every_ending_signal();
   Narrator narrator(call.machine);

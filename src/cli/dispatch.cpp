@@ -36,8 +36,12 @@ Exit dispatch(Strings arguments) {
   const Machine machine = take_root(arguments);
   const std::string name = arguments.empty() ? "" : arguments.front();
   // A built-in workload is being timed.
-  if (name != "workload" && upgrade_state(machine)) {
-    say("what an earlier release had left open to other users is now closed. Reading those runs needs sudo");
+  if (name != "workload") {
+    const bool closed_old_runs = upgrade_state(machine);
+    if (closed_old_runs) {
+      say("what an earlier release had left open to other users is now closed. Reading those runs needs "
+          "sudo");
+    }
   }
   if (is_one_of(name, {"--help", "-h", "help", "--version"})) {
     print(name == "--version" ? "bootsift " BOOTSIFT_VERSION "\n" : overview(commands));

@@ -43,7 +43,9 @@ Exit list_kernels(const Invocation& call) {
     if (kernel.release == machine.release()) {
       marks.emplace_back("running");
     }
-    if (home != nullptr ? kernel.image == home->image : kernel.release == home_release(machine)) {
+    const bool is_home =
+        home != nullptr ? kernel.image == home->image : kernel.release == home_release(machine);
+    if (is_home) {
       marks.emplace_back("home");
     }
     rows.push_back({kernel.release.empty() ? "unknown" : kernel.release,
@@ -52,8 +54,10 @@ Exit list_kernels(const Invocation& call) {
   print(columns(rows));
   const bool has_entry_files =
       std::ranges::any_of(entries, [](const MenuEntry& entry) { return !entry.file.empty(); });
-  for (std::size_t index = 0; (has_entry_files || call.has("entries")) && index < entries.size(); ++index) {
-    print(entry_details(machine, entries[index], index));
+  if (has_entry_files || call.has("entries")) {
+    for (std::size_t index = 0; index < entries.size(); ++index) {
+      print(entry_details(machine, entries[index], index));
+    }
   }
   return Exit::done;
 }

@@ -22,18 +22,22 @@ std::string boots_text(const Proposal& proposal) {
 std::string time_text(const Proposal& proposal) {
   const Expectation& expected = proposal.spec.expected;
   std::string text = "about " + format_duration(proposal.time);
-  text += proposal.most_time > proposal.time ? " to " + format_duration(proposal.most_time) : "";
+  if (proposal.most_time > proposal.time) {
+    text += " to " + format_duration(proposal.most_time);
+  }
   text += expected.reboot ? fmt::format(", at this machine's {} a reboot", format_duration(*expected.reboot))
                           : ", guessing a minute a reboot";
-  text +=
-      expected.grace > 0s ? fmt::format(" and {} of warning before it", format_duration(expected.grace)) : "";
+  if (expected.grace > 0s) {
+    text += fmt::format(" and {} of warning before it", format_duration(expected.grace));
+  }
   if (std::ranges::any_of(expected.benchmarks, [](const auto& time) { return !time; })) {
     text += ", plus the benchmarks, which `bootsift try` would time";
   }
   const std::size_t builds = expected_builds(proposal.spec);
-  return text + (builds > 0 ? fmt::format(", plus {}{}", proposal.spec.bisect ? "about " : "",
-                                          counted(builds, "build"))
-                            : "");
+  if (builds > 0) {
+    text += fmt::format(", plus {}{}", proposal.spec.bisect ? "about " : "", counted(builds, "build"));
+  }
+  return text;
 }
 
 }  // namespace

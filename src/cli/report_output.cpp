@@ -13,14 +13,19 @@ namespace bootsift {
 namespace {
 
 ReportFormat chosen_format(const Invocation& call) {
+  if (const auto name = call.option("format")) {
+    for (const auto& format : report_formats) {
+      if (*name == format.name) {
+        return format;
+      }
+    }
+    throw InputError("there is no format '{}'. Use one of: {}.", *name, join(names_of(report_formats), ", "));
+  }
   const std::string extension = lower_case(fs::path(call.option("output").value_or("")).extension().string());
   for (const auto& format : report_formats) {
-    if (call.has("format") ? call.option("format") == format.name : extension == format.extension) {
+    if (extension == format.extension) {
       return format;
     }
-  }
-  if (const auto name = call.option("format")) {
-    throw InputError("there is no format '{}'. Use one of: {}.", *name, join(names_of(report_formats), ", "));
   }
   return report_formats.front();
 }

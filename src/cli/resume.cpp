@@ -8,22 +8,34 @@
 namespace bootsift {
 namespace {
 
-Exit resume_queue(const Invocation& call) {
+/// Stays until the reboot happens, and asks for it again if it does not.
+Queue::End resume_as_service(Queue& queue) {
   constexpr Duration longest_shutdown = 10min;
+  constexpr Duration longest_background = 1min;
+  Queue::End end = queue.resume();
+  while (end == Queue::End::rebooting) {
+    sleep_for(longest_shutdown);
+    end = queue.resume();
+  }
+  // The service's end would kill what a hook left in the background, such as the delivery of a mail.
+  const Stopwatch stopwatch;
+  while (has_children() && stopwatch.elapsed() < longest_background) {
+    sleep_for(200ms);
+  }
+  return end;
+}
+
+Exit resume_queue(const Invocation& call) {
   require_root(call.machine);
   catch_stop_signals();
   Narrator narrator(call.machine);
   Queue queue(call.machine, narrator);
   try {
-    Queue::End end = queue.resume();
-    for (; end == Queue::End::rebooting && call.has("service"); end = queue.resume()) {
-      sleep_for(longest_shutdown);
+    if (call.has("service")) {
+      return exit_for(resume_as_service(queue));
     }
-    // The service's end would kill what a hook left in the background, such as the delivery of a mail.
-    for (const Stopwatch stopwatch; call.has("service") && has_children() && stopwatch.elapsed() < 1min;) {
-      sleep_for(200ms);
-    }
-    if (end == Queue::End::busy && !call.has("service")) {
+    const Queue::End end = queue.resume();
+    if (end == Queue::End::busy) {
       say("another bootsift is already at work. See `bootsift status`.");
     }
     return exit_for(end);

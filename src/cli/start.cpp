@@ -1,19 +1,16 @@
 #include "cli/console.hpp"
 #include "cli/narrator.hpp"
+#include "cli/plan_operand.hpp"
 #include "cli/proposal_text.hpp"
 #include "cli/run_access.hpp"
 #include "core/base/error.hpp"
-#include "machine/bench/tuning.hpp"
-#include "machine/plan/read_plan.hpp"
 #include "machine/system/signals.hpp"
 
 namespace bootsift {
 namespace {
 
 Exit start_plan(const Invocation& call) {
-  const std::string text = read_plan_text(call.operands[0]);
-  Plan plan = parse_plan(text, call.operands[0]);
-  count_cpus_into(plan, call.machine);
+  const auto [text, plan] = plan_operand(call);
   require_root(call.machine);
   const Proposal proposal = propose(call.machine, plan, moment_option(call, "at"));
   tell(describe_proposal(proposal));

@@ -32,30 +32,41 @@ std::optional<RunStatus> current_status(const Machine& machine) {
   return status;
 }
 
+std::string whole_status(const Invocation& call, const std::optional<RunStatus>& status) {
+  if (call.has("json")) {
+    return status_json(status);
+  }
+  return status ? status_text(*status) : "no runs yet\n";
+}
+
 /// Looks seldom, and folds the events only when there are new ones, so as not to disturb a benchmark.
 void follow_status(const Invocation& call) {
   const auto width = call.has("json") ? std::nullopt : terminal_width();
   std::string shown;
   std::optional<RunStatus> status;
-  for (std::string version;; sleep_for(1s)) {
+  std::string loaded_version;
+  while (true) {
     const bool is_building = status && status->is_building;
-    if (const std::string now = RunReader::version(call.machine);
-        std::exchange(version, now) != now || is_building) {
+    const std::string version = RunReader::version(call.machine);
+    if (version != loaded_version || is_building) {
+      loaded_version = version;
       status = current_status(call.machine);
     }
     if (!status) {
-      print(call.has("json") ? status_json(status) : "no runs yet\n");
+      print(whole_status(call, status));
       return;
     }
     const std::string line =
         call.has("json") ? trim(status_json(status)) : progress_line(*status, width.value_or(SIZE_MAX) - 1);
-    if (std::exchange(shown, line) != line) {
+    if (line != shown) {
+      shown = line;
       print_raw(width ? "\r\033[K" + line : line + "\n");
     }
     if (status->progress.is_at_rest()) {
       print_raw(width ? "\n" : "");
       return;
     }
+    sleep_for(1s);
   }
 }
 
@@ -64,8 +75,7 @@ Exit show_status(const Invocation& call) {
     follow_status(call);
     return Exit::done;
   }
-  const auto status = current_status(call.machine);
-  print(call.has("json") ? status_json(status) : status ? status_text(*status) : "no runs yet\n");
+  print(whole_status(call, current_status(call.machine)));
   return Exit::done;
 }
 

@@ -1,8 +1,7 @@
 #include "cli/command.hpp"
 #include "cli/console.hpp"
+#include "cli/plan_operand.hpp"
 #include "core/base/error.hpp"
-#include "machine/bench/tuning.hpp"
-#include "machine/plan/read_plan.hpp"
 #include "machine/plan/requirements.hpp"
 #include "machine/system/signals.hpp"
 #include "run/queue/rehearsal.hpp"
@@ -11,8 +10,7 @@ namespace bootsift {
 namespace {
 
 Exit try_plan(const Invocation& call) {
-  Plan plan = parse_plan(read_plan_text(call.operands[0]), call.operands[0]);
-  count_cpus_into(plan, call.machine);
+  const Plan plan = plan_operand(call).plan;
   catch_stop_signals();
   Exit exit = Exit::done;
   for (const auto& benchmark : plan.benchmarks) {

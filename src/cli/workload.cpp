@@ -11,8 +11,9 @@ Exit print_workload_rate(const Invocation& call) {
   if (!seconds || *seconds <= 0) {
     throw InputError("seconds must be a number above zero, such as 0.5.");
   }
+  constexpr int most_copies = 100'000;
   const auto copies = to_integer(call.option("copies").value_or("1"));
-  if (copies < 1 || copies > 100'000) {
+  if (copies < 1 || copies > most_copies) {
     throw InputError("copies must be a whole number above zero, or \"one per CPU\".");
   }
   const char* const scratch = std::getenv("BOOTSIFT_SCRATCH");

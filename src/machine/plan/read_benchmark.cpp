@@ -6,6 +6,7 @@
 #include "machine/plan/presets.hpp"
 #include "machine/plan/read_metrics.hpp"
 #include "machine/plan/requirements.hpp"
+#include "machine/workloads/workloads.hpp"
 
 namespace bootsift {
 namespace {
@@ -29,8 +30,11 @@ Requirement read_requirement(const Value& item) {
 }
 
 std::string read_copies(const Value& copies) {
-  return copies.node().is_string() ? copies.choice({"cpus", "one per CPU"})
-                                   : std::to_string(copies.integer(1, 4096));
+  constexpr int most_copies = 4096;
+  if (copies.node().is_string()) {
+    return copies.choice({"cpus", "one per CPU"});
+  }
+  return std::to_string(copies.integer(1, most_copies));
 }
 
 template <typename Item>
@@ -39,6 +43,15 @@ void read_list(const Section& section, std::string_view key, std::vector<Item>& 
   if (const auto list = section.find(key)) {
     field.clear();
     std::ranges::transform(list->items(), std::back_inserter(field), read_item);
+  }
+}
+
+/// What the table gives wins over what is there already.
+void merge_variables(const Section& section, std::string_view key, Variables& field) {
+  if (const auto table = section.find(key)) {
+    for (const auto& [name, value] : table->variables()) {
+      field[name] = value;
+    }
   }
 }
 
@@ -61,13 +74,8 @@ void apply_keys(const Section& section, Benchmark& benchmark) {
   if (const auto metrics = section.find("metric")) {
     benchmark.metrics = read_metrics(*metrics);
   }
-  for (const auto& [key, field] : {std::pair{"env", &benchmark.env}, {"params", &benchmark.params}}) {
-    if (const auto table = section.find(key)) {
-      Variables given = table->variables();
-      given.merge(*field);
-      *field = given;
-    }
-  }
+  merge_variables(section, "env", benchmark.env);
+  merge_variables(section, "params", benchmark.params);
   if (const auto copies = section.find("copies")) {
     benchmark.params["copies"] = read_copies(*copies);
   }
@@ -132,8 +140,11 @@ void infer_requirement(Benchmark& benchmark, const Origin& origin) {
     return;
   }
   benchmark.requirements = {{.program = *program}};
-  for (const auto& preset :
-       missing_programs(benchmark, origin).empty() ? std::vector<Benchmark>{} : all_presets()) {
+  if (missing_programs(benchmark, origin).empty()) {
+    return;
+  }
+  // A preset may know which package has the program, or where it is installed.
+  for (const auto& preset : all_presets()) {
     if (const auto known = std::ranges::find(preset.requirements, *program, &Requirement::program);
         known != preset.requirements.end()) {
       benchmark.requirements = {*known};
@@ -151,6 +162,15 @@ Benchmark completed(const Value& blamed, Benchmark benchmark, const Origin& orig
   return benchmark;
 }
 
+std::string name_from_command(const std::string& command) {
+  std::string program = split(command).front();
+  // A variable that is set before the program may hold a password, and a name is shown everywhere.
+  if (contains(program, "=")) {
+    program = leading_program(command).value_or("benchmark");
+  }
+  return fs::path(program).filename().string();
+}
+
 Benchmark read_one_benchmark(const Value& table, const Section& section, Benchmark benchmark,
                              const Origin& origin) {
   if (const auto use = section.find("use")) {
@@ -164,12 +184,7 @@ Benchmark read_one_benchmark(const Value& table, const Section& section, Benchma
     throw table.error(R"([[benchmark]] needs something to run. Add command = "..." or use = "syscall".)");
   }
   if (benchmark.name.empty()) {
-    // A variable that is set before the program may hold a password, and a name is shown everywhere.
-    const std::string first = split(benchmark.command).front();
-    benchmark.name =
-        fs::path(contains(first, "=") ? leading_program(benchmark.command).value_or("benchmark") : first)
-            .filename()
-            .string();
+    benchmark.name = name_from_command(benchmark.command);
   }
   if (section.find("command") && !section.find("requires")) {
     infer_requirement(benchmark, origin);
@@ -186,14 +201,15 @@ std::vector<Benchmark> read_suite(const Value& use, const Section& section, cons
           fmt::format("a suite takes no '{}'. List the benchmark that needs it by itself.", key));
     }
   }
+  const bool wants_built_ins = use.name() == "quick";
   std::vector<Benchmark> members;
   Variables known_params;
   for (const auto& name : preset_names()) {
-    Benchmark member = defaults;
-    apply_preset(use, name, origin.directory, member);
-    if (is_built_in(member) != (use.name() == "quick")) {
+    if (is_built_in(name) != wants_built_ins) {
       continue;
     }
+    Benchmark member = defaults;
+    apply_preset(use, name, origin.directory, member);
     const Variables own = member.params;
     known_params.insert(own.begin(), own.end());
     apply_keys(section, member);
@@ -221,10 +237,6 @@ std::vector<Benchmark> all_presets() {
   return presets;
 }
 
-bool is_built_in(const Benchmark& benchmark) {
-  return benchmark.command.starts_with(R"("$BOOTSIFT" workload)");
-}
-
 Strings unset_params(const Benchmark& benchmark) {
   Strings unset = benchmark.required_params;
   std::erase_if(unset, [&](const auto& name) {
@@ -234,31 +246,35 @@ Strings unset_params(const Benchmark& benchmark) {
 }
 
 void read_sampling(const Section& section, Benchmark& benchmark) {
-  section.read("samples", benchmark.samples, 1, 100'000);
-  section.read("warmup", benchmark.warmup, 0, 100'000);
+  constexpr int most_executions = 100'000;
+  section.read("samples", benchmark.samples, 1, most_executions);
+  section.read("warmup", benchmark.warmup, 0, most_executions);
 }
 
 std::vector<Benchmark> read_benchmarks(const Value& tables, const Benchmark& defaults, const Origin& origin) {
   std::vector<Benchmark> benchmarks;
-  Strings listed;
+  Strings listed_singly;
   for (const auto& table : tables.items()) {
     const Section section(table, "[[benchmark]]", fmt::format("use {}", benchmark_keys));
     const auto use = section.find("use");
     const bool is_suite = use && is_one_of(use->name(), {"quick", "pti"});
-    for (const auto& benchmark : is_suite
-                                     ? read_suite(*use, section, defaults, origin)
-                                     : std::vector{read_one_benchmark(table, section, defaults, origin)}) {
+    const std::vector<Benchmark> given =
+        is_suite ? read_suite(*use, section, defaults, origin)
+                 : std::vector{read_one_benchmark(table, section, defaults, origin)};
+    for (const auto& benchmark : given) {
+      // Only a suite's member and a benchmark listed by itself may share a name, and then the latter wins.
+      const bool earlier_is_of_suite = !is_one_of(benchmark.name, listed_singly);
       const auto earlier = std::ranges::find(benchmarks, benchmark.name, &Benchmark::name);
       if (earlier == benchmarks.end()) {
         benchmarks.push_back(benchmark);
-      } else if (is_suite != is_one_of(benchmark.name, listed)) {
+      } else if (is_suite == earlier_is_of_suite) {
         throw table.error(fmt::format("two benchmarks are named '{}'. Give this one its own: name = \"...\"",
                                       benchmark.name));
       } else if (!is_suite) {
         *earlier = benchmark;
       }
       if (!is_suite) {
-        listed.push_back(benchmark.name);
+        listed_singly.push_back(benchmark.name);
       }
     }
   }

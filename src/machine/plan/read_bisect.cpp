@@ -8,21 +8,30 @@
 namespace bootsift {
 namespace {
 
+/// Whether a metric's name, which may hold {placeholders}, could come out as `wanted`.
+bool could_give(const std::string& name, const std::string& wanted) {
+  if (placeholders(name).empty()) {
+    return name == wanted;
+  }
+  return matches_glob(fill_placeholders(name, [](const auto&) { return "*"; }), wanted);
+}
+
+/// With nothing `wanted`, the benchmark must have just one metric, of a fixed name.
+bool picks_one_metric(const std::string& wanted, const Strings& metrics) {
+  if (wanted.empty()) {
+    return metrics.size() == 1 && placeholders(metrics.front()).empty();
+  }
+  return !contains(wanted, "{") &&
+         std::ranges::any_of(metrics, [&](const auto& name) { return could_give(name, wanted); });
+}
+
 void choose_metric(const Value& named, const std::string& wanted, Plan& plan) {
   Benchmark& benchmark = plan.benchmarks.front();
-  Strings metrics;
-  for (const auto& rule : benchmark.metrics) {
-    metrics.push_back(rule.name);
-  }
+  Strings metrics = names_of(benchmark.metrics);
   if (metrics.empty()) {
     metrics = wanted.empty() ? Strings{"elapsed"} : Strings{"elapsed", "user", "system"};
   }
-  const auto could_give = [&](const std::string& name) {
-    return name == wanted || (!placeholders(name).empty() &&
-                              matches_glob(fill_placeholders(name, [](const auto&) { return "*"; }), wanted));
-  };
-  if (wanted.empty() ? metrics.size() > 1 || !placeholders(metrics.front()).empty()
-                     : contains(wanted, "{") || std::ranges::none_of(metrics, could_give)) {
+  if (!picks_one_metric(wanted, metrics)) {
     throw named.error(fmt::format(
         "say which metric of '{0}' decides, as in benchmark = \"{0}.{1}\". It has: {2}.{3}", benchmark.name,
         metrics.front(), join(metrics, ", "),
@@ -79,17 +88,15 @@ void read_signal(const Section& section, const Benchmark& defaults, Plan& plan) 
   }
 }
 
-void read_ends(const Section& section, Plan& plan) {
-  BisectSettings& bisect = *plan.bisect;
-  for (const auto& [key, end] : {std::pair{"good", &bisect.good}, {"bad", &bisect.bad}}) {
-    const Value value = section.require(key, "\"...\"");
-    end->where = value.where();
-    if (bisect.over == Over::flags) {
-      end->text = format_words(value.words());
-    } else {
-      end->text = bisect.over == Over::kconfig ? read_paths(value, plan.origin).at(0) : value.name();
-    }
+KernelPattern read_end(const Section& section, std::string_view key, const Plan& plan) {
+  const Value value = section.require(key, "\"...\"");
+  if (plan.bisect->over == Over::flags) {
+    return {format_words(value.words()), value.where()};
   }
+  if (plan.bisect->over == Over::kconfig) {
+    return {read_paths(value, plan.origin).at(0), value.where()};
+  }
+  return {value.name(), value.where()};
 }
 
 }  // namespace
@@ -98,8 +105,8 @@ Strings read_paths(const Value& list, const Origin& origin) {
   Strings paths;
   for (const auto& item : list.items()) {
     const std::string name = item.name();
-    const fs::path path = fs::absolute(name.starts_with("~/") ? origin.env.at("HOME") + name.substr(1) : name,
-                                       origin.directory);
+    const std::string expanded = name.starts_with("~/") ? origin.env.at("HOME") + name.substr(1) : name;
+    const fs::path path = fs::absolute(expanded, origin.directory);
     if (!is_present(path)) {
       throw item.error(fmt::format("there is no {}. Paths start from the plan's directory.", path.string()));
     }
@@ -162,15 +169,17 @@ void read_bisect(const Value& table, const Benchmark& defaults, Plan& plan) {
     const Strings more = read_paths(*patches, plan.origin);
     plan.build.patches.insert(plan.build.patches.end(), more.begin(), more.end());
   }
-  read_ends(section, plan);
+  bisect.good = read_end(section, "good", plan);
+  bisect.bad = read_end(section, "bad", plan);
   read_signal(section, defaults, plan);
   const auto kernel = section.find("kernel");
   bisect.kernel =
       kernel ? KernelPattern{kernel->name(), kernel->where()} : KernelPattern{.where = over.where()};
-  for (const auto& [key, words] : {std::pair{"flags", &bisect.flags}, {"remove", &plan.remove}}) {
-    if (const auto value = section.find(key)) {
-      *words = value->words();
-    }
+  if (const auto flags = section.find("flags")) {
+    bisect.flags = flags->words();
+  }
+  if (const auto remove = section.find("remove")) {
+    plan.remove = remove->words();
   }
   if (const auto paths = section.find("paths")) {
     bisect.paths = paths->texts();

@@ -68,7 +68,8 @@ std::string read_regex(const Value& regex) {
 std::vector<MetricRule> read_metrics(const Value& tables) {
   std::vector<MetricRule> rules;
   for (const auto& table : tables.items()) {
-    const std::string name = rules.emplace_back(read_metric(table)).name;
+    rules.push_back(read_metric(table));
+    const std::string& name = rules.back().name;
     if (placeholders(name).empty() && std::ranges::count(rules, name, &MetricRule::name) > 1) {
       throw table.error(fmt::format("two metrics are named '{}'. Give each its own name.", name));
     }

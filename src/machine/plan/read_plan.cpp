@@ -39,16 +39,22 @@ void read_matrix(const Value& table, Plan& plan) {
     return;
   }
   Matrix& matrix = plan.matrix.emplace();
-  for (const auto& kernel : kernels ? some_items(*kernels) : std::vector<Value>{}) {
-    matrix.kernels.push_back({kernel.name(), kernel.where()});
-  }
-  if (!kernels) {
+  if (kernels) {
+    for (const auto& kernel : some_items(*kernels)) {
+      matrix.kernels.push_back({kernel.name(), kernel.where()});
+    }
+  } else {
     matrix.kernels.push_back({.where = table.where()});
   }
-  if (flags) {
-    for (const auto& axis : flags->node().is_table() ? flags->entries() : std::vector{*flags}) {
+  if (!flags) {
+    return;
+  }
+  if (flags->node().is_table()) {
+    for (const auto& axis : flags->entries()) {
       matrix.axes.push_back(read_axis(axis));
     }
+  } else {
+    matrix.axes.push_back(read_axis(*flags));
   }
 }
 
@@ -70,7 +76,10 @@ void read_row_build(const Section& section, const Value& table, const Plan& plan
   }
   row.ref = ref ? KernelPattern{ref->name(), ref->where()} : KernelPattern{"HEAD", table.where()};
   row.patches = patches ? read_paths(*patches, plan.origin) : Strings{};
-  for (const auto& item : kconfig ? kconfig->items() : std::vector<Value>{}) {
+  if (!kconfig) {
+    return;
+  }
+  for (const auto& item : kconfig->items()) {
     if (option_name(item.name())) {
       row.options.push_back(item.name());
     } else {

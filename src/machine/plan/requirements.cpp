@@ -23,7 +23,8 @@ std::optional<fs::path> find_as_shell(const ProgramWord& program, const std::str
                                       const Origin& origin) {
   if (program.is_script || contains(program.word, "/")) {
     const fs::path file = fs::absolute(program.word, origin.directory);
-    return (program.is_script ? is_readable(file) : is_runnable(file)) ? std::optional(file) : std::nullopt;
+    const bool is_usable = program.is_script ? is_readable(file) : is_runnable(file);
+    return is_usable ? std::optional(file) : std::nullopt;
   }
   for (const auto& directory : split(search_path, ":")) {
     if (fs::path file = fs::absolute(directory, origin.directory) / program.word; is_runnable(file)) {
@@ -40,7 +41,10 @@ bool shell_would_find(const std::string& program, const Benchmark& benchmark, co
 /// The text of a small shell script; empty for any other file.
 std::string shell_text_of(const fs::path& file) {
   constexpr std::size_t longest = 64 << 10;
-  const std::string text = is_readable(file) && size_of(file) <= longest ? read_file(file) : "";
+  if (!is_readable(file) || size_of(file) > longest) {
+    return "";
+  }
+  const std::string text = read_file(file);
   const Strings first_line = split(text.substr(0, text.find('\n')), "/ \t");
   const bool names_shell = text.starts_with("#!") && std::ranges::any_of(first_line, [](const auto& word) {
                              return is_one_of(word, {"sh", "bash", "dash"});
@@ -94,7 +98,11 @@ std::set<std::string> program_files(const Benchmark& benchmark, const Origin& or
   for (std::size_t next = 0; next < scripts.size(); ++next) {
     for (const auto& program : programs_in(scripts[next], variables)) {
       const auto file = find_as_shell(program, search_path_of(benchmark, origin), origin);
-      if (file && is_readable(*file) && files.insert(file->lexically_normal().string()).second) {
+      if (!file || !is_readable(*file)) {
+        continue;
+      }
+      const bool is_new = files.insert(file->lexically_normal().string()).second;
+      if (is_new) {
         scripts.push_back(shell_text_of(*file));
       }
     }

@@ -19,7 +19,8 @@ std::size_t token_length(std::string_view text) {
   const std::string_view quotes = text.substr(0, is_multi_line ? 3 : 1);
   std::size_t at = quotes.size();
   while (at < text.size() && !text.substr(at).starts_with(quotes)) {
-    at += first == '"' && text[at] == '\\' ? 2 : 1;
+    const bool is_escape = first == '"' && text[at] == '\\';
+    at += is_escape ? 2 : 1;
   }
   // A multi-line string may end in quotes of its own.
   return std::min(is_multi_line ? text.find_first_not_of(first, at) : at + 1, text.size());

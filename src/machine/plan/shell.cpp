@@ -18,7 +18,9 @@ Command plan_command(const Origin& origin, const std::string& script, const Vari
 Command boot_command(const Origin& origin, const std::string& script, const Variables& variables) {
   Command command = plan_command(origin, script, variables, 5min);
   command.uninterruptible = true;
-  command.directory = is_present(command.directory) ? command.directory : "/";
+  if (!is_present(command.directory)) {
+    command.directory = "/";
+  }
   return command;
 }
 
