@@ -9,9 +9,14 @@ namespace bootsift {
 namespace {
 
 std::string line_around(std::string_view text, std::string_view part) {
+  constexpr std::size_t most_before = 100;
+  constexpr std::size_t longest = 200;
   const std::size_t at = part.data() - text.data();
-  const std::size_t begin = std::max(text.substr(0, at).rfind('\n') + 1, at - std::min<std::size_t>(at, 100));
-  return printable(trim(text.substr(begin, std::min<std::size_t>(text.find('\n', at) - begin, 200))));
+  const std::size_t newline = text.substr(0, at).rfind('\n');
+  const std::size_t line_start = newline == std::string_view::npos ? 0 : newline + 1;
+  const std::size_t begin = at - std::min(at - line_start, most_before);
+  const std::string_view rest = text.substr(begin, longest);
+  return printable(trim(rest.substr(0, rest.find('\n'))));
 }
 
 Error nothing_matches(const MetricRule& rule) {
@@ -79,8 +84,9 @@ void MetricReader::take(Stream stream, std::string_view bytes) {
 
 void MetricReader::collect(std::size_t index, std::vector<Reading>& readings) {
   const MetricRule& rule = benchmark_.metrics[index];
-  const auto& in_output = sources_[0].searches[index].sightings();
-  const auto& sightings = in_output.empty() ? sources_[1].searches[index].sightings() : in_output;
+  const auto& in_output = sources_[static_cast<std::size_t>(Stream::output)].searches[index].sightings();
+  const auto& in_errors = sources_[static_cast<std::size_t>(Stream::errors)].searches[index].sightings();
+  const auto& sightings = in_output.empty() ? in_errors : in_output;
   if (sightings.empty() && !rule.optional) {
     throw nothing_matches(rule);
   }
@@ -108,8 +114,8 @@ std::vector<Reading> MetricReader::finish(const Outcome& outcome) {
   const std::string& name = benchmark_.name;
   if (benchmark_.metrics.empty()) {
     return {{{name, "elapsed", "s", Better::lower}, outcome.elapsed},
-            {{name, "user", "s", Better::lower, false}, outcome.user},
-            {{name, "system", "s", Better::lower, false}, outcome.system}};
+            {{name, "user", "s", Better::lower, /*judged=*/false}, outcome.user},
+            {{name, "system", "s", Better::lower, /*judged=*/false}, outcome.system}};
   }
   std::vector<Reading> readings;
   for (std::size_t i = 0; i < benchmark_.metrics.size(); ++i) {

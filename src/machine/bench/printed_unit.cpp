@@ -26,8 +26,7 @@ void refuse_doubtful(const std::string& suffix, const std::string& unit) {
   if (may_be_minutes || has_doubtful_prefix(printed, wanted) || has_doubtful_prefix(wanted, printed)) {
     throw Error(
         "is in '{}', and it is not clear how '{}' converts to that. Spell its `unit` as it is printed, or "
-        "have "
-        "it printed in another",
+        "have it printed in another",
         unit, suffix);
   }
 }
@@ -119,9 +118,14 @@ Conversion to_stated_unit(const UnitClues& clues, const std::string& stated) {
   }
   // `printed_in` corrects a tool that prints kB for KiB, or a word that the expression spells out.
   const auto factor = unit_factor(clues.suffix, stated);
-  const bool is_corrected = factor && *factor != 1 && (clues.suffix_is_fixed || std::abs(*factor - 1) < 0.1);
-  return is_corrected && clues.captured.empty() ? Conversion{1, stated, clues.suffix}
-                                                : by_suffix(clues.suffix, stated);
+  // Decimal and binary prefixes up to tera differ by less than this.
+  constexpr double prefix_mix_up = 0.1;
+  const bool is_corrected =
+      factor && *factor != 1 && (clues.suffix_is_fixed || std::abs(*factor - 1) < prefix_mix_up);
+  if (is_corrected && clues.captured.empty()) {
+    return {1, stated, clues.suffix};
+  }
+  return by_suffix(clues.suffix, stated);
 }
 
 }  // namespace

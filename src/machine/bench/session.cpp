@@ -24,12 +24,14 @@ class BenchmarkFault : public Error {
 
 /// As `git bisect run` reads an exit status.
 Reading test_reading(const Outcome& outcome, bool should_pass) {
+  constexpr int skip_status = 125;
+  constexpr int least_signal_status = 128;
   // 126 and 127 are also how the shell says that it could not run a program.
-  const int least_fatal = should_pass ? 126 : 128;
+  const int least_fatal = should_pass ? could_not_run : least_signal_status;
   if (outcome.end == Outcome::End::signalled || outcome.code >= least_fatal) {
     throw BenchmarkFault(outcome, Trouble::fatal);
   }
-  if (outcome.code == 125) {
+  if (outcome.code == skip_status) {
     throw BenchmarkFault(outcome, Trouble::skip);
   }
   return {{.benchmark = "test", .name = "failed", .judged = false}, outcome.code == 0 ? 0.0 : 1.0};
@@ -54,26 +56,33 @@ class SessionRunner {
 
   void measure() {
     if (session_.needs_init && !benchmark_.init.empty()) {
-      run_untimed("init", benchmark_.init);
+      run_untimed("init", benchmark_.init, Background::lasting);
       session_.on_initialised();
     }
-    run_untimed("setup", benchmark_.setup);
+    run_untimed("setup", benchmark_.setup, Background::lasting);
     wait_until_ready();
     take_samples();
   }
 
-  /// Its failure is in the log, and takes nothing from samples that were already taken.
+  /// Runs even after the deadline. Its failure is in the log, and takes nothing from samples that were
+  /// already taken.
   void tear_down() {
-    if (!benchmark_.teardown.empty()) {
-      Command command = command_for(benchmark_.teardown);
-      command.uninterruptible = stop_signal() != 0;
-      command.timeout =
-          command.uninterruptible ? std::min<Duration>(benchmark_.timeout, 10s) : benchmark_.timeout;
-      execute("teardown", command);
+    constexpr Duration longest_when_stopping = 10s;
+    if (benchmark_.teardown.empty()) {
+      return;
     }
+    Command command = command_for(benchmark_.teardown);
+    if (stop_signal() != 0) {
+      command.uninterruptible = true;
+      command.timeout = std::min(benchmark_.timeout, longest_when_stopping);
+    }
+    save_output("teardown", run(command));
   }
 
  private:
+  /// How long what a command leaves running must last: for the session, or through the next command.
+  enum class Background { lasting, brief };
+
   void become_user() {
     const auto account = find_account(benchmark_.user);
     if (!account) {
@@ -95,39 +104,53 @@ class SessionRunner {
     return command;
   }
 
+  void save_log(const std::string& name, const std::string& text) const {
+    if (!text.empty()) {
+      make_directory(session_.logs);
+      const fs::path file = session_.logs / name;
+      write_all(open_file(file, O_WRONLY | O_CREAT | O_TRUNC), text, file);
+    }
+  }
+
+  void save_output(const std::string& label, const Outcome& outcome) const {
+    save_log(label + ".out", outcome.output);
+    save_log(label + ".err", outcome.errors);
+  }
+
+  /// Runs a command for no longer than the deadline allows.
   Outcome execute(const std::string& label, Command command) {
     const Duration left = session_.time_limit - stopwatch_.elapsed();
-    const bool is_limited = label != "teardown" && left < command.timeout;
-    command.timeout = is_limited ? left : command.timeout;
+    const bool deadline_comes_first = left < command.timeout;
+    if (deadline_comes_first) {
+      command.timeout = left;
+    }
     Outcome outcome = run(command);
-    if (is_limited && outcome.end == Outcome::End::timed_out) {
+    if (deadline_comes_first && outcome.end == Outcome::End::timed_out) {
       throw BenchmarkFault(outcome, Trouble::deadline);
     }
-    for (const auto& [suffix, text] : {std::pair{".out", &outcome.output}, {".err", &outcome.errors}}) {
-      if (!text->empty()) {
-        make_directory(session_.logs);
-        const fs::path file = session_.logs / (label + suffix);
-        write_all(open_file(file, O_WRONLY | O_CREAT | O_TRUNC), *text, file);
-      }
-    }
+    save_output(label, outcome);
     return outcome;
   }
 
-  void run_untimed(const std::string& label, const std::string& script) {
+  void run_untimed(const std::string& label, const std::string& script, Background background) {
     if (script.empty()) {
       return;
     }
     Command command = command_for(script);
     command.leave_background = true;
-    command.background_is_brief = label == "prepare";
-    if (const Outcome outcome = execute(label, command); !outcome.succeeded()) {
+    command.background_is_brief = background == Background::brief;
+    const Outcome outcome = execute(label, command);
+    if (!outcome.succeeded()) {
       throw BenchmarkFault("`{}` {}", label, outcome.describe());
     }
   }
 
   void wait_until_ready() {
+    if (benchmark_.ready.empty()) {
+      return;
+    }
     const Stopwatch stopwatch;
-    for (Duration pause = 20ms; !benchmark_.ready.empty(); pause = std::min<Duration>(2 * pause, 1s)) {
+    for (Duration pause = 20ms;; pause = std::min<Duration>(2 * pause, 1s)) {
       Command command = command_for(benchmark_.ready);
       command.timeout = std::max<Duration>(benchmark_.ready_timeout - stopwatch.elapsed(), 1s);
       const Outcome outcome = execute("ready", command);
@@ -150,7 +173,7 @@ class SessionRunner {
 
   Execution execute_once(const std::string& label) {
     const ProcessScope processes;
-    run_untimed("prepare", benchmark_.prepare);
+    run_untimed("prepare", benchmark_.prepare, Background::brief);
     session_.before_execution();
     MetricReader reader(benchmark_);
     Command command = command_for(benchmark_.command);
@@ -185,11 +208,11 @@ class SessionRunner {
   }
 
   /// A short, noisy benchmark gets samples beyond the usual, until its value is steady or a cap is reached.
-  [[nodiscard]] bool wants_sample(int taken, bool is_long, double seconds_spent) const {
+  [[nodiscard]] bool wants_sample(int taken, double seconds_spent) const {
     constexpr int usual = 3;
     constexpr int most = 11;
     constexpr double most_seconds = 30;
-    if (benchmark_.samples || is_long) {
+    if (benchmark_.samples || is_long()) {
       return taken < benchmark_.samples.value_or(1);
     }
     const auto is_noisy = [](const auto& series) { return wants_more_samples(series.second); };
@@ -197,33 +220,50 @@ class SessionRunner {
            (taken < most && seconds_spent < most_seconds && std::ranges::any_of(judged_values_, is_noisy));
   }
 
-  void take_samples() {
+  [[nodiscard]] bool is_long() const { return is_long_.value_or(false); }
+
+  /// Only the run's first execution decides.
+  void settle_length(const Execution& execution) {
     constexpr double long_seconds = 60;
-    std::optional<bool> is_long = session_.is_long;
-    std::optional<Execution> spare;
-    int taken = session_.samples_taken;
-    if (taken > 0 && !wants_sample(taken, is_long == true, 0)) {
-      return;
+    if (!is_long_.has_value()) {
+      is_long_ = execution.seconds > long_seconds;
     }
-    for (int i = 1; i <= benchmark_.warmup.value_or(is_long == true ? 0 : 1); ++i) {
+  }
+
+  /// A long benchmark needs no warm-up unless the plan asks for one. If the warm-up itself shows it to be
+  /// long, that execution is returned, to serve as the first sample.
+  std::optional<Execution> warm_up() {
+    const int warmups = benchmark_.warmup.value_or(is_long() ? 0 : 1);
+    for (int i = 1; i <= warmups; ++i) {
       Execution warmup = execute_once(fmt::format("warmup-{}", i));
-      is_long = is_long.value_or(warmup.seconds > long_seconds);
-      if (*is_long && !benchmark_.warmup) {
-        spare = std::move(warmup);
+      settle_length(warmup);
+      if (is_long() && !benchmark_.warmup) {
+        return warmup;
       }
     }
-    for (double spent = 0; wants_sample(taken, is_long == true, spent); spare.reset()) {
+    return std::nullopt;
+  }
+
+  void take_samples() {
+    int taken = session_.samples_taken;
+    double spent = 0;
+    if (taken > 0 && !wants_sample(taken, spent)) {
+      return;
+    }
+    std::optional<Execution> spare = warm_up();
+    while (wants_sample(taken, spent)) {
       ++taken;
       Execution execution = spare ? *spare : execute_once(fmt::format("sample-{}", taken));
+      spare.reset();
       settle_units(execution);
-      is_long = is_long.value_or(execution.seconds > long_seconds);
+      settle_length(execution);
       spent += execution.seconds;
       for (const auto& [metric, value] : execution.readings) {
         if (metric.judged) {
           judged_values_[metric.name].push_back(value);
         }
       }
-      session_.on_sample({execution.readings, *is_long});
+      session_.on_sample({execution.readings, is_long()});
     }
   }
 
@@ -233,6 +273,7 @@ class SessionRunner {
   Variables variables_;
   std::optional<Account> account_;
   std::map<std::string, std::vector<double>> judged_values_;
+  std::optional<bool> is_long_ = session_.is_long;
   Stopwatch stopwatch_;
 };
 

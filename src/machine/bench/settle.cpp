@@ -15,7 +15,9 @@ double disk_busy_time(const Machine& machine) {
   double total = 0;
   for (const auto& line : split(machine.fact("/proc/diskstats").value_or(""), "\n")) {
     const Strings fields = split(line);
-    total += fields.size() > column ? to_double(fields[column]).value_or(0) : 0;
+    if (fields.size() > column) {
+      total += to_double(fields[column]).value_or(0);
+    }
   }
   return total;
 }

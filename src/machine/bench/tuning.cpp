@@ -33,20 +33,26 @@ std::optional<std::pair<fs::path, std::string>> turbo_switch(const Machine& mach
 }
 
 std::vector<int> online_cpus(const Machine& machine) {
-  return parse_cpu_list(machine.fact(std::string(cpu_directory) + "online").value_or(""))
-      .value_or(
-          parse_cpu_list(fmt::format("0-{}", std::max(1U, std::thread::hardware_concurrency()) - 1)).value());
+  if (const auto listed = parse_cpu_list(machine.fact(std::string(cpu_directory) + "online").value_or(""))) {
+    return *listed;
+  }
+  const unsigned count = std::max(1U, std::thread::hardware_concurrency());
+  return parse_cpu_list(fmt::format("0-{}", count - 1)).value();
 }
 
 }  // namespace
 
 Tuned::Tuned(const Machine& machine, const Tuning& tuning) {
   std::vector<std::pair<fs::path, std::string>> settings;
-  for (const auto& file : tuning.governor.empty() ? std::vector<fs::path>{} : governor_files(machine)) {
-    settings.emplace_back(file, tuning.governor);
+  if (!tuning.governor.empty()) {
+    for (const auto& file : governor_files(machine)) {
+      settings.emplace_back(file, tuning.governor);
+    }
   }
-  if (const auto turbo = tuning.turbo ? turbo_switch(machine, *tuning.turbo) : std::nullopt) {
-    settings.push_back(*turbo);
+  if (tuning.turbo.has_value()) {
+    if (const auto turbo = turbo_switch(machine, *tuning.turbo)) {
+      settings.push_back(*turbo);
+    }
   }
   try {
     for (const auto& [file, value] : settings) {
@@ -72,8 +78,8 @@ void Tuned::restore() noexcept {
 Strings tuning_faults(const Machine& machine, const Tuning& tuning) {
   Strings faults;
   const auto offered = machine.fact(std::string(cpu_directory) + "cpu0/cpufreq/scaling_available_governors");
-  if (!tuning.governor.empty() &&
-      (governor_files(machine).empty() || (offered && !is_one_of(tuning.governor, split(*offered))))) {
+  const bool may_be_offered = !offered || is_one_of(tuning.governor, split(*offered));
+  if (!tuning.governor.empty() && (governor_files(machine).empty() || !may_be_offered)) {
     faults.push_back(fmt::format(
         "there is no governor '{}' here; the machine offers {}. Change [measure] governor, or remove it.",
         tuning.governor, offered.value_or("none")));
@@ -99,7 +105,8 @@ void drop_caches(const Machine& machine, const Tuning& tuning) {
     ::sync();
   }
   if (machine.is_real() || machine.has("/proc/sys/vm/drop_caches")) {
-    write_setting(machine.path("/proc/sys/vm/drop_caches"), "3");
+    constexpr const char* page_cache_and_slabs = "3";
+    write_setting(machine.path("/proc/sys/vm/drop_caches"), page_cache_and_slabs);
   }
 }
 

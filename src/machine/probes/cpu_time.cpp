@@ -11,8 +11,12 @@ CpuTime read_cpu_time(const Machine& machine) {
   CpuTime time;
   for (std::size_t column = 1; column < fields.size() && column <= stolen_column; ++column) {
     const double ticks = to_double(fields[column]).value_or(0);
-    time.busy += column == idle_column ? 0 : ticks;
-    time.stolen += column == stolen_column ? ticks : 0;
+    if (column != idle_column) {
+      time.busy += ticks;
+    }
+    if (column == stolen_column) {
+      time.stolen = ticks;
+    }
   }
   return time;
 }

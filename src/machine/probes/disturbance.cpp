@@ -28,9 +28,14 @@ DisturbanceMeter::DisturbanceMeter(const Machine& machine)
       packages_(package_state(machine)) {}
 
 Strings DisturbanceMeter::disturbances() const {
+  constexpr double tolerated_share = 0.02;
+  // In a short benchmark, a tick or two is only rounding.
+  constexpr double tolerated_ticks = 2;
   Strings found;
   const CpuTime now = read_cpu_time(machine_);
-  if (now.stolen - cpu_time_.stolen > std::max(2.0, 0.02 * (now.busy - cpu_time_.busy))) {
+  const double stolen = now.stolen - cpu_time_.stolen;
+  const double busy = now.busy - cpu_time_.busy;
+  if (stolen > std::max(tolerated_ticks, tolerated_share * busy)) {
     found.emplace_back("the hypervisor stole over 2% of the CPU time. Use dedicated CPUs");
   }
   if (throttle_count(machine_) > throttlings_) {

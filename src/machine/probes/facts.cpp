@@ -32,9 +32,14 @@ std::string selected(const std::string& choices) {
 
 /// /proc/version reads "Linux version RELEASE (USER@HOST) (COMPILER) #BUILD".
 std::string compiler_of(const std::string& version) {
-  const auto open = version.find(") (");
+  constexpr std::string_view opening = ") (";
+  const auto open = version.find(opening);
   const auto close = version.rfind(") #");
-  return open < close && close != std::string::npos ? version.substr(open + 3, close - open - 3) : "";
+  if (close == std::string::npos || open >= close) {
+    return "";
+  }
+  const auto start = open + opening.size();
+  return version.substr(start, close - start);
 }
 
 std::string disk_scheduler(const Machine& machine, const std::string& device) {
@@ -59,9 +64,13 @@ std::string power_source(const Machine& machine) {
 }
 
 std::string turbo_state(const Machine& machine) {
-  const auto disabled = machine.fact("/sys/devices/system/cpu/intel_pstate/no_turbo");
-  const auto boost = machine.fact("/sys/devices/system/cpu/cpufreq/boost");
-  return !disabled && !boost ? "" : (disabled ? disabled == "0" : boost == "1") ? "on" : "off";
+  if (const auto no_turbo = machine.fact("/sys/devices/system/cpu/intel_pstate/no_turbo")) {
+    return *no_turbo == "0" ? "on" : "off";
+  }
+  if (const auto boost = machine.fact("/sys/devices/system/cpu/cpufreq/boost")) {
+    return *boost == "1" ? "on" : "off";
+  }
+  return "";
 }
 
 std::string memory_size(const std::string& meminfo) {
@@ -78,10 +87,11 @@ std::string arm_core(const std::string& paragraph) {
       {"0x51", "Qualcomm"}, {"0x61", "Apple"},     {"0xc0", "Ampere"}};
   const auto field = [&](const std::string& name) { return field_of(paragraph, "CPU " + name, ':'); };
   const std::string maker = field("implementer");
-  return maker.empty()
-             ? ""
-             : fmt::format("{} part {} r{}p{}", makers.contains(maker) ? makers.at(maker) : maker,
-                           field("part"), replace_all(field("variant"), "0x", ""), field("revision"));
+  if (maker.empty()) {
+    return "";
+  }
+  return fmt::format("{} part {} r{}p{}", makers.contains(maker) ? makers.at(maker) : maker, field("part"),
+                     replace_all(field("variant"), "0x", ""), field("revision"));
 }
 
 std::string cpu_name(const std::string& cpuinfo) {
@@ -127,6 +137,7 @@ std::string read_kernel_log(const Machine& machine) {
     const fs::path file = machine.path("/dev/kmsg");
     return is_readable(file) ? read_fact(file).value_or("") : "";
   }
+  // The actions of syslog(2), for which the C library has no names.
   constexpr int read_all = 3;
   constexpr int buffer_size = 10;
   // The text is longer than the buffer that holds it, and what does not fit is dropped from the start.

@@ -97,7 +97,11 @@ std::string read_gzip_file(const fs::path& path) {
   const std::unique_ptr<gzFile_s, decltype(&gzclose)> file(gzopen(path.c_str(), "rbe"), gzclose);
   std::string bytes;
   std::array<char, 65536> chunk;
-  for (int got = 0; file && (got = gzread(file.get(), chunk.data(), chunk.size())) > 0;) {
+  while (file) {
+    const int got = gzread(file.get(), chunk.data(), chunk.size());
+    if (got <= 0) {
+      break;
+    }
     bytes.append(chunk.data(), got);
   }
   int status = Z_ERRNO;
@@ -110,7 +114,10 @@ std::string read_gzip_file(const fs::path& path) {
 
 std::optional<std::string> read_if_present(const fs::path& path) {
   // A failing disk must not pass for one without the file.
-  return is_present(path) || errno == EIO ? std::optional(read_file(path)) : std::nullopt;
+  if (!is_present(path) && errno != EIO) {
+    return std::nullopt;
+  }
+  return read_file(path);
 }
 
 std::optional<std::string> read_fact(const fs::path& path) {
@@ -130,7 +137,7 @@ void write_file(const fs::path& path, std::string_view bytes, unsigned mode) {
   struct stat old{};
   const bool replaces = ::stat(path.c_str(), &old) == 0;
   if (replaces) {
-    mode = old.st_mode & 07777U;
+    mode = old.st_mode & ALLPERMS;
   }
   ::unlink(temporary.c_str());
   try {
@@ -139,7 +146,9 @@ void write_file(const fs::path& path, std::string_view bytes, unsigned mode) {
       throw system_failure("write", path.string());
     }
     // FAT has neither owners nor modes, and may refuse these.
-    [[maybe_unused]] const bool owner_is_kept = replaces && ::fchown(file.get(), old.st_uid, old.st_gid) == 0;
+    if (replaces) {
+      [[maybe_unused]] const int owned = ::fchown(file.get(), old.st_uid, old.st_gid);
+    }
     ::fchmod(file.get(), mode);
     write_all(file, bytes, path);
     sync_file(file, path);

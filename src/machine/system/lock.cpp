@@ -54,13 +54,15 @@ std::optional<Lock> Lock::try_take(const fs::path& path) {
 
 std::optional<Lock> Lock::take(const fs::path& path, Duration patience) {
   Descriptor file = open_lock(path);
-  for (const Stopwatch stopwatch; !acquire(file, LockedByte::lock); sleep_for(20ms)) {
+  const Stopwatch stopwatch;
+  while (!acquire(file, LockedByte::lock)) {
     if (holder_of(file, LockedByte::worker)) {
       return std::nullopt;
     }
     if (stopwatch.elapsed() > patience) {
       throw held_too_long(file, path, patience);
     }
+    sleep_for(20ms);
   }
   return Lock(std::move(file));
 }
@@ -70,7 +72,8 @@ Lock Lock::take_over(const fs::path& path) {
   constexpr Duration patience = 6min;
   Descriptor file = open_lock(path);
   pid_t asked = 0;
-  for (const Stopwatch stopwatch; !acquire(file, LockedByte::lock); sleep_for(10ms)) {
+  const Stopwatch stopwatch;
+  while (!acquire(file, LockedByte::lock)) {
     if (const auto worker = holder_of(file, LockedByte::worker); worker > 0 && worker != asked) {
       asked = *worker;
       ::kill(asked, SIGTERM);
@@ -79,6 +82,7 @@ Lock Lock::take_over(const fs::path& path) {
     if (stopwatch.elapsed() > patience) {
       throw held_too_long(file, path, patience);
     }
+    sleep_for(10ms);
   }
   return Lock(std::move(file));
 }

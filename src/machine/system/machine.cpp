@@ -20,11 +20,14 @@ fs::path Machine::path(const fs::path& on_machine) const {
   const Strings given = split(on_machine.string(), "/");
   std::deque<std::string> parts(given.begin(), given.end());
   fs::path found = top;
-  for (int links = 0; !parts.empty();) {
+  int links = 0;
+  while (!parts.empty()) {
     const std::string part = parts.front();
     parts.pop_front();
     if (part == "." || part == "..") {
-      found = part == ".." && found != top ? found.parent_path() : found;
+      if (part == ".." && found != top) {
+        found = found.parent_path();
+      }
       continue;
     }
     boost::system::error_code not_a_link;
@@ -33,10 +36,13 @@ fs::path Machine::path(const fs::path& on_machine) const {
       found /= part;
       continue;
     }
-    if (++links > most_links) {
+    ++links;
+    if (links > most_links) {
       throw system_failure("follow", on_machine.string(), ELOOP);
     }
-    found = target.is_absolute() ? top : found;
+    if (target.is_absolute()) {
+      found = top;
+    }
     const Strings inner = split(target.string(), "/");
     parts.insert(parts.begin(), inner.begin(), inner.end());
   }

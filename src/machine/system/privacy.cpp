@@ -21,12 +21,13 @@ posix_acl_xattr_entry acl_entry(unsigned tag, unsigned permissions, uid_t user =
 }
 
 bool let_read(const fs::path& path, mode_t mode, uid_t reader) {
+  constexpr unsigned owner_shift = 6;
   const unsigned reading = ACL_READ | ((mode & S_IXUSR) != 0 ? ACL_EXECUTE : 0);
   const struct {
     posix_acl_xattr_header header;
     std::array<posix_acl_xattr_entry, 5> entries;
   } acl{{htole32(POSIX_ACL_XATTR_VERSION)},
-        {acl_entry(ACL_USER_OBJ, (mode & S_IRWXU) >> 6U), acl_entry(ACL_USER, reading, reader),
+        {acl_entry(ACL_USER_OBJ, (mode & S_IRWXU) >> owner_shift), acl_entry(ACL_USER, reading, reader),
          acl_entry(ACL_GROUP_OBJ, mode & S_IRWXO), acl_entry(ACL_MASK, reading),
          acl_entry(ACL_OTHER, mode & S_IRWXO)}};
   return ::lsetxattr(path.c_str(), "system.posix_acl_access", &acl, sizeof acl, 0) == 0;
@@ -36,8 +37,14 @@ bool let_read(const fs::path& path, mode_t mode, uid_t reader) {
 
 Reader sudo_user() {
   const char* const text = std::getenv("SUDO_UID");
-  const auto id = ::geteuid() == 0 && text != nullptr ? to_integer(text) : std::nullopt;
-  return id > 0 && std::in_range<uid_t>(*id) ? Reader(static_cast<uid_t>(*id)) : std::nullopt;
+  if (::geteuid() != 0 || text == nullptr) {
+    return std::nullopt;
+  }
+  const auto id = to_integer(text);
+  if (!id || *id == 0 || !std::in_range<uid_t>(*id)) {
+    return std::nullopt;
+  }
+  return static_cast<uid_t>(*id);
 }
 
 bool restrict_to(const fs::path& path, Reader reader, Passage passage) {

@@ -19,7 +19,8 @@ std::string status_of(const fs::path& file) {
 FileStamp stamp_of(const fs::path& file) {
   constexpr std::size_t piece_size = 256 << 10;
   FileStamp stamp{file.string(), status_of(file)};
-  for (std::uint64_t offset = 0, size = size_of(file); offset < size; offset += piece_size) {
+  const std::uint64_t size = size_of(file);
+  for (std::uint64_t offset = 0; offset < size; offset += piece_size) {
     stamp.digest = digest(stamp.digest + read_part(file, offset, piece_size));
   }
   return stamp;

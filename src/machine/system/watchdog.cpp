@@ -37,7 +37,9 @@ Watchdog::Watchdog(const Machine& machine, Duration timeout)
   int seconds = static_cast<int>(to_seconds(timeout));
   ::ioctl(device_.get(), WDIOC_SETTIMEOUT, &seconds);
   ::ioctl(device_.get(), WDIOC_GETTIMEOUT, &seconds);
-  feeder_ = std::thread([this, period = std::max(seconds, 1) * 1000 / 3] {
+  constexpr int feeds_per_timeout = 3;
+  const int period_ms = std::max(seconds, 1) * 1000 / feeds_per_timeout;
+  feeder_ = std::thread([this, period_ms] {
     sigset_t all;
     ::sigfillset(&all);
     ::pthread_sigmask(SIG_SETMASK, &all, nullptr);
@@ -47,7 +49,7 @@ Watchdog::Watchdog(const Machine& machine, Duration timeout)
     pollfd stop{stop_.reader.get(), POLLIN, 0};
     do {
       [[maybe_unused]] const auto written = ::write(device_.get(), ".", 1);
-    } while (::poll(&stop, 1, period) <= 0);
+    } while (::poll(&stop, 1, period_ms) <= 0);
   });
 }
 
