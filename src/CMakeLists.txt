@@ -53,7 +53,7 @@ add_folder(report/analysis
   USES core/base core/kernel core/model core/stats)
 add_folder(report/writers
   USES core/base core/kernel core/stats report/analysis
-  LINKS nlohmann_json::nlohmann_json pugixml::pugixml)
+  LINKS nlohmann_json::nlohmann_json PkgConfig::utf8proc pugixml::pugixml)
 add_folder(report/readers
   USES core/base core/stats report/analysis report/writers
   LINKS ${csv_library} nlohmann_json::nlohmann_json pugixml::pugixml)

@@ -7,6 +7,7 @@
 #include <cstdio>
 
 #include "core/base/error.hpp"
+#include "report/writers/text_width.hpp"
 
 namespace bootsift {
 namespace {
@@ -16,12 +17,16 @@ void write_errors(const std::string& text) {
   [[maybe_unused]] const auto written = std::fwrite(text.data(), 1, text.size(), stderr);
 }
 
-void labelled(std::string_view label, int colour, std::string_view message) {
+/// As the terminal's escape sequences number them.
+enum class Colour { red = 31, yellow = 33, usual = 39 };
+
+void labelled(std::string_view label, Colour colour, std::string_view message) {
   const char* const no_colour = std::getenv("NO_COLOR");
   const bool coloured = ::isatty(STDERR_FILENO) != 0 && (no_colour == nullptr || *no_colour == '\0');
-  write_errors(fmt::format("{} {}\n",
-                           coloured ? fmt::format("\033[1;{}m{}\033[0m", colour, label) : std::string(label),
-                           printable(message)));
+  write_errors(fmt::format(
+      "{} {}\n",
+      coloured ? fmt::format("\033[1;{}m{}\033[0m", static_cast<int>(colour), label) : std::string(label),
+      printable(message)));
 }
 
 }  // namespace
@@ -35,17 +40,18 @@ void print_raw(std::string_view text) {
 
 void print(std::string_view text) { print_raw(printable(text)); }
 void tell(std::string_view text) { write_errors(printable(text)); }
-void say(std::string_view message) { labelled("bootsift:", 39, message); }
-void warn(std::string_view message) { labelled("warning:", 33, message); }
-void complain(std::string_view message) { labelled("error:", 31, message); }
+void say(std::string_view message) { labelled("bootsift:", Colour::usual, message); }
+void warn(std::string_view message) { labelled("warning:", Colour::yellow, message); }
+void complain(std::string_view message) { labelled("error:", Colour::red, message); }
 
 std::optional<std::size_t> terminal_width() {
   winsize size{};
   if (::ioctl(STDOUT_FILENO, TIOCGWINSZ, &size) != 0) {
     return std::nullopt;
   }
+  constexpr std::size_t usual_width = 80;
   // A serial console does not know its size.
-  return size.ws_col == 0 ? 80 : size.ws_col;
+  return size.ws_col == 0 ? usual_width : size.ws_col;
 }
 
 bool confirm(std::string_view question) {
@@ -59,18 +65,19 @@ bool confirm(std::string_view question) {
 }
 
 std::string columns(const std::vector<Strings>& rows, std::string_view indent) {
+  constexpr std::size_t column_gap = 2;
   std::vector<std::size_t> widths;
   for (const auto& row : rows) {
     widths.resize(std::max(widths.size(), row.size()));
     for (std::size_t i = 0; i < row.size(); ++i) {
-      widths[i] = std::max(widths[i], row[i].size());
+      widths[i] = std::max(widths[i], text_width(printable(row[i])));
     }
   }
   std::string text;
   for (const auto& row : rows) {
     std::string line(indent);
     for (std::size_t i = 0; i < row.size(); ++i) {
-      line += row[i] + std::string(widths[i] - row[i].size() + 2, ' ');
+      line += row[i] + std::string(widths[i] - text_width(printable(row[i])) + column_gap, ' ');
     }
     text += line.substr(0, line.find_last_not_of(' ') + 1) + "\n";
   }

@@ -29,7 +29,7 @@ echo "guest: removed"
 """
 LIBRARIES = (
     "libboost-filesystem1.74.0 libcsv3 libfmt9 libgit2-1.5 libpugixml1v5 libre2-9 "
-    "libsqlite3-0 libtomlplusplus3"
+    "libsqlite3-0 libtomlplusplus3 libutf8proc2"
 ).split()
 
 

@@ -3,24 +3,12 @@
 #include <algorithm>
 #include <numeric>
 
+#include "report/writers/text_width.hpp"
+
 namespace bootsift {
 namespace {
 
 constexpr std::size_t column_gap = 2;
-
-/// The columns that a byte of UTF-8 adds. Everything from U+3000 on counts as wide, which errs towards
-/// shorter lines.
-std::size_t byte_columns(char letter) {
-  const auto byte = static_cast<unsigned char>(letter);
-  if ((byte & 0xc0) == 0x80) {
-    return 0;
-  }
-  return byte >= 0xe3 ? 2 : 1;
-}
-
-std::size_t text_columns(std::string_view text) {
-  return std::transform_reduce(text.begin(), text.end(), std::size_t{0}, std::plus{}, byte_columns);
-}
 
 /// At least one line, of printable text. Only a word longer than a whole line is broken.
 Strings wrapped(std::string_view text, std::size_t width) {
@@ -28,17 +16,18 @@ Strings wrapped(std::string_view text, std::size_t width) {
   std::size_t used = 0;
   for (const auto& raw : split(text)) {
     const std::string word = printable(raw);
-    if (used > 0 && used + 1 + text_columns(word) > width) {
+    if (used > 0 && used + 1 + text_width(word) > width) {
       lines.emplace_back();
       used = 0;
     }
-    for (const char letter : used > 0 ? " " + word : word) {
-      if (used + byte_columns(letter) > width) {
+    const std::string spaced = used > 0 ? " " + word : word;
+    for (const auto& grapheme : graphemes_of(spaced)) {
+      if (used + grapheme.columns > width) {
         lines.emplace_back();
         used = 0;
       }
-      lines.back() += letter;
-      used += byte_columns(letter);
+      lines.back() += grapheme.bytes;
+      used += grapheme.columns;
     }
   }
   return lines;
@@ -48,7 +37,7 @@ std::vector<std::size_t> fitted_widths(const std::vector<Strings>& rows, std::si
   std::vector<std::size_t> widths(count);
   for (const auto& row : rows) {
     for (std::size_t i = 0; i < count; ++i) {
-      widths[i] = std::max(widths[i], std::min(Page::width, text_columns(printable(row.at(i)))));
+      widths[i] = std::max(widths[i], std::min(Page::width, text_width(printable(row.at(i)))));
     }
   }
   while (std::accumulate(widths.begin(), widths.end(), count * column_gap) > Page::width) {
@@ -66,7 +55,7 @@ void Page::gap() {
 }
 
 void Page::paragraph(std::string_view text, std::string_view lead, std::size_t hang) {
-  const bool fits = lead.size() + text_columns(printable(text)) <= width;
+  const bool fits = lead.size() + text_width(printable(text)) <= width;
   std::string margin(lead);
   for (const auto& line : wrapped(text, width - std::max(lead.size(), fits ? 0 : hang))) {
     text_ += margin + line + '\n';
@@ -80,7 +69,7 @@ void Page::table(const std::vector<Strings>& rows, std::string_view alignment) {
     std::vector<Strings> cells;
     std::size_t height = 0;
     // A long name reads better on a line of its own than in a narrow column.
-    const bool name_is_long = text_columns(printable(row[0])) > widths[0];
+    const bool name_is_long = text_width(printable(row[0])) > widths[0];
     if (name_is_long) {
       paragraph(row[0], "  ", 2 * column_gap);
     }
@@ -92,7 +81,7 @@ void Page::table(const std::vector<Strings>& rows, std::string_view alignment) {
       std::string line;
       for (std::size_t i = 0; i < widths.size(); ++i) {
         const std::string cell = level < cells[i].size() ? cells[i][level] : "";
-        const std::string padding(widths[i] - text_columns(cell), ' ');
+        const std::string padding(widths[i] - std::min(widths[i], text_width(cell)), ' ');
         line.append(column_gap, ' ').append(alignment[i] == 'r' ? padding + cell : cell + padding);
       }
       text_ += line.substr(0, line.find_last_not_of(' ') + 1) + '\n';
