@@ -16,7 +16,7 @@ struct Analysis {
   /// Pairs on one kernel come first, as they show what a flag costs.
   std::vector<PairComparison> pairs;
   /// One line for each pair, or one that says why there is none.
-  Strings answer;
+  Answer answer;
   /// What failed. It stands with the answer.
   Strings failures;
   /// The largest changes, in plain sentences.

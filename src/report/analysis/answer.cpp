@@ -75,25 +75,28 @@ std::string answer_finding(const Results& results, const PairComparison& pair) {
   return join(parts, ", ") + (provisional ? " (provisional)" : "");
 }
 
-std::string why_no_answer(const ReportInput& input) {
-  const bool more_to_come = is_one_of(input.state, {"queued", "running", "paused"});
+AnswerLine why_no_answer(const ReportInput& input) {
+  const bool more_to_come = is_among(input.state, {Phase::queued, Phase::running, Phase::paused});
   const auto measured = std::ranges::find_if(input.results.configs, has_samples);
-  if (measured == input.results.configs.end()) {
-    return more_to_come ? "No results yet." : "No results: nothing was measured.";
+  if (measured != input.results.configs.end()) {
+    return {more_to_come ? "Nothing to compare yet" : "Nothing to compare",
+            fmt::format("only {} has results.", measured->name)};
   }
-  return fmt::format("Nothing to compare{}: only {} has results.", more_to_come ? " yet" : "",
-                     measured->name);
+  if (more_to_come) {
+    return {.finding = "No results yet."};
+  }
+  return {"No results", "nothing was measured."};
 }
 
 }  // namespace
 
-Strings answer_lines(const ReportInput& input, const std::vector<PairComparison>& pairs) {
+Answer answer_lines(const ReportInput& input, const std::vector<PairComparison>& pairs) {
   if (pairs.empty()) {
     return {why_no_answer(input)};
   }
-  Strings lines;
+  Answer lines;
   for (const auto& pair : pairs) {
-    lines.push_back(answer_subject(input.results, pair.pair) + ": " + answer_finding(input.results, pair));
+    lines.push_back({answer_subject(input.results, pair.pair), answer_finding(input.results, pair)});
   }
   return lines;
 }

@@ -1,6 +1,8 @@
 #pragma once
 
+#include "core/base/spelling.hpp"
 #include "core/model/plan.hpp"
+#include "report/analysis/answer_line.hpp"
 
 namespace bootsift {
 
@@ -12,12 +14,32 @@ struct Named {
   std::optional<double> probability;
 };
 
+enum class BisectOutcome { found, range, no_regression, inconclusive };
+template <>
+inline constexpr auto spellings<BisectOutcome> = spelt_as("found", "range", "no-regression", "inconclusive");
+
+/// The statuses of a config, and three that only a point of a search can have.
+enum class PointStatus {
+  pending,
+  measured,
+  failed_to_boot,
+  mismatch,
+  skipped,
+  unbuildable,
+  /// It builds the same kernel as another point.
+  duplicate,
+  /// It has failed, and never given a result.
+  hangs
+};
+template <>
+inline constexpr auto spellings<PointStatus> = spelt_as("pending", "measured", "failed-to-boot", "mismatch",
+                                                        "skipped", "unbuildable", "duplicate", "hangs");
+
 struct TestedPoint {
   Named name;
   /// Index into Results::configs.
   std::size_t config = 0;
-  /// A config's status, or "unbuildable" or "duplicate".
-  std::string status;
+  PointStatus status = PointStatus::pending;
   /// Its place from the good end, which is 0: along the history, or by the number of changes.
   std::size_t position = 0;
   int boots = 0;
@@ -37,8 +59,7 @@ struct PercentChange {
 
 struct BisectSummary {
   BisectSettings settings;
-  /// found, range, no-regression or inconclusive.
-  std::string outcome;
+  BisectOutcome outcome = BisectOutcome::inconclusive;
   /// What was measured or tried, such as "redis.get", and its unit.
   std::string signal;
   std::string unit;
@@ -63,7 +84,7 @@ struct BisectSummary {
 };
 
 /// The answer, a sentence a line.
-Strings bisect_answer(const BisectSummary& summary);
+Answer bisect_answer(const BisectSummary& summary);
 
 /// For a mail to the kernel's lists, with its #regzbot line. Empty unless a regression was narrowed down.
 Strings regression_mail(const BisectSummary& summary);

@@ -43,15 +43,15 @@ std::string effect_of(const BisectSummary& summary) {
 std::string headline(const BisectSummary& summary) {
   const std::string sure =
       summary.confidence ? fmt::format(" Confidence: {}.", confidence_text(*summary.confidence)) : "";
-  if (summary.outcome == "found") {
+  if (summary.outcome == BisectOutcome::found) {
     return fmt::format("Found: {}{} {}.{}", summary.culprits.size() > 1 ? "the combination of " : "",
                        all_cited(summary.culprits, " and "), effect_of(summary), sure);
   }
-  if (summary.outcome == "range") {
+  if (summary.outcome == BisectOutcome::range) {
     return fmt::format("Range: one of {} candidates {}. Points that cannot be built or tested hide which.{}",
                        summary.culprits.size(), effect_of(summary), sure);
   }
-  if (summary.outcome == "no-regression") {
+  if (summary.outcome == BisectOutcome::no_regression) {
     return fmt::format("No {0}: for {1}, the bad end is no {2} than the good end.",
                        summary.settings.seeks_improvement ? "improvement" : "regression", summary.signal,
                        summary.settings.seeks_improvement ? "better" : "worse");
@@ -68,7 +68,8 @@ Strings size_sentences(const BisectSummary& summary) {
   if (summary.gap) {
     lines.push_back(fmt::format("From end to end, the change is {}.", with_interval(*summary.gap)));
   }
-  if (summary.failure_rate && *summary.failure_rate < 0.95) {
+  constexpr double nearly_always = 0.95;
+  if (summary.failure_rate && *summary.failure_rate < nearly_always) {
     lines.push_back(
         fmt::format("On the bad side, it fails in about {:.0f}% of boots.", 100 * *summary.failure_rate));
   }
@@ -86,17 +87,17 @@ std::string upstream_tag(const std::string& release) {
   if (std::ranges::count(version, '.') == 2 && version.ends_with(".0")) {
     version.resize(version.size() - 2);
   }
-  const auto candidate = release.find("-rc");
-  return "v" + version +
-         (candidate == std::string::npos
-              ? ""
-              : release.substr(candidate,
-                               release.find_first_not_of("0123456789", candidate + 3) - candidate));
+  constexpr std::string_view candidate_mark = "-rc";
+  if (const auto begin = release.find(candidate_mark); begin != std::string::npos) {
+    const auto end = release.find_first_not_of("0123456789", begin + candidate_mark.size());
+    version += release.substr(begin, end - begin);
+  }
+  return "v" + version;
 }
 
 std::optional<std::string> introduced(const BisectSummary& summary) {
   const bool commits = summary.settings.over == Over::commits;
-  if (commits && summary.outcome == "found") {
+  if (commits && summary.outcome == BisectOutcome::found) {
     return summary.culprits.at(0).label;
   }
   const auto first_bad = std::ranges::find(summary.points, std::optional(true), &TestedPoint::on_bad_side);
@@ -113,24 +114,27 @@ std::optional<std::string> introduced(const BisectSummary& summary) {
 
 }  // namespace
 
-Strings bisect_answer(const BisectSummary& summary) {
-  Strings lines{headline(summary)};
+Answer bisect_answer(const BisectSummary& summary) {
+  Answer lines;
+  const auto add_sentence = [&](const std::string& text) { lines.push_back({.finding = text}); };
+  const auto add_candidate = [&](const std::string& text) {
+    lines.push_back({.finding = text, .is_candidate = true});
+  };
+  add_sentence(headline(summary));
   for (const auto& culprit : summary.culprits) {
-    if (summary.outcome == "range") {
-      lines.push_back("- " + cited(culprit));
+    if (summary.outcome == BisectOutcome::range) {
+      add_candidate(cited(culprit));
     } else if (!culprit.author.empty()) {
-      lines.push_back("Commit " + culprit.label);
-      lines.push_back("Author: " + culprit.author);
+      add_sentence("Commit " + culprit.label);
+      add_sentence("Author: " + culprit.author);
     }
   }
-  for (const auto& sentence : size_sentences(summary)) {
-    lines.push_back(sentence);
-  }
+  std::ranges::for_each(size_sentences(summary), add_sentence);
   for (const auto& suspect : summary.suspects) {
-    lines.push_back(
-        fmt::format("- {} likely: {}", confidence_text(suspect.probability.value_or(0)), cited(suspect)));
+    add_candidate(
+        fmt::format("{} likely: {}", confidence_text(suspect.probability.value_or(0)), cited(suspect)));
   }
-  lines.insert(lines.end(), summary.notes.begin(), summary.notes.end());
+  std::ranges::for_each(summary.notes, add_sentence);
   return lines;
 }
 
@@ -148,7 +152,7 @@ Strings regression_mail(const BisectSummary& summary) {
                   settings.good.text, settings.bad.text,
                   (summary.kernel.empty() ? "" : ", on " + summary.kernel) +
                       (settings.flags.empty() ? "" : ", booted with " + format_words(settings.flags)),
-                  summary.outcome == "range" ? "One of these" : "This", effect_of(summary)),
+                  summary.outcome == BisectOutcome::range ? "One of these" : "This", effect_of(summary)),
       ""};
   for (const auto& culprit : summary.culprits) {
     lines.push_back(cited(culprit));
@@ -180,12 +184,10 @@ std::string replay_log(const BisectSummary& summary) {
   }
   // git keeps only the last bad commit that it is given, so the oldest must come last.
   for (auto point = summary.points.rbegin() + 1; point + 1 < summary.points.rend(); ++point) {
-    if (point->on_bad_side || point->status != "pending") {
-      log += fmt::format("git bisect {} {}\n",
-                         !point->on_bad_side   ? "skip"
-                         : *point->on_bad_side ? "bad"
-                                               : "good",
-                         point->name.label);
+    if (point->on_bad_side.has_value()) {
+      log += fmt::format("git bisect {} {}\n", *point->on_bad_side ? "bad" : "good", point->name.label);
+    } else if (point->status != PointStatus::pending) {
+      log += fmt::format("git bisect skip {}\n", point->name.label);
     }
   }
   return log;

@@ -4,17 +4,10 @@
 
 #include <algorithm>
 
+#include "report/analysis/figures.hpp"
+
 namespace bootsift {
 namespace {
-
-std::string first_few(Strings names) {
-  constexpr std::size_t most = 3;
-  if (const std::size_t all = names.size(); all > most) {
-    names.resize(most);
-    names.push_back(fmt::format("and {} more", all - most));
-  }
-  return join(names, ", ");
-}
 
 /// Worded to follow the config's name.
 std::optional<std::string> config_failure(const ConfigResult& config) {
@@ -99,12 +92,12 @@ bool was_tested(const Analysis& analysis, std::size_t config) {
 }
 
 std::optional<std::string> find_gap(const ReportInput& input, const Analysis& analysis) {
-  if (input.state == "failed") {
+  if (input.state == Phase::failed) {
     return "the run failed";
   }
   if (input.bisect) {
-    return input.bisect->outcome == "inconclusive" ? std::optional("the bisection has no answer")
-                                                   : std::nullopt;
+    return input.bisect->outcome == BisectOutcome::inconclusive ? std::optional("the bisection has no answer")
+                                                                : std::nullopt;
   }
   for (std::size_t config = 0; config < input.results.configs.size(); ++config) {
     if (!was_tested(analysis, config)) {
@@ -118,29 +111,31 @@ std::optional<std::string> find_gap(const ReportInput& input, const Analysis& an
 }  // namespace
 
 Strings failure_lines(const ReportInput& input) {
+  constexpr std::size_t most_named = 3;
   constexpr std::size_t most_lines = 5;
-  std::map<std::string, Strings> configs_that;
-  std::map<std::string, Strings> configs_under;
+  std::map<std::string, Strings> configs_by_failure;
+  std::map<std::string, Strings> configs_by_failed_benchmark;
   for (const auto& config : input.results.configs) {
     if (config.role == Role::search_point) {
       continue;
     }
     if (const auto failure = config_failure(config)) {
-      configs_that[*failure].push_back(config.name);
+      configs_by_failure[*failure].push_back(config.name);
     }
     for (const auto& failure : config.failures) {
-      configs_under[failure.benchmark].push_back(config.name);
+      configs_by_failed_benchmark[failure.benchmark].push_back(config.name);
     }
   }
   Strings lines;
-  if (input.state == "failed") {
+  if (input.state == Phase::failed) {
     lines.push_back("The run failed: " + input.reason);
   }
-  for (const auto& [failure, names] : configs_that) {
-    lines.push_back(fmt::format("Failed: {} {}.", first_few(names), failure));
+  for (const auto& [failure, names] : configs_by_failure) {
+    lines.push_back(fmt::format("Failed: {} {}.", join(first_few(names, most_named), ", "), failure));
   }
-  for (const auto& [benchmark, names] : configs_under) {
-    lines.push_back(fmt::format("Failed: {}, under {}.", benchmark, first_few(names)));
+  for (const auto& [benchmark, names] : configs_by_failed_benchmark) {
+    lines.push_back(
+        fmt::format("Failed: {}, under {}.", benchmark, join(first_few(names, most_named), ", ")));
   }
   if (const std::size_t all = lines.size(); all > most_lines) {
     lines.resize(most_lines - 1);

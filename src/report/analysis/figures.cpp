@@ -70,6 +70,15 @@ std::string metric_cell(const Results& results, const Analysis& analysis, std::s
   return analysis.labels[metric] + (unit.empty() ? "" : " (" + unit + ")");
 }
 
+Strings first_few(Strings items, std::size_t most) {
+  if (items.size() > most) {
+    const std::size_t left_out = items.size() - most;
+    items.resize(most);
+    items.push_back(fmt::format("and {} more", left_out));
+  }
+  return items;
+}
+
 std::string speed_change(double ratio) {
   const double percent = 100 * std::abs(ratio - 1);
   return percent < 0.05 ? "level" : fmt::format("{:.1f}% {}", percent, ratio < 1 ? "slower" : "faster");
@@ -111,8 +120,10 @@ std::vector<Strings> point_table(const ReportInput& input) {
   std::vector<Strings> rows{
       {"tested", "boots", summary.metric ? trim("value " + summary.unit) : "failed", "result"}};
   for (const auto& point : summary.points) {
-    const std::string side =
-        point.on_bad_side && !summary.culprits.empty() ? *point.on_bad_side ? "bad" : "good" : point.status;
+    std::string side = spelling(point.status);
+    if (point.on_bad_side.has_value() && !summary.culprits.empty()) {
+      side = *point.on_bad_side ? "bad" : "good";
+    }
     rows.push_back({trim(input.results.configs.at(point.config).name + " " + point.name.subject),
                     std::to_string(point.boots),
                     summary.metric ? value_cell(point.value) : std::to_string(point.failures), side});
@@ -125,10 +136,18 @@ std::vector<Strings> fact_table(const Facts& facts) {
   Strings unknown;
   Strings unaffected;
   for (const auto& [name, value] : facts.system) {
-    value == "unknown" ? unknown.push_back(name) : rows.push_back({name, value});
+    if (value == "unknown") {
+      unknown.push_back(name);
+    } else {
+      rows.push_back({name, value});
+    }
   }
   for (const auto& [name, value] : facts.vulnerabilities) {
-    value == "Not affected" ? unaffected.push_back(name) : rows.push_back({name, value});
+    if (value == "Not affected") {
+      unaffected.push_back(name);
+    } else {
+      rows.push_back({name, value});
+    }
   }
   if (!unaffected.empty()) {
     rows.push_back({"not affected by", join(unaffected, ", ")});
@@ -149,9 +168,9 @@ std::string run_line(const ReportInput& input) {
     return fmt::format("From files: {}, {}", counted(input.results.configs.size(), "config"),
                        counted(input.boots, "boot"));
   }
-  Strings parts{input.state, counted(input.boots, "boot")};
-  if (!input.method.empty()) {
-    parts.push_back("loader " + input.method);
+  Strings parts{spelling(input.state), counted(input.boots, "boot")};
+  if (input.method) {
+    parts.push_back("loader " + spelling(*input.method));
   }
   if (input.started) {
     parts.push_back("started " + format_time(*input.started));
@@ -167,14 +186,15 @@ std::string run_line(const ReportInput& input) {
 
 std::optional<std::string> state_sentence(const ReportInput& input) {
   // A failure is told with the answer.
-  if (input.state == "failed" || (input.state == "done" && input.reason.empty())) {
+  if (input.state == Phase::failed || (input.state == Phase::done && input.reason.empty())) {
     return std::nullopt;
   }
-  const char* const verb = input.state == "aborted" ? "was " : "is ";
-  return fmt::format("The run {}{}{}", verb, input.state, input.reason.empty() ? "." : ": " + input.reason);
+  const char* const verb = input.state == Phase::aborted ? "was " : "is ";
+  return fmt::format("The run {}{}{}", verb, spelling(input.state),
+                     input.reason.empty() ? "." : ": " + input.reason);
 }
 
-std::optional<std::string> provisional_note(const Analysis& analysis) {
+std::optional<std::string> why_provisional(const Analysis& analysis) {
   bool is_provisional = false;
   bool rests_on_runs = false;
   for (const auto& pair : analysis.pairs) {
@@ -187,22 +207,26 @@ std::optional<std::string> provisional_note(const Analysis& analysis) {
   if (!is_provisional) {
     return std::nullopt;
   }
-  return fmt::format("* Provisional: fewer than {} boots a side.{}", boots_for_a_firm_verdict,
+  return fmt::format("fewer than {} boots a side.{}", boots_for_a_firm_verdict,
                      rests_on_runs ? " With one boot the verdict rests on its runs, which agree more than "
                                      "boots do, so false alarms are likelier."
                                    : "");
 }
 
+std::string verdict_key(const Analysis& analysis) {
+  return fmt::format(
+      "Each boot counts once. \"same\" is shown to be within {:g}%; \"inconclusive\" is shown neither to "
+      "differ nor to be the same. Verdicts allow for the number of comparisons, and intervals do not.",
+      analysis.design.margin_percent);
+}
+
 Strings verdict_notes(const Analysis& analysis) {
   Strings notes;
-  if (const auto note = provisional_note(analysis)) {
-    notes.push_back(*note);
+  if (const auto reason = why_provisional(analysis)) {
+    notes.push_back("* Provisional: " + *reason);
   }
   if (!analysis.pairs.empty()) {
-    notes.push_back(fmt::format(
-        "Each boot counts once. \"same\" is shown to be within {:g}%; \"inconclusive\" is shown neither to "
-        "differ nor to be the same. Verdicts allow for the number of comparisons, and intervals do not.",
-        analysis.design.margin_percent));
+    notes.push_back(verdict_key(analysis));
   }
   return notes;
 }

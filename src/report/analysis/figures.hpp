@@ -23,6 +23,8 @@ std::string verdict_cell(const Results& results, const Comparison& comparison);
 std::string pti_cell(std::optional<bool> pti);
 /// The label with its unit.
 std::string metric_cell(const Results& results, const Analysis& analysis, std::size_t metric);
+/// The first `most`, and then "and 4 more" for any others.
+Strings first_few(Strings items, std::size_t most);
 /// "8.6% slower", for a ratio that is below 1 when worse.
 std::string speed_change(double ratio);
 
@@ -39,8 +41,11 @@ std::string pair_title(const Results& results, ConfigPair pair);
 std::string run_line(const ReportInput& input);
 /// Nothing for a run that came to its planned end.
 std::optional<std::string> state_sentence(const ReportInput& input);
-std::optional<std::string> provisional_note(const Analysis& analysis);
-/// How to read the verdicts, a paragraph each.
+/// Worded to follow a colon. Nothing if every verdict is firm.
+std::optional<std::string> why_provisional(const Analysis& analysis);
+/// What the verdicts mean.
+std::string verdict_key(const Analysis& analysis);
+/// Both of those where they apply, a paragraph each, to stand under the tables.
 Strings verdict_notes(const Analysis& analysis);
 
 }  // namespace bootsift

@@ -18,13 +18,16 @@ struct Highlight {
 std::string change_in_words(const Metric& metric, double percent) {
   const bool is_time =
       standard_unit(metric.unit).value_or("").starts_with("s") && metric.better == Better::lower;
-  if (percent >= 200) {
-    return fmt::format("{} {:.3g} times as {}", is_time ? "takes" : "is", 1 + percent / 100,
-                       is_time ? "long" : "high");
+  constexpr double threefold = 200;
+  if (percent >= threefold) {
+    const double factor = 1 + percent / 100;
+    return is_time ? fmt::format("takes {:.3g} times as long", factor)
+                   : fmt::format("is {:.3g} times as high", factor);
   }
-  const char* const direction =
-      is_time ? (percent > 0 ? "longer" : "less time") : (percent > 0 ? "higher" : "lower");
-  return fmt::format("{} {:.1f}% {}", is_time ? "takes" : "is", std::abs(percent), direction);
+  if (is_time) {
+    return fmt::format("takes {:.1f}% {}", std::abs(percent), percent > 0 ? "longer" : "less time");
+  }
+  return fmt::format("is {:.1f}% {}", std::abs(percent), percent > 0 ? "higher" : "lower");
 }
 
 }  // namespace

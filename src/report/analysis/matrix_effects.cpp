@@ -27,11 +27,11 @@ std::optional<double> effect_on(const Results& results, const std::string& kerne
     const auto reference = std::ranges::find_if(results.configs, [&](const ConfigResult& other) {
       return other.kernel == kernel && other.axes == wanted;
     });
-    const auto ratio =
-        reference == results.configs.end()
-            ? std::nullopt
-            : overall_ratio(results, {static_cast<std::size_t>(reference - results.configs.begin()), config});
-    if (ratio) {
+    if (reference == results.configs.end()) {
+      continue;
+    }
+    const auto reference_index = static_cast<std::size_t>(reference - results.configs.begin());
+    if (const auto ratio = overall_ratio(results, {reference_index, config})) {
       gains.push_back(std::log(*ratio));
     }
   }

@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "core/stats/noise.hpp"
+#include "report/analysis/figures.hpp"
 
 namespace bootsift {
 namespace {
@@ -17,15 +18,10 @@ std::string stall_text(const Results& results, const Strings& labels, std::size_
 }
 
 /// Trouble with the machine shows in many metrics at once, so each kind is told once, by its first few cases.
-void tell_of(Strings cases, std::string_view advice, Strings& warnings) {
+void tell_of(const Strings& cases, std::string_view advice, Strings& warnings) {
   constexpr std::size_t shown = 3;
-  if (cases.size() > shown) {
-    const std::size_t more = cases.size() - shown;
-    cases.resize(shown);
-    cases.push_back(fmt::format("and {} more", more));
-  }
   if (!cases.empty()) {
-    warnings.push_back(fmt::format("{}. {}", join(cases, "; "), advice));
+    warnings.push_back(fmt::format("{}. {}", join(first_few(cases, shown), "; "), advice));
   }
 }
 
@@ -37,8 +33,10 @@ Strings noise_warnings(const Results& results, const Strings& labels) {
   Strings drifts;
   Strings splits;
   for (std::size_t metric = 0; metric < results.metrics.size(); ++metric) {
-    const NoiseSigns signs =
-        results.metrics[metric].judged ? find_noise_signs(results, metric) : NoiseSigns{};
+    if (!results.metrics[metric].judged) {
+      continue;
+    }
+    const NoiseSigns signs = find_noise_signs(results, metric);
     for (const auto& stall : signs.stalls) {
       if (stall.left_out) {
         warnings.push_back(stall_text(results, labels, metric, stall) +

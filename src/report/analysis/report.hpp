@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "core/base/clock.hpp"
+#include "core/model/phase.hpp"
 #include "core/model/results.hpp"
 #include "core/stats/design.hpp"
 #include "report/analysis/bisect_summary.hpp"
@@ -16,12 +17,11 @@ struct ReportInput {
   std::string name;
   /// The run's number.
   std::optional<int> run;
-  /// queued, running, paused, done, aborted or failed.
-  std::string state;
+  Phase state = Phase::done;
   /// Why the run stopped early, if it did.
   std::string reason;
-  /// The loader's name.
-  std::string method;
+  /// The loader. Nothing for results from other tools.
+  std::optional<Method> method;
   /// Every reboot of the run.
   int boots = 0;
   std::optional<Timestamp> started;

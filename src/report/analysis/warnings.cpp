@@ -103,12 +103,9 @@ void warn_of_gaps(const Results& results, const Analysis& analysis, Strings& war
         names.push_back(metric_cell(results, analysis, metric));
       }
     }
-    const std::size_t all = names.size();
-    names.resize(std::min(all, most_named));
-    if (all > 0) {
-      warnings.push_back(fmt::format("{} has no result to compare for {}{}.", results.configs[config].name,
-                                     join(names, "; "),
-                                     all > most_named ? fmt::format("; and {} more", all - most_named) : ""));
+    if (!names.empty()) {
+      warnings.push_back(fmt::format("{} has no result to compare for {}.", results.configs[config].name,
+                                     join(first_few(names, most_named), "; ")));
     }
   }
   if (untested > 0) {
@@ -141,7 +138,7 @@ Strings collect_warnings(const ReportInput& input, const Pairing& pairing, const
   for (const auto& [reference, config] : pairing.pairs) {
     warn_of_idle_flags(configs[reference], configs[config], warnings);
   }
-  if (input.state == "done") {
+  if (input.state == Phase::done) {
     warn_of_gaps(input.results, analysis, warnings);
   }
   for (const auto& warning : noise_warnings(input.results, analysis.labels)) {

@@ -3,7 +3,6 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <array>
 #include <cmath>
 
 #include "report/analysis/analysis.hpp"
@@ -28,6 +27,44 @@ Named point_name(const State& state, const Point& point) {
   return {spec.settings.over == Over::commits ? config.build.value().commit : config.name};
 }
 
+BisectOutcome outcome_of(const BisectAnswer& answer) {
+  switch (answer.outcome) {
+    case BisectAnswer::Outcome::found:
+      return BisectOutcome::found;
+    case BisectAnswer::Outcome::range:
+      return BisectOutcome::range;
+    case BisectAnswer::Outcome::no_regression:
+      return BisectOutcome::no_regression;
+    case BisectAnswer::Outcome::inconclusive:
+      break;
+  }
+  return BisectOutcome::inconclusive;
+}
+
+PointStatus point_status(const State& state, std::size_t config) {
+  if (const auto build = state.builds.find(config); build != state.builds.end()) {
+    if (build->second.is_unbuildable) {
+      return PointStatus::unbuildable;
+    }
+    if (build->second.twin) {
+      return PointStatus::duplicate;
+    }
+  }
+  switch (state.evidence.results.configs[config].status) {
+    case ConfigStatus::measured:
+      return PointStatus::measured;
+    case ConfigStatus::failed_to_boot:
+      return PointStatus::failed_to_boot;
+    case ConfigStatus::mismatch:
+      return PointStatus::mismatch;
+    case ConfigStatus::skipped:
+      return PointStatus::skipped;
+    case ConfigStatus::pending:
+      break;
+  }
+  return state.setbacks[config].bad_verdicts > 0 ? PointStatus::hangs : PointStatus::pending;
+}
+
 TestedPoint tested_point(const State& state, std::size_t config, const BisectSummary& summary,
                          Bisector& search) {
   const Point& point = state.evidence.configs[config].point;
@@ -35,22 +72,14 @@ TestedPoint tested_point(const State& state, std::size_t config, const BisectSum
   const bool in_history = state.spec.bisect->is_history();
   TestedPoint tested{.name = point_name(state, point),
                      .config = config,
-                     .status = spelling(result.status),
+                     .status = point_status(state, config),
                      .position = in_history && !point.empty() ? point[0] + 1 : point.size(),
                      .boots = result.boots,
                      .failures = state.setbacks[config].bad_verdicts};
-  if (const auto build = state.builds.find(config); build != state.builds.end()) {
-    tested.status = build->second.is_unbuildable ? "unbuildable"
-                    : build->second.twin         ? "duplicate"
-                                                 : tested.status;
-  }
-  if (tested.status == "pending" && tested.failures > 0) {
-    tested.status = "hangs";
-  }
   if (summary.metric) {
     tested.value = metric_value(state.evidence.results, config, *summary.metric).value;
   }
-  if (in_history && tested.boots + tested.failures > 0 && summary.outcome != "no-regression") {
+  if (in_history && tested.boots + tested.failures > 0 && summary.outcome != BisectOutcome::no_regression) {
     tested.on_bad_side = !point.empty() && search.is_on_bad_side(point);
   }
   return tested;
@@ -107,7 +136,6 @@ void withdraw_stand_ins(const Candidates& candidates, BisectAnswer& answer, Stri
 }  // namespace
 
 BisectSummary summarise_bisection(const State& state) {
-  constexpr std::array outcomes{"found", "range", "no-regression", "inconclusive"};
   const BisectSpec& spec = state.spec.bisect.value();
   Bisection bisection(spec, state.evidence, state.spec.measure.margin_percent);
   const bool is_final = std::holds_alternative<SearchOver>(bisection.choose());
@@ -116,7 +144,7 @@ BisectSummary summarise_bisection(const State& state) {
                         .candidates = spec.candidates.labels.size() - spec.candidates.merge_bases};
   summary.kernel = spec.settings.over == Over::flags ? state.evidence.good_end().kernel.release : "";
   withdraw_stand_ins(spec.candidates, answer, summary.notes);
-  summary.outcome = outcomes.at(static_cast<std::size_t>(answer.outcome));
+  summary.outcome = outcome_of(answer);
   summary.confidence = answer.confidence;
   summary.failure_rate = answer.failure_rate;
   describe_signal(state, answer, summary);

@@ -11,9 +11,9 @@ namespace bootsift {
 ReportInput report_input(const State& state) {
   ReportInput input{.name = state.spec.name,
                     .run = state.id,
-                    .state = spelling(state.phase),
+                    .state = state.phase,
                     .reason = state.conclusion ? state.conclusion->reason : state.pause_reason,
-                    .method = spelling(state.spec.method),
+                    .method = state.spec.method,
                     .boots = state.reboots,
                     .started = state.started,
                     .ended = state.closed ? std::optional(state.latest) : std::nullopt,

@@ -14,10 +14,11 @@ const std::string& config_name(const State& state, const event::Arming& arming) 
 
 std::string activity_of(const State& state) {
   if (state.closed) {
-    return state.conclusion->reason.empty()
-               ? "the report is ready: bootsift report"
-               : state.conclusion->reason +
-                     (state.phase == Phase::done ? " The report is ready: bootsift report" : "");
+    const std::string& reason = state.conclusion->reason;
+    if (reason.empty()) {
+      return "the report is ready: bootsift report";
+    }
+    return state.phase == Phase::done ? reason + " The report is ready: bootsift report" : reason;
   }
   if (state.phase == Phase::paused) {
     return fmt::format("{}`sudo bootsift continue` carries on",
@@ -47,6 +48,13 @@ std::string activity_of(const State& state) {
     return fmt::format("running {} under {}", state.spec.benchmarks.at(*state.boot.open_benchmark), config);
   }
   return fmt::format("{} under {}", state.boot.readied ? "between benchmarks" : "waiting for quiet", config);
+}
+
+const char* pti_state(std::optional<bool> pti) {
+  if (!pti.has_value()) {
+    return "unknown";
+  }
+  return *pti ? "on" : "off";
 }
 
 /// Null unless the event holds the facts of a trial.
@@ -135,10 +143,7 @@ std::string status_json(const std::optional<RunStatus>& status) {
 std::optional<std::string> narration(const State& state, const Event& event) {
   if (const event::Verified* const found = findings_in(event); found != nullptr && state.boot.trial) {
     return fmt::format("boot {} of {}: {} verified, PTI {}", state.reboots, progress_of(state).boots_expected,
-                       config_name(state, *state.boot.trial),
-                       !found->pti   ? "unknown"
-                       : *found->pti ? "on"
-                                     : "off");
+                       config_name(state, *state.boot.trial), pti_state(found->pti));
   }
   if (const auto* const warned = std::get_if<event::Warned>(&event)) {
     return "warning: " + warned->text;

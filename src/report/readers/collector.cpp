@@ -140,7 +140,7 @@ ReportInput Collector::finish() {
     }
     config.boots = std::max(config.boots, static_cast<int>(numbers.size()));
     all_boots += config.boots;
-    if (config.status == ConfigStatus::pending && input_.state == "done") {
+    if (config.status == ConfigStatus::pending && input_.state == Phase::done) {
       config.status = numbers.empty() ? ConfigStatus::skipped : ConfigStatus::measured;
       config.problem = numbers.empty() ? "its file has no results for it" : "";
     }

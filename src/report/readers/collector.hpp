@@ -59,7 +59,7 @@ class Collector {
  private:
   void require_within_limits() const;
 
-  ReportInput input_{.state = "done"};
+  ReportInput input_;
   std::map<std::string, std::size_t, std::less<>> configs_;
   std::map<std::tuple<std::string, std::string, std::string>, std::size_t> metrics_;
   std::map<std::tuple<std::size_t, std::size_t, int>, std::size_t> boots_;

@@ -53,19 +53,22 @@ Strings as_column_names(Strings fields) {
 /// The row near the top that names the most columns, and at least two, under any of the usual separators.
 std::optional<CsvHeader> find_csv_header(std::string_view text) {
   constexpr std::size_t deepest = 50;
+  constexpr std::size_t searched_bytes = 64 << 10;
   std::optional<CsvHeader> header;
   std::ptrdiff_t most = 1;
   for (const char separator : {',', ';', '\t', '|'}) {
     try {
-      for_each_csv_row(text.substr(0, 64 << 10), separator, [&](std::size_t row, const Strings& fields) {
-        const Strings names = as_column_names(fields);
-        const auto known = std::ranges::count_if(
-            column_names, [&](std::string_view name) { return is_one_of(name, names); });
-        if (known > std::exchange(most, std::max(most, known))) {
-          header = {separator, row, names};
-        }
-        return row < deepest;
-      });
+      for_each_csv_row(text.substr(0, searched_bytes), separator,
+                       [&](std::size_t row, const Strings& fields) {
+                         const Strings names = as_column_names(fields);
+                         const auto known = std::ranges::count_if(
+                             column_names, [&](std::string_view name) { return is_one_of(name, names); });
+                         if (known > most) {
+                           most = known;
+                           header = {separator, row, names};
+                         }
+                         return row < deepest;
+                       });
     } catch (const InputError&) {
       // A stray quote in a file of some other format.
       continue;
@@ -135,11 +138,36 @@ class CsvTable {
     return static_cast<int>(value);
   }
 
+  /// Some cell reads "better", and not because a record has that word for a name.
+  [[nodiscard]] bool is_header_row() const {
+    const auto names_better = [](const std::string& field) {
+      constexpr std::string_view name = "better";
+      return field.size() == name.size() && lower_case(field) == name;
+    };
+    return std::ranges::any_of(*row_, names_better) &&
+           !is_one_of(lower_case(cell(Column::better)), {"higher", "lower"});
+  }
+
+  /// Up to the last column that is read.
+  [[nodiscard]] std::size_t fields_needed() const {
+    std::size_t needed = 0;
+    for (const std::size_t place : places_) {
+      if (place < header_.names.size()) {
+        needed = std::max(needed, place + 1);
+      }
+    }
+    return needed;
+  }
+
+  BootSamples& boot_of_record(std::size_t config, std::size_t metric, bool is_summary) {
+    if (!cell(Column::boot).empty()) {
+      return results_.boot(config, metric, count(Column::boot));
+    }
+    return is_summary ? results_.add_lone_boot(config, metric) : results_.lone_boot(config, metric);
+  }
+
   void for_each_record(const std::function<void()>& visit) {
-    const std::size_t needed =
-        std::ranges::max(places_, {},
-                         [&](std::size_t place) { return place < header_.names.size() ? place + 1 : 0; }) +
-        1;
+    const std::size_t needed = fields_needed();
     for_each_csv_row(file_.text, header_.separator, [&](std::size_t number, const Strings& row) {
       const auto is_blank = [](const std::string& field) { return field.empty(); };
       if (number <= header_.row || std::ranges::all_of(row, is_blank)) {
@@ -159,11 +187,7 @@ class CsvTable {
         }
         row_ = &row;
         // Files that were joined repeat their header.
-        if (std::ranges::none_of(row,
-                                 [](const std::string& field) {
-                                   return field.size() == 6 && lower_case(field) == "better";
-                                 }) ||
-            is_one_of(lower_case(cell(Column::better)), {"higher", "lower"})) {
+        if (!is_header_row()) {
           visit();
         } else if (as_column_names(row) != header_.names) {
           throw InputError("it is a second header, with other columns. Split the file there.");
@@ -197,7 +221,8 @@ class CsvTable {
           "delete the column `rows`.",
           cell(Column::rows), records_);
     }
-    if (has(Column::margin) && !std::exchange(has_design_, true)) {
+    if (has(Column::margin) && !has_design_) {
+      has_design_ = true;
       std::vector<double> looks;
       const std::string listed = cell(Column::looks);
       for (const auto& look : split(listed, " +")) {
@@ -210,9 +235,8 @@ class CsvTable {
 
   std::size_t take_config() {
     const std::string booted = trim(text(Column::kernel) + " " + text(Column::flags));
-    const std::size_t index = results_.config(has(Column::config) ? text(Column::config)
-                                              : booted.empty()    ? file_.name
-                                                                  : booted);
+    const std::string& default_name = booted.empty() ? file_.name : booted;
+    const std::size_t index = results_.config(has(Column::config) ? text(Column::config) : default_name);
     ConfigResult& config = results_.at(index);
     if (!config.samples.empty() && trim(config.kernel + " " + config.flags) != booted) {
       throw InputError(
@@ -230,9 +254,13 @@ class CsvTable {
         split("run sample iteration repeat trial id # no date time timestamp note notes comment");
     for (std::size_t place = 0; place < std::min(row_->size(), header_.names.size()); ++place) {
       const std::string& name = header_.names[place];
-      if (std::ranges::count(places_, place) == 0 && !name.empty() && !is_one_of(name, harmless) &&
-          first_cells_.try_emplace({config, metric, place}, row_->at(place)).first->second !=
-              row_->at(place)) {
+      const bool is_read = std::ranges::count(places_, place) > 0;
+      if (is_read || name.empty() || is_one_of(name, harmless)) {
+        continue;
+      }
+      const std::string& first_cell =
+          first_cells_.try_emplace({config, metric, place}, row_->at(place)).first->second;
+      if (first_cell != row_->at(place)) {
         add_once(results_.input().warnings,
                  fmt::format("rows of {} that differ in the column '{}' are taken as the same test. If they "
                              "are not, move that into `variant`.",
@@ -268,9 +296,7 @@ class CsvTable {
     }
     refuse_split_number(source);
     const bool is_summary = !cell(Column::se).empty();
-    BootSamples& boot = !cell(Column::boot).empty() ? results_.boot(config, index, count(Column::boot))
-                        : is_summary                ? results_.add_lone_boot(config, index)
-                                                    : results_.lone_boot(config, index);
+    BootSamples& boot = boot_of_record(config, index, is_summary);
     boot.values.push_back(scaled(number(source), factor));
     if (is_summary) {
       boot.is_lone = true;

@@ -38,6 +38,14 @@ std::optional<Timestamp> time_field(const Json& object, const char* key) {
   return seconds ? std::optional(Timestamp(std::chrono::seconds(*seconds))) : std::nullopt;
 }
 
+Phase phase_field(const Json& report) {
+  const auto phase = from_spelling<Phase>(text_field(report, "state"));
+  if (!phase) {
+    throw InputError("its 'state' is none that a run can have. Make the report anew.");
+  }
+  return *phase;
+}
+
 Metric own_metric(const Json& entry) {
   return {entry.at("benchmark"), entry.at("metric"), entry.at("unit"),
           entry.at("better") == "higher" ? Better::higher : Better::lower, entry.at("judged")};
@@ -73,9 +81,9 @@ void read_own_config(const Json& entry, Collector& results) {
   config.last_words = text_field(entry, "last_words");
   config.boots = count_field(entry, "boots");
   config.pti = optional_field<bool>(entry, "pti");
-  for (const auto status : {ConfigStatus::measured, ConfigStatus::failed_to_boot, ConfigStatus::mismatch,
-                            ConfigStatus::skipped}) {
-    config.status = text_field(entry, "status") == spelling(status) ? status : config.status;
+  const auto status = from_spelling<ConfigStatus>(text_field(entry, "status"));
+  if (status && status != ConfigStatus::pending) {
+    config.status = *status;
   }
   config.is_broken =
       optional_field<bool>(entry, "broken").value_or(config.status == ConfigStatus::failed_to_boot);
@@ -107,9 +115,9 @@ void read_own_report(const Json& report, Collector& results) {
   ReportInput& input = results.input();
   input.name = text_field(report, "name");
   input.run = report.at("run").is_null() ? std::nullopt : std::optional(count_field(report, "run"));
-  input.state = text_field(report, "state");
+  input.state = phase_field(report);
   input.reason = text_field(report, "reason");
-  input.method = text_field(report, "method");
+  input.method = from_spelling<Method>(text_field(report, "method"));
   input.boots = count_field(report, "boots");
   input.started = time_field(report, "started");
   input.ended = time_field(report, "ended");

@@ -38,8 +38,10 @@ void read_pts_system(const pugi::xml_node& system, Collector& results) {
     }
   }
   for (const auto& field : pts_fields) {
-    if (const std::string value = field.place == PtsField::Place::json ? json_member(system, field.key) : "";
-        !value.empty()) {
+    if (field.place != PtsField::Place::json) {
+      continue;
+    }
+    if (const std::string value = json_member(system, field.key); !value.empty()) {
       config.facts.system[field.fact] = value;
     }
   }
@@ -115,9 +117,10 @@ bool read_pts_results(const ResultFile& file, Collector& results) {
       continue;
     }
     const std::string arguments = child_text(result, "Arguments");
-    if (first_arguments
-            .try_emplace(join({metric.benchmark, metric.name, results.unit_of(metric)}, "\n"), arguments)
-            .first->second != arguments) {
+    // Results that differ only in their arguments are different tests.
+    const std::string identity = join({metric.benchmark, metric.name, results.unit_of(metric)}, "\n");
+    const std::string& earlier_arguments = first_arguments.try_emplace(identity, arguments).first->second;
+    if (earlier_arguments != arguments) {
       metric.name += " (" + arguments + ")";
     }
     for (const auto& entry : result.child("Data").children("Entry")) {

@@ -17,8 +17,9 @@ std::string without_extension(const std::string& path) {
 }
 
 ReportInput read_one_file(ResultFile& file) {
-  if (file.text.starts_with("\xef\xbb\xbf")) {
-    file.text.erase(0, 3);
+  constexpr std::string_view byte_order_mark = "\xef\xbb\xbf";
+  if (file.text.starts_with(byte_order_mark)) {
+    file.text.erase(0, byte_order_mark.size());
   }
   if (contains(file.text, {"\0", 1})) {
     throw InputError(
@@ -68,8 +69,9 @@ void merge_config(const ResultFile& file, ConfigResult config, const std::vector
   ConfigResult& merged = all.at(index);
   int earlier_boots = 0;
   for (const auto& [metric, boots] : merged.samples) {
-    earlier_boots =
-        file.is_named_by_user && !boots.empty() ? std::max(earlier_boots, boots.back().boot) : earlier_boots;
+    if (file.is_named_by_user && !boots.empty()) {
+      earlier_boots = std::max(earlier_boots, boots.back().boot);
+    }
   }
   auto samples = std::exchange(config.samples, {});
   if (merged.samples.empty()) {
@@ -104,7 +106,9 @@ void merge_file(const ResultFile& file, ReportInput input, Collector& all) {
   // Results that were looked at several times keep their share of the chance of a false alarm.
   Design& design = all.input().design;
   design.planned_looks = std::max(design.planned_looks, input.design.planned_looks);
-  design.margin_percent = is_first ? input.design.margin_percent : design.margin_percent;
+  if (is_first) {
+    design.margin_percent = input.design.margin_percent;
+  }
   all.input().warnings.insert(all.input().warnings.end(), input.warnings.begin(), input.warnings.end());
 }
 

@@ -82,7 +82,10 @@ void read_time_form(const TimeForm& form, std::string_view text, TimeLog& log) {
   std::size_t finished = 0;
   std::size_t end = 0;
   form.start.for_each_match(text, [&](const Match& /*match*/) { ++started; });
-  form.whole.for_each_match(started > 0 ? text : "", [&](const Match& match) {
+  if (started == 0) {
+    return;
+  }
+  form.whole.for_each_match(text, [&](const Match& match) {
     const auto begin = static_cast<std::size_t>(match[0].data() - text.data());
     if (follows_failure(text.substr(end, begin - end))) {
       ++log.failed;

@@ -20,30 +20,31 @@ class UnixBenchLog {
                               R"(|(\d+) x [A-Z]|(?:OS: \S+ --|Linux \S+) (\d\S+))"
                               R"(|([A-Z].*?)(?:[ \t]+\d+[.,]\d){3}[ \t]*$))");
     line.for_each_match(text, [&](const Match& match) {
-      if (!match[1].empty()) {
+      if (!match[run_start_group].empty()) {
         require_finished();
         is_open_ = true;
-      } else if (!match[2].empty()) {
-        copies_ = match[2];
+      } else if (!match[copies_group].empty()) {
+        copies_ = match[copies_group];
         tests_.clear();
         announced_.erase(copies_);
-      } else if (!match[3].empty()) {
-        tests_.emplace(match[3]);
-        add(std::string(match[3]), match[4], std::string(match[5]));
+      } else if (!match[test_name_group].empty()) {
+        tests_.emplace(match[test_name_group]);
+        add(std::string(match[test_name_group]), match[test_value_group],
+            std::string(match[test_unit_group]));
         is_open_ = true;
-      } else if (!match[6].empty()) {
-        add(fmt::format("{} index{}", match[6] == "System" ? "" : match[6],
-                        match[7].empty() ? "" : " partial"),
-            match[8], "points");
+      } else if (!match[index_name_group].empty()) {
+        add(fmt::format("{} index{}", match[index_name_group] == "System" ? "" : match[index_name_group],
+                        match[index_partial_group].empty() ? "" : " partial"),
+            match[index_score_group], "points");
         is_open_ = false;
-      } else if (!match[9].empty()) {
-        announced_.emplace(match[9]);
-      } else if (!match[10].empty()) {
-        note_kernel(std::string(match[10]));
-      } else if (!tests_.contains(std::string(match[11]))) {
+      } else if (!match[announced_copies_group].empty()) {
+        announced_.emplace(match[announced_copies_group]);
+      } else if (!match[kernel_release_group].empty()) {
+        note_kernel(std::string(match[kernel_release_group]));
+      } else if (!tests_.contains(std::string(match[indexed_test_group]))) {
         throw InputError(
             "its index lists '{}', whose result cannot be read. Mend that line, which may be wrapped.",
-            match[11]);
+            match[indexed_test_group]);
       }
     });
     // A rule is only ever printed before a run.
@@ -55,9 +56,25 @@ class UnixBenchLog {
   }
 
  private:
+  /// The groups of the pattern in take(), in order.
+  enum Group : std::size_t {
+    run_start_group = 1,
+    copies_group,
+    test_name_group,
+    test_value_group,
+    test_unit_group,
+    index_name_group,
+    index_partial_group,
+    index_score_group,
+    announced_copies_group,
+    kernel_release_group,
+    indexed_test_group
+  };
+
   void note_kernel(const std::string& release) {
-    if (const std::string earlier = std::exchange(results_.at(config_).kernel, release);
-        !earlier.empty() && earlier != release) {
+    const std::string earlier = results_.at(config_).kernel;
+    results_.at(config_).kernel = release;
+    if (!earlier.empty() && earlier != release) {
       throw InputError("it holds runs of both {} and {}. Split it into a file for each.", earlier, release);
     }
   }

@@ -7,21 +7,8 @@
 namespace bootsift {
 namespace {
 
-std::string html_item(const std::string& item) {
-  return html_text(item.starts_with("- ") ? item.substr(2) : item);
-}
-
-/// The subject comes before the last colon.
-std::string html_finding(const std::string& line) {
-  const auto colon = line.rfind(": ");
-  return colon == std::string::npos
-             ? html_text(line)
-             : "<b>" + html_text(line.substr(0, colon + 1)) + "</b>" + html_text(line.substr(colon + 1));
-}
-
-/// The first few, and the rest folded away.
-std::string html_list(const Strings& items, std::string_view kind,
-                      std::string (*show)(const std::string&) = html_item) {
+/// The first few, and the rest folded away. The items are HTML already.
+std::string html_folded_list(const Strings& items, std::string_view kind) {
   constexpr std::size_t shown = 6;
   std::string html = fmt::format(R"(<ul class="{}">)", kind);
   const bool folds = items.size() > shown + 2;
@@ -30,16 +17,31 @@ std::string html_list(const Strings& items, std::string_view kind,
       html += fmt::format(R"(</ul><details><summary>{} more</summary><ul class="{}">)", items.size() - shown,
                           kind);
     }
-    html += "<li>" + show(items[i]) + "</li>\n";
+    html += "<li>" + items[i] + "</li>\n";
   }
   return html + (folds ? "</ul></details>\n" : "</ul>\n");
 }
 
+std::string html_list(Strings texts, std::string_view kind) {
+  for (auto& text : texts) {
+    text = html_text(text);
+  }
+  return html_folded_list(texts, kind);
+}
+
+std::string html_answer(const Answer& answer, std::string_view kind) {
+  Strings items;
+  for (const auto& line : answer) {
+    const std::string subject = line.subject.empty() ? "" : "<b>" + html_text(line.subject) + ":</b> ";
+    items.push_back(subject + html_text(line.finding));
+  }
+  return html_folded_list(items, kind);
+}
+
 std::string html_caveats(const ReportInput& input, const Analysis& analysis) {
   Strings caveats = analysis.warnings;
-  if (const auto note = input.bisect ? std::nullopt : provisional_note(analysis)) {
-    caveats.insert(caveats.begin(),
-                   replace_all(*note, "* Provisional:", "Verdicts marked * are provisional:"));
+  if (const auto reason = why_provisional(analysis); reason && !input.bisect) {
+    caveats.insert(caveats.begin(), "Verdicts marked * are provisional: " + *reason);
   }
   if (const auto state = state_sentence(input)) {
     caveats.insert(caveats.begin(), *state);
@@ -87,8 +89,7 @@ std::string html_table(const std::vector<Strings>& rows, std::string_view alignm
 
 std::string html_report(const ReportInput& input, const Analysis& analysis) {
   const Results& results = input.results;
-  std::string body = input.bisect ? html_list(analysis.answer, "answer bisection")
-                                  : html_list(analysis.answer, "answer", html_finding);
+  std::string body = html_answer(analysis.answer, input.bisect ? "answer bisection" : "answer");
   if (!analysis.failures.empty()) {
     body += html_list(analysis.failures, "answer failures");
   }

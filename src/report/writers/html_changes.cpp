@@ -131,10 +131,10 @@ std::string html_changes(const Results& results, const Analysis& analysis) {
     html += fmt::format(R"(<details id="p{}"{}><summary>{}</summary>{}</details>)"
                         "\n",
                         i, all_open ? " open" : "",
-                        html_text(all_open ? pair_title(results, pair.pair) : analysis.answer.at(i)),
+                        html_text(all_open ? pair_title(results, pair.pair) : analysis.answer.at(i).text()),
                         changes_table(results, analysis, axis, pair));
   }
-  return html + R"(<p class="soft">)" + html_text(verdict_notes(analysis).back()) + "</p></section>\n";
+  return html + R"(<p class="soft">)" + html_text(verdict_key(analysis)) + "</p></section>\n";
 }
 
 }  // namespace bootsift

@@ -24,8 +24,14 @@ std::string grid_cell(const Results& results, const Analysis& analysis, std::siz
   };
   const auto worse = count(Verdict::worse);
   const auto better = count(Verdict::better);
+  // A cell is coloured only if some verdict bears out its overall direction.
   const bool is_slower = *pair->geomean_ratio < 1;
-  const char* const kind = (is_slower ? worse : better) == 0 ? "" : is_slower ? "worse" : "better";
+  std::string_view kind;
+  if (is_slower && worse > 0) {
+    kind = "worse";
+  } else if (!is_slower && better > 0) {
+    kind = "better";
+  }
   return fmt::format(
       R"(<td class="{}"><a href="#p{}">{}</a><br><small>{}</small></td>)", kind,
       pair - analysis.pairs.begin(), speed_change(*pair->geomean_ratio),

@@ -45,9 +45,10 @@ std::string marked_value(const std::string& value, const FactValues& all) {
 
 std::string configs_cell(const Strings& names) {
   const std::string listed = html_text(join(names, "\n"));
-  return names.size() <= 4 ? listed
-                           : fmt::format("<details><summary>{}</summary>{}</details>",
-                                         counted(names.size(), "config"), listed);
+  constexpr std::size_t most_unfolded = 4;
+  return names.size() <= most_unfolded ? listed
+                                       : fmt::format("<details><summary>{}</summary>{}</details>",
+                                                     counted(names.size(), "config"), listed);
 }
 
 }  // namespace
@@ -58,7 +59,11 @@ std::string html_system(const ReportInput& input) {
     for (const auto& [name, value] : facts_to_show(*config)) {
       FactValues& values = facts[name];
       const auto known = std::ranges::find(values, value, &FactValues::value_type::first);
-      (known != values.end() ? *known : values.emplace_back(value, Strings{})).second.push_back(config->name);
+      if (known == values.end()) {
+        values.emplace_back(value, Strings{config->name});
+      } else {
+        known->second.push_back(config->name);
+      }
     }
   }
   std::string differing;

@@ -1,6 +1,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <array>
 #include <cmath>
 #include <set>
 
@@ -63,7 +64,10 @@ class ValueAxis {
     std::string dots;
     std::set<std::pair<long, std::size_t>> drawn;
     for (std::size_t i = 0; i < strip.points.size(); ++i) {
-      if (const auto [spot, is_new] = drawn.emplace(place(strip.points[i]), 5 + i * 3 % 5 * 2); is_new) {
+      // Successive dots take different heights, so that equal values do not hide one another.
+      constexpr std::array<std::size_t, 5> heights{5, 11, 7, 13, 9};
+      const auto [spot, is_new] = drawn.emplace(place(strip.points[i]), heights.at(i % heights.size()));
+      if (is_new) {
         dots += fmt::format("M{} {}h.1", spot->first, spot->second);
       }
     }
@@ -196,11 +200,12 @@ std::string html_history(const ReportInput& input) {
   bool past_step = summary.culprits.empty();
   for (std::size_t i = 0; i < strips.size(); ++i) {
     const TestedPoint& point = summary.points[i];
-    if (point.on_bad_side.value_or(false) && !std::exchange(past_step, true)) {
+    if (point.on_bad_side.value_or(false) && !past_step) {
+      past_step = true;
       html += fmt::format(R"(<tr class="step"><td colspan="7">The step{}</td></tr>)",
                           summary.step ? ": " + percent_figure(summary.step->estimate) + "%" : "");
     }
-    const bool is_culprit = summary.outcome == "found" &&
+    const bool is_culprit = summary.outcome == BisectOutcome::found &&
                             std::ranges::count(summary.culprits, point.name.label, &Named::label) > 0;
     html += fmt::format(R"(<tr{}><td>{}</td>{}<td class="n soft">{}</td><td>{}</td></tr>)"
                         "\n",

@@ -128,7 +128,7 @@ ReportJson named_json(const Named& name) {
 
 ReportJson bisect_json(const Results& results, const BisectSummary& summary) {
   ReportJson bisect = {{"over", spelling(summary.settings.over)},
-                       {"outcome", summary.outcome},
+                       {"outcome", spelling(summary.outcome)},
                        {"confidence", value_or_null(summary.confidence)},
                        {"builds", summary.builds},
                        {"failure_rate", value_or_null(summary.failure_rate)},
@@ -156,7 +156,7 @@ ReportJson bisect_json(const Results& results, const BisectSummary& summary) {
     bisect["points"]
         .emplace_back(named_json(point.name))
         .update({{"config", results.configs.at(point.config).name},
-                 {"status", point.status},
+                 {"status", spelling(point.status)},
                  {"boots", point.boots},
                  {"failures", point.failures},
                  {"value", value_or_null(point.value)},
@@ -172,9 +172,9 @@ std::string json_report(const ReportInput& input, const Analysis& analysis) {
   ReportJson report = {{"format", json_report_format},
                        {"name", input.name},
                        {"run", value_or_null(input.run)},
-                       {"state", input.state},
+                       {"state", spelling(input.state)},
                        {"reason", text_or_null(input.reason)},
-                       {"method", text_or_null(input.method)},
+                       {"method", input.method ? ReportJson(spelling(*input.method)) : ReportJson()},
                        {"boots", input.boots},
                        {"started", unix_time_or_null(input.started)},
                        {"ended", unix_time_or_null(input.ended)},

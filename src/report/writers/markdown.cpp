@@ -8,8 +8,13 @@
 namespace bootsift {
 namespace {
 
+/// In a table's cell nothing can start a list, so a leading sign needs no escape there.
+enum class MarkdownPlace { line, cell };
+
 /// One line that no Markdown reads as markup, HTML or a link.
-std::string markdown_text(std::string_view text) {
+std::string markdown_text(std::string_view text, MarkdownPlace place = MarkdownPlace::line) {
+  const bool is_signed_cell =
+      place == MarkdownPlace::cell && (text.starts_with('-') || text.starts_with('+'));
   std::string escaped;
   for (const char c : printable(join(split(text), " "))) {
     const bool could_link = (c == ':' && (escaped.ends_with("http") || escaped.ends_with("https"))) ||
@@ -17,12 +22,17 @@ std::string markdown_text(std::string_view text) {
     const bool starts_list = (escaped.empty() && (c == '-' || c == '+')) ||
                              ((c == '.' || c == ')') && !escaped.empty() && to_integer(escaped) &&
                               contains(text, escaped + c + " "));
-    if (c == '<' || c == '>' || c == '&') {
-      escaped += c == '<' ? "&lt;" : c == '>' ? "&gt;" : "&amp;";
-      continue;
+    if (c == '<') {
+      escaped += "&lt;";
+    } else if (c == '>') {
+      escaped += "&gt;";
+    } else if (c == '&') {
+      escaped += "&amp;";
+    } else if (could_link || (starts_list && !is_signed_cell) || contains("\\`*_[]|#~$@!", {&c, 1})) {
+      escaped += {'\\', c};
+    } else {
+      escaped += c;
     }
-    escaped += could_link || starts_list || contains("\\`*_[]|#~$@!", {&c, 1}) ? "\\" : "";
-    escaped += c;
   }
   return escaped;
 }
@@ -36,7 +46,7 @@ class MarkdownPage {
 
   void list(const Strings& items) {
     for (const auto& item : items) {
-      text_ += "- " + markdown_text(item.starts_with("- ") ? item.substr(2) : item) + "\n";
+      text_ += "- " + markdown_text(item) + "\n";
     }
     text_ += items.empty() ? "" : "\n";
   }
@@ -53,17 +63,16 @@ class MarkdownPage {
   void table(const std::vector<Strings>& rows, std::string_view alignment) {
     for (const auto& row : rows) {
       for (const auto& cell : row) {
-        // A cell cannot start a list, so its sign needs no escape.
-        text_ += "| " +
-                 (cell.starts_with('-') || cell.starts_with('+') ? markdown_text("x" + cell).substr(1)
-                                                                 : markdown_text(cell)) +
-                 " ";
+        text_ += "| " + markdown_text(cell, MarkdownPlace::cell) + " ";
       }
       text_ += "|\n";
-      for (const char side : &row == &rows.front() ? alignment : "") {
-        text_ += side == 'r' ? "|--:" : "|---";
+      const bool is_heading = &row == &rows.front();
+      if (is_heading) {
+        for (const char side : alignment) {
+          text_ += side == 'r' ? "|--:" : "|---";
+        }
+        text_ += "|\n";
       }
-      text_ += &row == &rows.front() ? "|\n" : "";
     }
     text_ += "\n";
   }
@@ -82,8 +91,9 @@ void add_markdown_results(MarkdownPage& page, const Results& results, const Anal
   for (const auto& note : verdict_notes(analysis)) {
     page.paragraph(note);
   }
-  for (std::size_t config = 0; analysis.pairs.empty() && config < results.configs.size(); ++config) {
-    if (has_samples(results.configs[config])) {
+  for (std::size_t config = 0; config < results.configs.size(); ++config) {
+    // With nothing to compare, the values are shown by themselves.
+    if (analysis.pairs.empty() && has_samples(results.configs[config])) {
       page.heading(2, results.configs[config].name);
       page.table(value_table(results, analysis, config), "lr");
     }
@@ -110,7 +120,7 @@ void add_markdown_bisection(MarkdownPage& page, const ReportInput& input) {
 std::string markdown_report(const ReportInput& input, const Analysis& analysis) {
   MarkdownPage page;
   page.heading(1, input.name);
-  Strings answer = analysis.answer;
+  Strings answer = texts_of(analysis.answer);
   answer.insert(answer.end(), analysis.failures.begin(), analysis.failures.end());
   page.list(answer);
   if (!analysis.highlights.empty()) {
@@ -123,7 +133,11 @@ std::string markdown_report(const ReportInput& input, const Analysis& analysis) 
     page.heading(2, "Warnings");
     page.list(analysis.warnings);
   }
-  input.bisect ? add_markdown_bisection(page, input) : add_markdown_results(page, input.results, analysis);
+  if (input.bisect) {
+    add_markdown_bisection(page, input);
+  } else {
+    add_markdown_results(page, input.results, analysis);
+  }
   page.paragraph(run_line(input));
   for (const auto& config : input.results.configs) {
     if (!config.last_words.empty()) {

@@ -17,6 +17,12 @@
 namespace bootsift {
 namespace {
 
+// In bytes, to stay within the Test Suite's schema.
+constexpr std::size_t longest_title = 50;
+constexpr std::size_t longest_identifier = 120;
+constexpr std::size_t longest_name = 126;
+constexpr std::size_t longest_description = 2048;
+
 /// Within the schema's limit, and without the two characters that XML forbids and a terminal does not.
 std::string xml_text(std::string_view text, std::size_t most_bytes = std::string::npos) {
   std::string safe =
@@ -37,7 +43,7 @@ void add_children(pugi::xml_node parent, const std::vector<std::pair<const char*
 Strings system_identifiers(const Results& results) {
   Strings identifiers;
   for (const auto& config : results.configs) {
-    const std::string name = xml_text(replace_all(config.name, "<", "\u2039"), 120);
+    const std::string name = xml_text(replace_all(config.name, "<", "\u2039"), longest_identifier);
     identifiers.push_back(name.empty() || is_one_of(name, identifiers)
                               ? fmt::format("{} #{}", name, identifiers.size() + 1)
                               : name);
@@ -97,7 +103,6 @@ std::vector<double> points_less_stall(const Results& results, std::size_t config
 }
 
 void add_result(pugi::xml_node root, const Results& results, std::size_t index, const Strings& identifiers) {
-  constexpr std::size_t longest_title = 50;
   const Metric& metric = results.metrics[index];
   const std::string title = xml_text(metric.benchmark, longest_title);
   const bool title_is_whole = title == metric.benchmark && title.size() >= 2;
@@ -134,13 +139,15 @@ void add_result(pugi::xml_node root, const Results& results, std::size_t index, 
 std::string pts_report(const ReportInput& input, const Analysis& analysis) {
   const Results& results = input.results;
   const std::string time = format_time(input.ended.value_or(input.started.value_or(input.made))) + ":00";
+  Strings answer(analysis.answer.size());
+  std::ranges::transform(analysis.answer, answer.begin(), plain_text_of);
   pugi::xml_document document;
   pugi::xml_node root = document.append_child("PhoronixTestSuite");
   add_children(root.append_child("Generated"),
-               {{"Title", input.name.empty() ? "bootsift" : xml_text(input.name, 126)},
+               {{"Title", input.name.empty() ? "bootsift" : xml_text(input.name, longest_name)},
                 {"LastModified", time},
                 {"TestClient", "bootsift"},
-                {"Description", xml_text(join(analysis.answer, "; "), 2048)}});
+                {"Description", xml_text(join(answer, "; "), longest_description)}});
   const Strings identifiers = system_identifiers(results);
   for (std::size_t config = 0; config < results.configs.size(); ++config) {
     add_system(root, results.configs[config], identifiers[config], time);

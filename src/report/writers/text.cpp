@@ -9,15 +9,14 @@ namespace {
 
 /// If any line is too long, every finding goes below its subject, so that none breaks in mid-phrase.
 void write_answer(Page& page, const Analysis& analysis) {
-  const bool fits =
-      std::ranges::all_of(analysis.answer, [](const auto& line) { return line.size() <= Page::width; });
-  for (const std::string_view line : analysis.answer) {
-    const auto colon = line.rfind(": ");
-    if (fits || colon == std::string_view::npos) {
-      page.paragraph(line, "", 2);
+  const bool fits = std::ranges::all_of(
+      analysis.answer, [](const AnswerLine& line) { return line.text().size() <= Page::width; });
+  for (const auto& line : analysis.answer) {
+    if (fits || line.subject.empty()) {
+      page.paragraph(plain_text_of(line), "", 2);
     } else {
-      page.paragraph(line.substr(0, colon + 1));
-      page.paragraph(line.substr(colon + 2), "  ", 2);
+      page.paragraph(line.subject + ":");
+      page.paragraph(line.finding, "  ", 2);
     }
   }
 }
@@ -48,8 +47,9 @@ void write_results(Page& page, const Results& results, const Analysis& analysis)
   for (const auto& note : verdict_notes(analysis)) {
     page.paragraph(note);
   }
-  for (std::size_t config = 0; analysis.pairs.empty() && config < results.configs.size(); ++config) {
-    if (has_samples(results.configs[config])) {
+  for (std::size_t config = 0; config < results.configs.size(); ++config) {
+    // With nothing to compare, the values are shown by themselves.
+    if (analysis.pairs.empty() && has_samples(results.configs[config])) {
       page.gap();
       page.paragraph(results.configs[config].name);
       page.table(value_table(results, analysis, config), "lr");
@@ -87,9 +87,7 @@ void write_system(Page& page, const ReportInput& input) {
 
 std::string bisection_text(const ReportInput& input, const Analysis& analysis) {
   Page page;
-  for (const auto& line : analysis.answer) {
-    page.paragraph(line, "", 2);
-  }
+  write_answer(page, analysis);
   write_failures(page, analysis);
   write_caveats(page, input, analysis);
   page.gap();
@@ -102,7 +100,11 @@ std::string bisection_text(const ReportInput& input, const Analysis& analysis) {
     page.paragraph("--- For a regression report ---");
     page.gap();
     for (const auto& line : mail) {
-      line.empty() ? page.gap() : page.paragraph(line);
+      if (line.empty()) {
+        page.gap();
+      } else {
+        page.paragraph(line);
+      }
     }
   }
   const std::string log = replay_log(*input.bisect);

@@ -13,7 +13,7 @@ namespace bootsift {
 namespace {
 
 ReportInput pti_run(const Strings& kernels = {"6.1.0"}) {
-  ReportInput input{.name = "pti", .run = 1, .state = "done", .method = "grub", .boots = 11};
+  ReportInput input{.name = "pti", .run = 1, .state = Phase::done, .method = Method::grub, .boots = 11};
   input.results.metrics = {{"syscall", "time", "ns"},
                            {"redis", "get", "req/s", Better::higher},
                            {"build", "elapsed", "s"},
@@ -52,7 +52,7 @@ TEST_CASE("the text opens with the answer") {
 }
 
 TEST_CASE("with several kernels the answer names both sides, flags first") {
-  const Strings answer = analyse(pti_run({"6.1.0", "6.12.0"})).answer;
+  const Strings answer = texts_of(analyse(pti_run({"6.1.0", "6.12.0"})).answer);
   REQUIRE(answer.size() == 4);
   CHECK(answer[1] == "6.12.0 pti=on vs pti=off: 2 of 3 benchmarks worse, 8.6% slower overall");
   CHECK(answer[2] == "6.12.0 pti=off vs 6.1.0 pti=off: 3 of 3 benchmarks same");
@@ -70,7 +70,7 @@ TEST_CASE("each fact is given once, for all that share it") {
 
 TEST_CASE("a run in progress claims no more than it has") {
   ReportInput input = pti_run();
-  input.state = "running";
+  input.state = Phase::running;
   input.results.configs = {made_config("k", "a"), made_config("k", "b")};
   CHECK(text_of(input).starts_with("No results yet.\n\nThe run is running.\n"));
   input.results.configs[0] = made_config("k", "a", {{123}});
@@ -157,7 +157,7 @@ TEST_CASE("long names are wrapped whole") {
 TEST_CASE("any bytes and numbers give valid JSON and printable text of 80 columns") {
   CHECK(rc::check([](const std::string& name, const std::string& detail, double first, double second) {
     ReportInput input = pti_run({name, detail});
-    input.name = input.reason = input.method = name;
+    input.name = input.reason = name;
     input.warnings = {detail};
     input.results.metrics[0] = {name, detail, detail};
     ConfigResult& config = input.results.configs[1];
