@@ -33,9 +33,11 @@ std::map<fs::path, std::string> crash_records(const Machine& machine) {
 
 /// The previous boot may be an older one, if the trial never reached the journal.
 std::string journal_of(const Machine& machine, const std::string& marker) {
-  if (!machine.is_real() || !find_program("journalctl") ||
-      !contains(run(tool({"journalctl", "--boot=-1", "--dmesg", "--quiet", "--output=cat"})).output,
-                marker)) {
+  if (!machine.is_real() || !find_program("journalctl")) {
+    return "";
+  }
+  const Outcome kernel_log = run(tool({"journalctl", "--boot=-1", "--dmesg", "--quiet", "--output=cat"}));
+  if (!contains(kernel_log.output, marker)) {
     return "";
   }
   return run(tool({"journalctl", "--boot=-1", "--quiet", "--lines=1000", "--output=cat"})).output;
@@ -78,7 +80,9 @@ std::string take_last_words(const Machine& machine, const std::string& marker, c
   for (const auto& [file, text] : std::views::reverse(records)) {
     log += text + "\n";
   }
-  log = log.empty() ? journal_of(machine, marker) : log;
+  if (log.empty()) {
+    log = journal_of(machine, marker);
+  }
   if (!log.empty()) {
     write_file(copy, log);
   }

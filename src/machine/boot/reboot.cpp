@@ -93,7 +93,7 @@ std::optional<std::string> ask(RebootRequest request) {
 
 void request_reboot(const Machine& machine, const BootSettings& settings, const Origin& origin,
                     Destination destination, const std::function<void(const std::string&)>& say) {
-  constexpr int waits = 7;
+  constexpr int retries = 7;
   // The plan's own `arm` may be a `kexec -l`.
   if (!holds_kexec_trial(machine) && (settings.method != Method::command || settings.reboot.empty())) {
     rule_out_kexec(machine);
@@ -104,10 +104,11 @@ void request_reboot(const Machine& machine, const BootSettings& settings, const 
   // About four minutes in all, which lets an upgrade or a backup finish. Under `--root` none is running.
   Duration wait = machine.is_real() ? 2s : 50ms;
   auto refusal = ask(usual_request(machine, settings, origin, false));
-  for (int retry = 1; refusal && retry <= waits; ++retry, wait *= 2) {
+  for (int retry = 1; refusal && retry <= retries; ++retry, wait *= 2) {
     say(fmt::format("the reboot was refused: {}. Asking again in {}", *refusal, format_duration(wait)));
     sleep_for(wait);
-    refusal = ask(usual_request(machine, settings, origin, retry == waits));
+    const bool is_last = retry == retries;
+    refusal = ask(usual_request(machine, settings, origin, is_last));
   }
   if (!refusal) {
     return;

@@ -63,9 +63,11 @@ Obstacle crash_obstacle(const Machine& machine, const LineRecipe& recipe, Crash 
       return reason;
     }
   }
-  if (crash == Crash::soft_lockup || crash == Crash::hard_lockup) {
-    return idle_detector(machine,
-                         crash == Crash::soft_lockup ? "kernel/soft_watchdog" : "kernel/nmi_watchdog");
+  if (crash == Crash::soft_lockup) {
+    return idle_detector(machine, "kernel/soft_watchdog");
+  }
+  if (crash == Crash::hard_lockup) {
+    return idle_detector(machine, "kernel/nmi_watchdog");
   }
   return std::nullopt;
 }

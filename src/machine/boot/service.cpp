@@ -55,8 +55,8 @@ std::string owners_file_refusal(const fs::path& file) {
 Service::Service(const Machine& machine, const BootSettings& settings)
     : machine_(machine),
       boot_limit_(settings.limits_boot_time() ? std::optional(settings.timeout) : std::nullopt) {
-  const bool chosen = settings.service != ServiceChoice::automatic;
-  if (chosen ? settings.service == ServiceChoice::systemd : machine.runs_systemd()) {
+  const bool detects_systemd = settings.service == ServiceChoice::automatic && machine.runs_systemd();
+  if (settings.service == ServiceChoice::systemd || detects_systemd) {
     kind_ = Kind::systemd;
   } else if (settings.service != ServiceChoice::none && !start_links(machine).empty()) {
     kind_ = Kind::init;
@@ -194,8 +194,9 @@ void Service::prove() const {
   }
   remove_file(machine_.path(arrival_sign));
   launch();
+  constexpr auto longest_wait = 45s;
   for (const Stopwatch stopwatch; !machine_.has(arrival_sign); sleep_for(20ms)) {
-    if (stopwatch.elapsed() > 45s) {
+    if (stopwatch.elapsed() > longest_wait) {
       throw Error(
           "the boot service cannot run {}, so the run would stop after its first reboot. See {}. Installing "
           "bootsift with `cmake --install` puts it where services may run it.",

@@ -32,7 +32,15 @@ Strings BlsEntry::all(std::string_view key) const {
 
 std::string BlsEntry::value(std::string_view key) const {
   const Strings values = all(key);
-  return values.empty() ? "" : reader_ == Reader::grub ? values.front() : values.back();
+  if (values.empty()) {
+    return "";
+  }
+  return reader_ == Reader::grub ? values.front() : values.back();
+}
+
+bool has_bls_key(std::string_view line, std::string_view key) {
+  const Strings words = split(line);
+  return !words.empty() && words.front() == key;
 }
 
 std::string bls_as_grub_script(const std::string& id, std::string_view text) {

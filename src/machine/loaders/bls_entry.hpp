@@ -21,6 +21,9 @@ class BlsEntry {
   Reader reader_;
 };
 
+/// Whether one line of such a file has this key.
+bool has_bls_key(std::string_view line, std::string_view key);
+
 /// The menu entry that GRUB's `blscfg` makes of a file, as script. `id` is the file's name less `.conf`.
 std::string bls_as_grub_script(const std::string& id, std::string_view text);
 

@@ -47,8 +47,9 @@ class CommandLoader : public Loader {
       return false;
     }
     const Outcome outcome = run(boot_command(origin_, settings_.armed));
-    // From 126 up, the shell says that the command did not run to its own end.
-    if (outcome.end != Outcome::End::exited || outcome.code >= 126) {
+    // From here up, the shell says that the command did not run to its own end.
+    constexpr int first_shell_status = 126;
+    if (outcome.end != Outcome::End::exited || outcome.code >= first_shell_status) {
       throw Error("the plan's `armed` command {}", outcome.describe());
     }
     return outcome.succeeded();

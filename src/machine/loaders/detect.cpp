@@ -29,11 +29,14 @@ bool is_from_systemd_boot_entry(const Machine& machine, const std::string& word)
 }  // namespace
 
 Detection detect_loader(const Machine& machine) {
+  return detect_loader(machine, find_grub_directory(machine));
+}
+
+Detection detect_loader(const Machine& machine, const std::optional<fs::path>& grub) {
   const std::string stated = loader_variable(machine, "LoaderInfo");
   const std::string by_variable = fmt::format("the EFI variable LoaderInfo says '{}'", stated);
   const Words line = parse_words(machine.command_line());
   const std::string first = line.empty() ? "" : line.front();
-  const auto grub = find_grub_directory(machine);
   const bool says_systemd_boot = stated.starts_with("systemd-boot");
 
   if (!stated.empty() && !says_systemd_boot && !stated.starts_with("GRUB")) {

@@ -4,6 +4,7 @@
 
 #include "core/base/embedded.hpp"
 #include "core/kernel/trial_line.hpp"
+#include "machine/loaders/bls_entry.hpp"
 #include "machine/loaders/efi.hpp"
 #include "machine/loaders/systemd_boot/systemd_boot_menu.hpp"
 #include "machine/system/seal.hpp"
@@ -110,16 +111,20 @@ class InstallGuard : public Loader {
            !machine_.has("/usr/lib/kernel/cmdline") && machine_.list("/etc/cmdline.d").empty();
   }
 
+  /// Gives the home line to every entry that was installed with a trial's.
   void repair_entries() const {
     const auto home_line = machine_.fact(home_line_record);
-    for (const auto& partition : home_line ? boot_partitions(machine_) : std::vector<fs::path>{}) {
+    if (!home_line) {
+      return;
+    }
+    for (const auto& partition : boot_partitions(machine_)) {
       for (const auto& file : list_directory(machine_.path(partition / "loader/entries"))) {
         if (file.extension() != ".conf" || file.filename() == trial_entry_id) {
           continue;
         }
         Strings lines = lines_of(read_file(file));
         for (auto& line : lines) {
-          if (line.starts_with("options") && last_value(parse_words(line), marker_name)) {
+          if (has_bls_key(line, "options") && last_value(parse_words(line), marker_name)) {
             line = "options " + *home_line + "\n";
           }
         }

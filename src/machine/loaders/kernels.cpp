@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "core/base/error.hpp"
+#include "machine/loaders/detect.hpp"
 #include "machine/loaders/grub/grub_setup.hpp"
 #include "machine/loaders/systemd_boot/systemd_boot_menu.hpp"
 
@@ -32,8 +33,11 @@ Strings initrd_beside(const fs::path& image) {
 /// For an image whose header does not tell. Arch names its images after their packages.
 std::string release_by_name(const Machine& machine, const MenuEntry& entry) {
   const std::string named = release_in_name(fs::path(entry.image).filename().string());
-  if (named.empty() || std::isdigit(named[0] & 0x7f) != 0) {
-    return named.empty() ? entry.version : named;
+  if (named.empty()) {
+    return entry.version;
+  }
+  if (std::isdigit(static_cast<unsigned char>(named[0])) != 0) {
+    return named;
   }
   for (const auto& release : machine.list("/usr/lib/modules")) {
     if (machine.fact("/usr/lib/modules/" + release + "/pkgbase") == named) {
@@ -96,13 +100,20 @@ std::vector<Kernel> installed_kernels(const Machine& machine, const std::vector<
 
 std::vector<MenuEntry> readable_entries(const Machine& machine, Method method) {
   try {
-    const bool has_menu =
-        is_among(method, {Method::grub, Method::bls, Method::systemd_boot, Method::grub_default});
-    if (!has_menu && !find_grub_directory(machine)) {
-      // Other loaders read the same entry files.
+    if (!is_among(method, {Method::grub, Method::bls, Method::systemd_boot, Method::grub_default})) {
+      method = Method::automatic;
+    }
+    if (method == Method::systemd_boot) {
       return read_systemd_boot_menu(machine).entries;
     }
-    return make_loader(machine, {.method = has_menu ? method : Method::automatic}, {})->entries();
+    const auto grub = find_grub_directory(machine);
+    if (method == Method::automatic) {
+      // Without GRUB: other loaders read the same entry files as systemd-boot.
+      if (!grub || detect_loader(machine, grub).method == Method::systemd_boot) {
+        return read_systemd_boot_menu(machine).entries;
+      }
+    }
+    return grub ? read_grub_setup(machine, *grub).entries : std::vector<MenuEntry>{};
   } catch (const Error&) {
     return {};
   }
@@ -110,7 +121,10 @@ std::vector<MenuEntry> readable_entries(const Machine& machine, Method method) {
 
 Strings with_microcode(const Strings& initrds, const std::vector<MenuEntry>& entries) {
   const MenuEntry* const home = default_of(entries);
-  Strings all = home == nullptr || initrds.empty() ? Strings{} : home->initrds;
+  if (home == nullptr || initrds.empty()) {
+    return initrds;
+  }
+  Strings all = home->initrds;
   std::erase_if(all, [](const fs::path& file) {
     return !contains(file.filename().string(), "ucode") && !contains(file.filename().string(), "microcode");
   });

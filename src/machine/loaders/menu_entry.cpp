@@ -34,9 +34,16 @@ const MenuEntry* default_of(const std::vector<MenuEntry>& entries) {
   return entry == entries.end() ? nullptr : &*entry;
 }
 
+RootLikeness root_likeness(const Words& one, const Words& other) {
+  const bool same_flags = last_value(one, "rootflags") == last_value(other, "rootflags");
+  if (last_value(one, "root") == last_value(other, "root")) {
+    return same_flags ? RootLikeness::same : RootLikeness::only_device;
+  }
+  return same_flags ? RootLikeness::only_flags : RootLikeness::none;
+}
+
 bool boots_same_root(const MenuEntry& entry, const Words& line) {
-  return last_value(entry.options, "root") == last_value(line, "root") &&
-         last_value(entry.options, "rootflags") == last_value(line, "rootflags");
+  return root_likeness(entry.options, line) == RootLikeness::same;
 }
 
 std::vector<MenuEntry> likeliest_first(std::vector<MenuEntry> entries, const Words& line) {

@@ -25,6 +25,10 @@ struct MenuEntry {
 /// Null if the default is none of these.
 const MenuEntry* default_of(const std::vector<MenuEntry>& entries);
 
+/// How far two command lines name the same root file system, in the same words. Later is more alike.
+enum class RootLikeness { none, only_flags, only_device, same };
+RootLikeness root_likeness(const Words& one, const Words& other);
+
 /// Whether it names the root file system of this command line, in the same words.
 bool boots_same_root(const MenuEntry& entry, const Words& line);
 

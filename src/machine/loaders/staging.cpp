@@ -41,7 +41,11 @@ std::vector<Staging::Placement> Staging::placements(const Kernel& kernel) const 
 Staging::Paths Staging::paths(const Kernel& kernel) const {
   Paths found;
   for (const auto& placement : placements(kernel)) {
-    (found.image.empty() ? found.image : found.initrds.emplace_back()) = placement.path;
+    if (found.image.empty()) {
+      found.image = placement.path;
+    } else {
+      found.initrds.push_back(placement.path);
+    }
   }
   return found;
 }

@@ -96,7 +96,8 @@ void inspect_grub(const Machine& machine, const fs::path& directory, const GrubS
     findings.waits_for_person.emplace_back(
         "GRUB asks for a passphrase to read /boot. Move /boot to a plain partition");
   }
-  if (const fs::path custom = machine.path(directory / "custom.cfg"); read_fact(custom) > "") {
+  if (const fs::path custom = machine.path(directory / "custom.cfg");
+      !read_fact(custom).value_or("").empty()) {
     if (const auto complaint = grub_syntax_error(custom)) {
       findings.refusals.push_back(*complaint);
     }

@@ -35,12 +35,20 @@ std::optional<Variables> parse_grub_env(std::string_view block) {
     if (line.starts_with('#') || equals == std::string_view::npos) {
       continue;
     }
-    std::string& value = variables[std::string(line.substr(0, equals))] = "";
+    std::string value;
     for (auto at = equals + 1; at + 1 < line.size(); ++at) {
-      value += line[line[at] == '\\' ? ++at : at];
+      if (line[at] == '\\') {
+        ++at;
+      }
+      value += line[at];
     }
+    variables[std::string(line.substr(0, equals))] = value;
   }
   return variables;
+}
+
+Variables grub_env_variables(const std::optional<std::string>& block) {
+  return parse_grub_env(block.value_or("")).value_or(Variables{});
 }
 
 std::string empty_grub_env(std::string_view comment) {
@@ -59,8 +67,14 @@ std::string with_grub_variable(std::string_view block, const std::string& name,
   std::string changed;
   for (const auto line : env_lines(block)) {
     // Padding that an editor ended with a newline would leave GRUB no room to write.
-    if (!is_padding(line)) {
-      changed += line.starts_with(name + "=") ? std::exchange(setting, "") : line;
+    if (is_padding(line)) {
+      continue;
+    }
+    if (line.starts_with(name + "=")) {
+      changed += setting;
+      setting.clear();
+    } else {
+      changed += line;
     }
   }
   changed += setting;

@@ -8,6 +8,9 @@ namespace bootsift {
 /// Nothing if the signature is missing, in which case GRUB will not use the file either.
 std::optional<Variables> parse_grub_env(std::string_view block);
 
+/// None if the file is missing or damaged.
+Variables grub_env_variables(const std::optional<std::string>& block);
+
 std::string empty_grub_env(std::string_view comment = "");
 
 /// The block with one variable set or removed, at the same size and with every other line as it was.

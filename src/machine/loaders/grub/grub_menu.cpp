@@ -3,11 +3,13 @@
 #include <algorithm>
 #include <span>
 
+#include "core/kernel/words.hpp"
 #include "machine/loaders/grub/grub_script.hpp"
 
 namespace bootsift {
 namespace {
 
+/// One test between `-a` and `-o`. Any with a single operand but `-z` holds if that is not empty.
 bool simple_test(std::span<const std::string> words) {
   bool wanted = true;
   for (; words.size() > 1 && words[0] == "!"; words = words.subspan(1)) {
@@ -27,13 +29,15 @@ bool test_holds(const Strings& command) {
     // Nobody is holding a key down.
     return command.size() < 2 || command.front() != "keystatus";
   }
+  // `-a` joins tests into a group, and `-o` separates groups.
   bool earlier_group = false;
   bool group = true;
   for (auto start = command.begin() + 1, end = start; end != command.end(); ++end) {
     if (end + 1 == command.end() || *end == "-a" || *end == "-o") {
       group = group && simple_test({start, end});
       if (*end == "-o") {
-        earlier_group = earlier_group || std::exchange(group, true);
+        earlier_group = earlier_group || group;
+        group = true;
       }
       start = end + 1;
     }
@@ -77,11 +81,13 @@ class MenuEvaluator {
     }
   }
 
+  /// Of an open `if`: in the branch that it takes, before that, or with none left to take.
   enum class Branch { running, waiting, finished };
 
   struct Scope {
     Variables variables;
     std::optional<std::size_t> item;
+    /// False in a function, and in an entry that an `if` has left out.
     bool runs = true;
     std::vector<Branch> branches;
   };
@@ -103,8 +109,10 @@ class MenuEvaluator {
                   .is_submenu = words[0] == "submenu",
                   .is_unrestricted = is_one_of("--unrestricted", words)};
     for (std::size_t i = 2; i < words.size(); ++i) {
-      if (words[i - 1] == "--id" || words[i].starts_with("--id=")) {
-        item.id = words[i - 1] == "--id" ? words[i] : words[i].substr(5);
+      if (words[i - 1] == "--id") {
+        item.id = words[i];
+      } else if (words[i].starts_with("--id=")) {
+        item.id = words[i].substr(words[i].find('=') + 1);
       }
     }
     scopes_.push_back({.variables = scope().variables, .item = menu_.items.size()});
@@ -138,31 +146,46 @@ class MenuEvaluator {
   }
 
   void execute(const GrubStatement& statement) {
-    Strings words = is_running() ? expand_grub_words(statement, scope().variables) : Strings{};
+    if (!is_running()) {
+      return;
+    }
+    Strings words = expand_grub_words(statement, scope().variables);
     if (words.empty()) {
       return;
     }
-    const std::string& assignment = words[words[0] == "set" && words.size() > 1 ? 1 : 0];
+    const std::string& assignment = words[0] == "set" && words.size() > 1 ? words[1] : words[0];
     if (const auto value = word_value(assignment)) {
       scope().variables[assignment.substr(0, assignment.find('='))] = *value;
     }
-    for (const auto& word : words[0] == "search" ? words : Strings{}) {
-      // Only GRUB can tell what it finds.
+    if (words[0] == "search") {
+      forget_search_result(words);
+    }
+    const bool is_top_level = scopes_.size() == 1;
+    if (is_top_level) {
+      const bool sources_file = is_one_of(words[0], {"source", "."});
+      include(sources_file ? words.back().substr(words.back().rfind('/') + 1) : words[0]);
+    }
+    auto& commands = scope().item ? menu_.items[*scope().item].commands : menu_.commands;
+    commands.push_back(std::move(words));
+  }
+
+  /// Only GRUB can tell what `search` finds.
+  void forget_search_result(const Strings& words) {
+    for (const auto& word : words) {
       if (word.starts_with("--set")) {
         scope().variables.erase(word_value(word).value_or("root"));
       }
     }
-    if (scopes_.size() == 1) {
-      include(is_one_of(words[0], {"source", "."}) ? words.back().substr(words.back().rfind('/') + 1)
-                                                   : words[0]);
-    }
-    (scope().item ? menu_.items[*scope().item].commands : menu_.commands).push_back(std::move(words));
   }
 
   /// Each at most once, so that none can include itself.
   void include(const std::string& name) {
-    for (const auto& script : std::exchange(includes_[name], {})) {
-      const auto branches = std::exchange(scope().branches, {});
+    const Strings scripts = includes_[name];
+    includes_.erase(name);
+    for (const auto& script : scripts) {
+      // Whatever a script leaves open ends with it.
+      const auto branches = scope().branches;
+      scope().branches.clear();
       run(script);
       scopes_.resize(1);
       scope().branches = branches;
@@ -174,6 +197,7 @@ class MenuEvaluator {
   std::vector<Scope> scopes_;
 };
 
+/// By number, id or title; failing those, the first child.
 std::optional<std::size_t> child_named(const GrubMenu& menu, std::optional<std::size_t> parent,
                                        const std::string& name) {
   std::optional<std::size_t> first;
@@ -181,9 +205,10 @@ std::optional<std::size_t> child_named(const GrubMenu& menu, std::optional<std::
   for (std::size_t index = 0; index < menu.items.size(); ++index) {
     const GrubItem& item = menu.items[index];
     if (item.parent == parent) {
-      if (to_integer(name) == number++ || (!name.empty() && (item.id == name || item.title == name))) {
+      if (to_integer(name) == number || (!name.empty() && (item.id == name || item.title == name))) {
         return index;
       }
+      ++number;
       first = first.value_or(index);
     }
   }

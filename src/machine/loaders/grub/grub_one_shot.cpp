@@ -26,7 +26,10 @@ std::optional<std::string> unwritable_by_grub(const Machine& machine, const Moun
       return "mdraid";
     }
     const auto kind = machine.fact("/sys/class/block/" + device + "/dm/uuid");
-    if (kind ? kind->starts_with("LVM-") : mount.device.starts_with("/dev/mapper/") && device == stack[0]) {
+    // Without sysfs to ask, the device's name must do.
+    const bool is_named_as_mapped = mount.device.starts_with("/dev/mapper/") && device == stack[0];
+    const bool is_lvm = kind ? kind->starts_with("LVM-") : is_named_as_mapped;
+    if (is_lvm) {
       return "LVM";
     }
   }
@@ -52,23 +55,19 @@ bool is_usable_esp(const Machine& machine, const fs::path& directory) {
              : machine.has(directory / "EFI");
 }
 
-Variables variables_in(const fs::path& file) {
-  return parse_grub_env(read_if_present(file).value_or("")).value_or(Variables{});
-}
-
 /// In place, as GRUB itself writes it. A renamed copy could sit unseen in the journal after a power cut, and
 /// needs space that a full disk does not have.
 void change_variable(const fs::path& file, const std::string& name, const std::optional<std::string>& value) {
-  if (value || variables_in(file).contains(name)) {
+  if (value || grub_env_variables(read_if_present(file)).contains(name)) {
     write_in_place(file, with_grub_variable(read_file(file), name, value));
   }
 }
 
 }  // namespace
 
-GrubOneShot::GrubOneShot(const Machine& machine, fs::path directory)
+GrubOneShot::GrubOneShot(const Machine& machine, const fs::path& directory)
     : machine_(machine),
-      grubenv_(std::move(directory /= "grubenv")),
+      grubenv_(directory / "grubenv"),
       on_esp_("EFI/bootsift/env-" + digest(machine.fact("/etc/machine-id").value_or("")).substr(0, 8)) {}
 
 std::optional<std::string> GrubOneShot::obstacle(const GrubSetup& setup) const {
@@ -173,8 +172,9 @@ void GrubOneShot::remove() const {
 }
 
 bool GrubOneShot::is_set() const {
-  return std::ranges::any_of(
-      all_files(), [](const fs::path& file) { return !variables_in(file)[request_variable].empty(); });
+  return std::ranges::any_of(all_files(), [](const fs::path& file) {
+    return !grub_env_variables(read_if_present(file))[request_variable].empty();
+  });
 }
 
 }  // namespace bootsift

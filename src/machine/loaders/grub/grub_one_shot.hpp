@@ -9,7 +9,7 @@ namespace bootsift {
 class GrubOneShot {
  public:
   /// `directory` holds grub.cfg.
-  GrubOneShot(const Machine& machine, fs::path directory);
+  GrubOneShot(const Machine& machine, const fs::path& directory);
 
   void inspect(const GrubSetup& setup, Findings& findings) const;
 

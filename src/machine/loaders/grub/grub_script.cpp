@@ -53,7 +53,8 @@ void expand_word(std::string_view word, const Variables& variables, Strings& wor
       add("");
     } else if (quote != '\'' && c == '\\' && at + 1 < word.size() &&
                (quote == 0 || is_among(word[at + 1], "$\"\\\n"))) {
-      add(word[++at] == '\n' ? "" : word.substr(at, 1));
+      ++at;
+      add(word[at] == '\n' ? "" : word.substr(at, 1));
     } else if (quote != '\'' && c == '$') {
       const std::string value = variable_at(word, ++at, variables).substr(0, most_bytes);
       expanded += value.size();
@@ -61,7 +62,8 @@ void expand_word(std::string_view word, const Variables& variables, Strings& wor
         if (quote != 0 || !is_among(letter, " \t\n")) {
           add({&letter, 1});
         } else if (current) {
-          words.push_back(*std::exchange(current, std::nullopt));
+          words.push_back(*current);
+          current.reset();
         }
       }
     } else {

@@ -1,6 +1,7 @@
 #include "machine/loaders/grub/grub_setup.hpp"
 
 #include <algorithm>
+#include <compare>
 
 #include "core/base/error.hpp"
 #include "machine/loaders/bls_entry.hpp"
@@ -57,16 +58,17 @@ GrubStyle style_of(const GrubItem& item, const std::string& boot_path) {
 std::optional<GrubStyle> find_style(const Machine& machine, const GrubMenu& menu) {
   const Words line = parse_words(machine.command_line());
   std::optional<GrubStyle> style;
-  int best = -1;
+  RootLikeness best = RootLikeness::none;
   for (const auto& item : menu.items) {
     const Strings* const kernel = linux_command(item);
-    const auto boot_path =
-        kernel != nullptr ? boot_path_in(machine, without_found_device((*kernel)[1])) : std::nullopt;
-    const auto shares = [&](const char* name) { return last_value(*kernel, name) == last_value(line, name); };
-    if (const int likeness = boot_path ? (shares("root") ? 2 : 0) + (shares("rootflags") ? 1 : 0) : -1;
-        likeness > best) {
+    if (kernel == nullptr) {
+      continue;
+    }
+    const auto boot_path = boot_path_in(machine, without_found_device((*kernel)[1]));
+    const RootLikeness likeness = root_likeness(*kernel, line);
+    if (boot_path && (!style || likeness > best)) {
       best = likeness;
-      style = style_of(item, boot_path.value());
+      style = style_of(item, *boot_path);
     }
   }
   return style;
@@ -111,8 +113,21 @@ std::vector<std::pair<std::string, fs::path>> bls_files(const Machine& machine, 
   return files;
 }
 
-/// Higher for a directory that is likelier to hold the menu that booted this machine.
-auto likelihood(const Machine& machine, const fs::path& directory) {
+/// The signs that a directory holds the menu that booted this machine, the weightiest first.
+struct Likelihood {
+  /// Disarming must find what arming wrote.
+  bool holds_trial = false;
+  bool boots_this_root = false;
+  /// A stub that only points to the real file has none.
+  bool has_entries = false;
+  /// On the ESP under UEFI, and elsewhere under a BIOS.
+  bool suits_firmware = false;
+  bool is_outside_esp = false;
+
+  auto operator<=>(const Likelihood&) const = default;
+};
+
+Likelihood likelihood(const Machine& machine, const fs::path& directory) {
   GrubSetup setup;
   try {
     setup = read_grub_setup(machine, directory);
@@ -120,13 +135,16 @@ auto likelihood(const Machine& machine, const fs::path& directory) {
     // One that cannot be read comes last, and is refused if there is no other.
     setup = {};
   }
-  const auto root = last_value(parse_words(machine.command_line()), "root");
-  const bool boots_this_root = std::ranges::any_of(
-      setup.entries, [&](const MenuEntry& entry) { return last_value(entry.options, "root") == root; });
+  const Words line = parse_words(machine.command_line());
+  const bool boots_this_root = std::ranges::any_of(setup.entries, [&](const MenuEntry& entry) {
+    return root_likeness(entry.options, line) >= RootLikeness::only_device;
+  });
   const bool is_on_esp = contains(directory.string(), "/EFI/");
-  // A stub that only points to the real file has no entries. Disarming must find what arming wrote.
-  return std::tuple(machine.has(directory / "bootsift.cfg"), boots_this_root, setup.style.has_value(),
-                    setup.style && is_on_esp == machine.has("/sys/firmware/efi"), !is_on_esp);
+  return {.holds_trial = machine.has(directory / "bootsift.cfg"),
+          .boots_this_root = boots_this_root,
+          .has_entries = setup.style.has_value(),
+          .suits_firmware = setup.style && is_on_esp == machine.has("/sys/firmware/efi"),
+          .is_outside_esp = !is_on_esp};
 }
 
 }  // namespace
@@ -147,8 +165,14 @@ std::optional<fs::path> find_grub_directory(const Machine& machine) {
   if (directories.empty()) {
     return std::nullopt;
   }
-  return *std::ranges::max_element(directories, {},
-                                   [&](const fs::path& directory) { return likelihood(machine, directory); });
+  // Ranking evaluates a grub.cfg, so it is done once for each, and only where there is a choice.
+  if (directories.size() == 1) {
+    return directories.front();
+  }
+  std::vector<Likelihood> ranks(directories.size());
+  std::ranges::transform(directories, ranks.begin(),
+                         [&](const fs::path& directory) { return likelihood(machine, directory); });
+  return directories.at(std::ranges::max_element(ranks) - ranks.begin());
 }
 
 bool has_timeout(const GrubMenu& menu) {
@@ -157,8 +181,7 @@ bool has_timeout(const GrubMenu& menu) {
 
 GrubSetup read_grub_setup(const Machine& machine, const fs::path& directory) {
   const std::string script = read_file(machine.path(directory / "grub.cfg"));
-  Variables environment =
-      parse_grub_env(machine.fact(directory / "grubenv").value_or("")).value_or(Variables{});
+  Variables environment = grub_env_variables(machine.fact(directory / "grubenv"));
   environment.erase("recordfail");
   GrubIncludes includes{
       {"user.cfg", {machine.fact(directory / "user.cfg").value_or("")}},
@@ -179,8 +202,11 @@ GrubSetup read_grub_setup(const Machine& machine, const fs::path& directory) {
   setup.waits_after_failure =
       contains(script, "recordfail") && !has_timeout(evaluate_grub_menu(script, environment, includes));
   setup.style = find_style(machine, setup.menu);
+  if (!setup.style) {
+    return setup;
+  }
   const auto chosen = default_grub_item(setup.menu);
-  for (std::size_t index = 0; setup.style && index < setup.menu.items.size(); ++index) {
+  for (std::size_t index = 0; index < setup.menu.items.size(); ++index) {
     if (auto entry = menu_entry(machine, setup.menu.items[index], *setup.style)) {
       entry->id = grub_item_path(setup.menu, index);
       entry->file = files[entry->id];

@@ -19,13 +19,16 @@ std::string with_bootsift_block(const std::optional<std::string>& custom, std::s
 std::optional<std::string> without_bootsift_block(const std::optional<std::string>& custom) {
   constexpr std::string_view first_line = "### BEGIN bootsift ###\n";
   constexpr std::string_view last_line = "### END bootsift ###\n";
-  // Editing by hand can leave either mark without its partner.
-  const auto last_end = custom ? custom->rfind(last_line) : std::string::npos;
-  const auto begin = last_end == std::string::npos ? last_end : custom->rfind(first_line, last_end);
-  const auto end = begin == std::string::npos ? begin : custom->find(last_line, begin);
-  if (end == std::string::npos) {
+  if (!custom) {
     return custom;
   }
+  // Editing by hand can leave either mark without its partner.
+  const auto last_end = custom->rfind(last_line);
+  const auto begin = custom->rfind(first_line, last_end);
+  if (last_end == std::string::npos || begin == std::string::npos) {
+    return custom;
+  }
+  const auto end = custom->find(last_line, begin);
   std::string before = custom->substr(0, begin);
   const std::string after = custom->substr(end + last_line.size());
   if (before.empty() && after.empty()) {

@@ -16,6 +16,10 @@ namespace {
 constexpr const char* one_shot_variable = "LoaderEntryOneShot";
 /// The entry's first line, by which it is known as bootsift's.
 constexpr std::string_view trial_title = "title bootsift trial\n";
+/// Before this version of systemd-boot, an id had no ".conf".
+constexpr int first_version_with_id_suffix = 245;
+/// Older versions sort names in another way.
+constexpr int first_version_with_known_order = 248;
 
 std::string variables_out_of_reach() {
   return fmt::format(
@@ -101,9 +105,9 @@ class SystemdBootLoader : public Loader {
     write_file(machine_.path(entry_file(menu().partition)),
                text + fmt::format("options {}\n", format_words(request.line)), 0600);
     flush_journal(machine_, machine_.path(menu().partition));
-    // Before version 245 an id had no suffix.
-    set_loader_variable(machine_, one_shot_variable,
-                        is_before(245) ? fs::path(trial_entry_id).stem().string() : trial_entry_id);
+    set_loader_variable(
+        machine_, one_shot_variable,
+        is_before(first_version_with_id_suffix) ? fs::path(trial_entry_id).stem().string() : trial_entry_id);
     if (!is_armed()) {
       throw Error("the firmware did not keep the EFI variable {}. Check that its store is not full.",
                   one_shot_variable);
@@ -169,8 +173,8 @@ class SystemdBootLoader : public Loader {
           fmt::format("systemd-boot has no entry for this system in {}, so there is no home to come back to. "
                       "Mount the ESP, and look as root.",
                       menu().partition.string()));
-    } else if (menu().default_id == trial_entry_id || (by_place && is_before(248))) {
-      // Older versions sort names in another way.
+    } else if (menu().default_id == trial_entry_id ||
+               (by_place && is_before(first_version_with_known_order))) {
       findings.refusals.push_back(
           fmt::format("a trial's entry could become systemd-boot's default. Name your own entry on a "
                       "`default` line in {}.",

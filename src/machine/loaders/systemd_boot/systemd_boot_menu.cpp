@@ -130,16 +130,18 @@ SystemdBootMenu read_systemd_boot_menu(const Machine& machine) {
   const BlsEntry settings(machine.fact(menu.loader_conf).value_or(""), BlsEntry::Reader::systemd_boot);
   menu.default_pattern = default_pattern_of(machine, settings);
   const std::string timeout = loader_variable(machine, "LoaderConfigTimeout");
+  constexpr const char* menu_force_as_number = "4294967295";
   menu.waits_for_key =
-      is_one_of(timeout.empty() ? settings.value("timeout") : timeout, {"menu-force", "4294967295"});
+      is_one_of(timeout.empty() ? settings.value("timeout") : timeout, {"menu-force", menu_force_as_number});
 
   auto all = list_entries(machine);
   // Pop!_OS leaves out the suffix, and has patched its loader to match.
-  if (menu.default_pattern + ".conf" == lower_case(loader_variable(machine, "LoaderEntrySelected")) ||
-      (machine.has("/etc/kernelstub") && std::ranges::any_of(all, [&](const ListedEntry& listed) {
-         return listed.entry.id == menu.default_pattern + ".conf";
-       }))) {
-    menu.default_pattern += ".conf";
+  const std::string with_suffix = menu.default_pattern + ".conf";
+  const bool booted_with_suffix = with_suffix == lower_case(loader_variable(machine, "LoaderEntrySelected"));
+  const bool listed_with_suffix =
+      std::ranges::any_of(all, [&](const ListedEntry& listed) { return listed.entry.id == with_suffix; });
+  if (booted_with_suffix || (listed_with_suffix && machine.has("/etc/kernelstub"))) {
+    menu.default_pattern = with_suffix;
   }
   auto chosen = std::ranges::find_if(
       all, [&](const ListedEntry& listed) { return matches_glob(menu.default_pattern, listed.entry.id); });
