@@ -3,9 +3,7 @@
 #include "cli/console.hpp"
 #include "cli/run_access.hpp"
 #include "core/base/error.hpp"
-#include "machine/adopt/adoption_log.hpp"
-#include "machine/loaders/detect.hpp"
-#include "machine/loaders/image_file.hpp"
+#include "machine/adopt/transaction.hpp"
 #include "run/queue/rescue.hpp"
 
 namespace bootsift {
@@ -59,63 +57,31 @@ void adopt(const Invocation& call, const Store& store) {
   const Machine& machine = call.machine;
   const State state = store.load(run_named(machine, call.option("run")).value_or(store.runs().back()));
   const Config& config = measured_config(state, call.operands[0]);
-  const Method method = is_among(state.spec.method, {Method::grub, Method::bls, Method::systemd_boot})
-                            ? state.spec.method
-                            : detect_loader(machine).method;
-  const Words old_line = default_entry(machine, method).options;
-  const FlagEdit edit = edit_for(state.spec.home.line, state.spec.recipe, config.flags, old_line);
-  Adoption adoption = plan_adoption(machine, method, config.kernel, edit);
-  std::ranges::copy_if(config.flags, std::back_inserter(adoption.new_flags),
-                       [&](const auto& flag) { return !is_one_of(flag, old_line); });
+  const AdoptionTransaction transaction(machine, {.kernel = config.kernel,
+                                                  .flags = config.flags,
+                                                  .home_line = state.spec.home.line,
+                                                  .recipe = state.spec.recipe,
+                                                  .method = state.spec.method});
   if (!store.load_plan(state).setups.empty()) {
     warn("only the kernel and its flags are adopted, and no config's `setup` command");
   }
-  const auto shortfall = [&] { return adoption_shortfall(machine, method, config.kernel, edit); };
-  if (adoption.changes.empty() && !shortfall()) {
+  if (transaction.is_default_already()) {
     say(fmt::format("'{}' is the default already", config.name));
     return;
   }
-  if (fingerprint_of(config.kernel.image) != config.kernel.fingerprint) {
+  if (transaction.is_image_replaced()) {
     warn(fmt::format("{} has been replaced since it was measured", config.kernel.image));
   }
-  show_and_confirm(call, adoption);
-  const AdoptionLog log(machine);
-  const int earlier = log.count();
-  try {
-    log.carry_out(adoption);
-    if (const auto fault = machine.is_real() || adoption.generated.empty() ? shortfall() : std::nullopt) {
-      throw Error(
-          "after this change the default entry {}. Something else decides that, such as tuned or an entry "
-          "that was edited by hand; change it there.",
-          *fault);
-    }
-  } catch (const Error& error) {
-    if (log.count() > earlier) {
-      log.take_back(log.reversal().value());
-    }
-    throw Error("{}\nThe files are as they were.", error.what());
-  }
+  show_and_confirm(call, transaction.planned());
+  transaction.commit();
   say(fmt::format("'{}' is the default from the next boot. `bootsift adopt --undo` takes that back.",
                   config.name));
 }
 
 void undo_adoption(const Invocation& call) {
-  const AdoptionLog log(call.machine);
-  const auto reversal = log.reversal();
-  if (!reversal) {
-    throw Error("nothing has been adopted, so there is nothing to undo.");
-  }
-  show_and_confirm(call, *reversal);
-  log.take_back(*reversal);
-  const MenuEntry entry = default_entry(call.machine);
-  for (const auto& flag : reversal->new_flags) {
-    if (!entry.file.empty() && is_one_of(flag, entry.options)) {
-      throw Error(
-          "the files are as they were, but a kernel that was installed since has taken over '{}'. Remove it "
-          "from {}.",
-          flag, call.machine.name_of(entry.file).string());
-    }
-  }
+  const Adoption reversal = plan_undo(call.machine);
+  show_and_confirm(call, reversal);
+  commit_undo(call.machine, reversal);
   say("the earlier default is back from the next boot");
 }
 
@@ -135,7 +101,11 @@ Exit adopt_or_undo(const Invocation& call) {
   if (is_in_trial(call.machine)) {
     throw Error("this boot is a trial. Reboot to go home first.");
   }
-  call.has("undo") ? undo_adoption(call) : adopt(call, store.value());
+  if (call.has("undo")) {
+    undo_adoption(call);
+  } else {
+    adopt(call, store.value());
+  }
   return Exit::done;
 }
 

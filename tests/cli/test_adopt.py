@@ -155,3 +155,11 @@ def test_a_config_with_an_initrd_of_its_own_is_refused(tmp_path):
     row = '[[config]]\nname = "other"\nkernel = "running"\ninitrd = "/boot/initrd.img-6.6.0"\n'
     machine = measured(loaders.Grub, tmp_path, row + benchmark())
     assert "another initrd" in machine.run("adopt", "other", "--yes", status=1).stderr
+
+
+def test_a_variable_that_is_commented_out_does_not_get_the_flags(tmp_path):
+    machine = measured(loaders.Grub, tmp_path)
+    machine.write("etc/default/grub", '#GRUB_CMDLINE_LINUX_DEFAULT="splash"\nGRUB_CMDLINE_LINUX="quiet"\n')
+    machine.run("adopt", "6.6.0 pti=on", "--yes")
+    assert shell_value(machine, "GRUB_CMDLINE_LINUX") == "quiet pti=on"
+    assert shell_value(machine, "GRUB_CMDLINE_LINUX_DEFAULT") == ""

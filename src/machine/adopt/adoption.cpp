@@ -47,7 +47,7 @@ class AdoptionPlanner {
     }
     Strings texts = grub_defaults();
     // Recovery entries do not get this variable. Fedora and RHEL have only the other.
-    const bool has_usual = contains(join(texts, ""), "GRUB_CMDLINE_LINUX_DEFAULT=");
+    const bool has_usual = is_assigned(texts, "GRUB_CMDLINE_LINUX_DEFAULT");
     texts = edit_grub_defaults(texts, edit_, has_usual ? "GRUB_CMDLINE_LINUX_DEFAULT" : "GRUB_CMDLINE_LINUX");
     if (!entry.is_default && grub_default_value(texts, "GRUB_DEFAULT") == "saved") {
       set_variable(grub, "saved_entry", entry.id);
@@ -189,21 +189,19 @@ class AdoptionPlanner {
 
 Adoption plan_adoption(const Machine& machine, Method method, const Kernel& kernel, const FlagEdit& edit) {
   AdoptionPlanner planner(machine, kernel, edit);
-  return method == Method::bls    ? planner.for_bls()
-         : method == Method::grub ? planner.for_grub()
-                                  : planner.for_systemd_boot();
+  if (method == Method::bls) {
+    return planner.for_bls();
+  }
+  if (method == Method::grub) {
+    return planner.for_grub();
+  }
+  return planner.for_systemd_boot();
 }
 
 MenuEntry default_entry(const Machine& machine, Method method) {
   const auto entries = readable_entries(machine, method);
   const MenuEntry* const entry = default_of(entries);
   return entry == nullptr ? MenuEntry{} : *entry;
-}
-
-std::optional<std::string> adoption_shortfall(const Machine& machine, Method method, const Kernel& kernel,
-                                              const FlagEdit& edit) {
-  const MenuEntry entry = default_entry(machine, method);
-  return entry.image == kernel.image ? edit.shortfall(entry.options) : "boots another kernel";
 }
 
 Strings grub_generator(const Machine& machine, const fs::path& config) {

@@ -28,10 +28,6 @@ Adoption plan_adoption(const Machine& machine, Method method, const Kernel& kern
 /// Blank if the default is not Linux.
 MenuEntry default_entry(const Machine& machine, Method method = Method::automatic);
 
-/// How the default entry differs from what was to be adopted, if it does.
-std::optional<std::string> adoption_shortfall(const Machine& machine, Method method, const Kernel& kernel,
-                                              const FlagEdit& edit);
-
 /// The distribution's command that makes this grub.cfg.
 Strings grub_generator(const Machine& machine, const fs::path& config);
 

@@ -12,11 +12,13 @@ namespace {
 
 /// Boots change grubenv too, so only the adoption's own variables go back.
 std::string with_variables_restored(std::string block, const FileChange& adopted) {
-  const Variables before = parse_grub_env(adopted.before.value_or("")).value_or(Variables{});
-  const Variables after = parse_grub_env(adopted.after.value_or("")).value_or(Variables{});
+  const Variables before = grub_env_variables(adopted.before);
+  const Variables after = grub_env_variables(adopted.after);
   for (const auto& [name, value] : after) {
     const auto old = before.contains(name) ? std::optional(before.at(name)) : std::nullopt;
-    block = old == value ? block : with_grub_variable(block, name, old);
+    if (old != value) {
+      block = with_grub_variable(block, name, old);
+    }
   }
   return block;
 }

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "machine/loaders/bls_entry.hpp"
 #include "machine/loaders/grub/grub_script.hpp"
 
 namespace bootsift {
@@ -84,11 +85,6 @@ std::string with_last_line(const std::string& text, const std::string& line) {
   return text + (text.empty() || text.ends_with('\n') ? "" : "\n") + line + "\n";
 }
 
-bool has_key(const std::string& line, std::string_view key) {
-  const Strings words = split(line);
-  return !words.empty() && words.front() == key;
-}
-
 }  // namespace
 
 Strings edit_grub_defaults(Strings texts, const FlagEdit& edit, const std::string& variable) {
@@ -101,9 +97,12 @@ Strings edit_grub_defaults(Strings texts, const FlagEdit& edit, const std::strin
         is_computed = true;
         continue;
       }
-      if (const std::string edited =
-              edit_flags(old, edit, name == variable && !is_computed ? std::exchange(spelt, "") : "");
-          edited != old) {
+      const bool takes_new_flags = name == variable && !is_computed;
+      const std::string edited = edit_flags(old, edit, takes_new_flags ? spelt : "");
+      if (takes_new_flags) {
+        spelt.clear();
+      }
+      if (edited != old) {
         texts[index].replace(begin, end - begin, '"' + edited + '"');
       }
     }
@@ -114,6 +113,10 @@ Strings edit_grub_defaults(Strings texts, const FlagEdit& edit, const std::strin
         text, fmt::format("{0}=\"{1}{2}\"", variable, is_computed ? "$" + variable + " " : "", spelt));
   }
   return texts;
+}
+
+bool is_assigned(const Strings& texts, const std::string& variable) {
+  return !assignments_of(texts, variable).empty();
 }
 
 std::string grub_default_value(const Strings& texts, const std::string& variable) {
@@ -134,12 +137,14 @@ Strings set_grub_default(Strings texts, const std::string& variable, const std::
 }
 
 std::string edit_bls_options(std::string_view text, const FlagEdit& edit, const std::string& spelt) {
+  constexpr std::string_view key = "options";
   std::string to_add = spelt;
   Strings lines = lines_of(text);
   for (auto& line : lines) {
-    if (has_key(line, "options")) {
-      const std::string old = trim(trim(line).substr(7));
-      const std::string edited = edit_flags(old, edit, std::exchange(to_add, ""));
+    if (has_bls_key(line, key)) {
+      const std::string old = trim(trim(line).substr(key.size()));
+      const std::string edited = edit_flags(old, edit, to_add);
+      to_add.clear();
       const auto end = line.find_last_not_of(" \t\r\n") + 1;
       line.replace(end - old.size(), old.size(), (old.empty() && !edited.empty() ? " " : "") + edited);
     }
@@ -150,7 +155,7 @@ std::string edit_bls_options(std::string_view text, const FlagEdit& edit, const 
 
 std::string with_default_entry(std::string_view text, const std::string& id) {
   Strings lines = lines_of(text);
-  std::erase_if(lines, [](const std::string& line) { return has_key(line, "default"); });
+  std::erase_if(lines, [](const std::string& line) { return has_bls_key(line, "default"); });
   return with_last_line(join(lines, ""), "default " + id);
 }
 

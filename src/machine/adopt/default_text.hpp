@@ -8,6 +8,9 @@ namespace bootsift {
 /// Flags are dropped from every plain assignment of a command line, and added to the last one of `variable`.
 Strings edit_grub_defaults(Strings texts, const FlagEdit& edit, const std::string& variable);
 
+/// Whether one of those texts has a plain assignment to it. One in a comment does not count.
+bool is_assigned(const Strings& texts, const std::string& variable);
+
 /// Of the last plain assignment among those texts. Empty if there is none.
 std::string grub_default_value(const Strings& texts, const std::string& variable);
 
