@@ -69,6 +69,21 @@ def test_every_link_leads_somewhere(page):
             assert anchor in [re.sub(r"[^\w -]", "", heading).replace(" ", "-") for heading in headings]
 
 
+def test_every_test_that_the_safety_page_cites_exists():
+    cited = re.findall(r"\b(cli|vm): ((?:`\w+`(?:, )?)+)", (TOP / "docs/safety.md").read_text())
+    assert len(cited) > 20
+    for kind, names in cited:
+        source = "".join(file.read_text() for file in TOP.glob(f"tests/{kind}/test_*.py"))
+        for name in re.findall(r"\w+", names):
+            assert re.search(rf"^def test_\w*{name}", source, re.M), name
+
+
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+def test_every_path_in_the_source_tree_exists(page):
+    paths = re.findall(r"`((?:src|tests)/[\w./-]+)`", page.read_text())
+    assert [path for path in paths if "NAME" not in path and not (TOP / path).exists()] == []
+
+
 def test_completion(machine):
     machine.finish()
     assert completions("co") == ["continue", "compare"]
