@@ -7,6 +7,7 @@
 
 #include "core/stats/made_results.hpp"
 #include "report/analysis/analysis.hpp"
+#include "report/writers/text_width.hpp"
 #include "test.hpp"
 
 namespace bootsift {
@@ -168,7 +169,7 @@ TEST_CASE("any bytes and numbers give valid JSON and printable text of 80 column
     const std::string text = text_of(input);
     RC_ASSERT(printable(text) == text);
     for (const auto& line : split(text, "\n")) {
-      RC_ASSERT(std::ranges::count_if(line, [](unsigned char byte) { return (byte & 0xc0) != 0x80; }) <= 80);
+      RC_ASSERT(text_width(line) <= 80);
     }
   }));
 }
