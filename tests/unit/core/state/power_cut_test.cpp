@@ -1,60 +1,12 @@
-#include <algorithm>
 #include <random>
 
-#include "core/state/codec.hpp"
-#include "simulated_machine.hpp"
+#include "promises.hpp"
+#include "simulated_runs.hpp"
 #include "test.hpp"
 
 using namespace bootsift;
 
 namespace {
-
-RunSpec matrix_of(const Words& flags, int max_reboots) {
-  RunSpec spec{.home = {"6.1", {"ro"}},
-               .recipe = {.inherited = {"ro"}},
-               .benchmarks = {"steady", "fragile"},
-               .measure = {.boots = 2},
-               .max_reboots = max_reboots};
-  for (const auto& flag : flags) {
-    spec.configs.push_back({.name = flag, .kernel = {"6.1"}, .flags = {flag}});
-  }
-  return spec;
-}
-
-/// The first promise that the run broke; empty if it kept them all.
-std::string broken_promise(const SimulatedMachine& machine, const State& state) {
-  if (!state.closed || !machine.is_home()) {
-    return "it did not end at home";
-  }
-  if (machine.reported != state.phase) {
-    return "its final report was not saved";
-  }
-  if (machine.reboot_requests > state.spec.max_reboots) {
-    return "it rebooted past its cap";
-  }
-  std::vector<double> reported;
-  for (const auto& config : state.evidence.results.configs) {
-    for (const auto& [metric, boots] : config.samples) {
-      std::set<int> real_boots;
-      for (const auto& boot : boots) {
-        const int real_boot = machine.produced.at(boot.values.at(0)).boot;
-        real_boots.insert(real_boot);
-        for (const double value : boot.values) {
-          reported.push_back(value);
-          if (machine.produced.at(value).flag != config.name ||
-              machine.produced.at(value).boot != real_boot) {
-            return "a sample is under the wrong config or boot";
-          }
-        }
-      }
-      if (real_boots.size() != boots.size()) {
-        return "a boot is counted twice";
-      }
-    }
-  }
-  std::ranges::sort(reported);
-  return reported == machine.acknowledged ? "" : "a sample is lost or counted twice";
-}
 
 /// Each config's status, and its boots for each benchmark.
 std::vector<std::vector<int>> shape_of(const State& state) {
@@ -112,12 +64,4 @@ TEST_CASE("10,000 schedules of power cuts keep every promise") {
   CHECK(cuts > 20'000);
   CHECK(capped > 100);
   CHECK(capped < 5'000);
-}
-
-TEST_CASE("every kind of event is stored under a name of its own") {
-  []<std::size_t... Index>(std::index_sequence<Index...>) {
-    for (const Event& event : {Event(std::in_place_index<Index>)...}) {
-      CHECK(decode_event(event_name(event), encode_event(event)).index() == event.index());
-    }
-  }(std::make_index_sequence<std::variant_size_v<Event>>());
 }
