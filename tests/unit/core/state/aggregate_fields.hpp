@@ -3,15 +3,19 @@
 #include <boost/preprocessor/repetition/enum_params.hpp>
 #include <boost/preprocessor/repetition/repeat_from_to.hpp>
 #include <cstddef>
+#include <cstdlib>
 #include <tuple>
 #include <type_traits>
 
 // Reaches a struct's fields without naming them, as Boost.PFR does from Boost 1.75 on.
 namespace bootsift::aggregate {
 
+/// Never converted at run time. Clang wants a body all the same when the field has a local type.
 struct AnyField {
   template <typename Field>
-  operator Field() const;
+  operator Field() const {
+    std::abort();
+  }
 };
 
 /// The most initialisers that the struct accepts.

@@ -16,7 +16,8 @@ template <typename Value, typename RoundTrip>
 void check_every_field_survives(RoundTrip round_trip) {
   for (const Value& value : {Filler().filled<Value>(), Value{}}) {
     const Strings lost_fields = differences<Value>(value, round_trip(value));
-    CHECK(lost_fields == Strings{});
+    CAPTURE(lost_fields);
+    CHECK(lost_fields.empty());
   }
 }
 
