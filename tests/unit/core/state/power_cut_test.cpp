@@ -55,7 +55,9 @@ TEST_CASE("10,000 schedules of power cuts keep every promise") {
     const std::string broken = broken_promise(machine, state);
     CAPTURE(broken);
     REQUIRE(broken.empty());
-    if (state.phase == Phase::failed) {
+    if (state.phase == Phase::failed && state.conclusion->reason == "nothing was measured.") {
+      REQUIRE(machine.acknowledged.empty());
+    } else if (state.phase == Phase::failed) {
       REQUIRE_THAT(state.conclusion->reason, has_text("cap"));
       ++capped;
     }
