@@ -2,8 +2,8 @@
 
 #include <functional>
 
-#include "machine/system/machine.hpp"
 #include "cli/dispatch.hpp"
+#include "machine/system/machine.hpp"
 
 namespace bootsift {
 
