@@ -35,8 +35,11 @@ add_folder(machine/plan
 add_folder(machine/bench
   USES core/base core/model core/stats machine/plan machine/probes machine/system
   LINKS Boost::filesystem Threads::Threads)
+add_folder(machine/packages
+  USES core/base core/kernel machine/system
+  LINKS Boost::filesystem PkgConfig::archive)
 add_folder(machine/kbuild
-  USES core/base core/kernel core/model machine/plan machine/system
+  USES core/base core/kernel core/model machine/packages machine/plan machine/system
   LINKS Boost::filesystem PkgConfig::git2 Threads::Threads)
 add_folder(machine/loaders
   USES core/base core/kernel core/model machine/plan machine/system

@@ -1,8 +1,26 @@
 #pragma once
 
+#include "core/base/spelling.hpp"
 #include "core/base/text.hpp"
 
 namespace bootsift {
+
+enum class Packaging { archives, build_tree, image };
+template <>
+inline constexpr auto spellings<Packaging> = spelt_as("archives", "build-tree", "image");
+
+/// A kernel that was built elsewhere, and has to be installed before it can be booted.
+struct ReadyMade {
+  Packaging packaging = Packaging::archives;
+  /// The packages or tarballs that make one kernel, or the one build tree, or the one image.
+  Strings paths;
+  /// For an image: the directory of its modules.
+  std::string modules;
+  /// Of its content at `start`. One that has changed since is not installed.
+  std::string digest;
+
+  bool operator==(const ReadyMade&) const = default;
+};
 
 /// A kernel that can be booted. Its paths are ones that this process can open.
 struct Kernel {
@@ -13,6 +31,13 @@ struct Kernel {
   Strings initrds;
   /// Changes when the image is replaced, as by an upgrade that keeps the release.
   std::string fingerprint;
+  /// With this, `image` is empty until it has been installed.
+  std::optional<ReadyMade> ready_made;
+
+  /// Whether both come from the same files.
+  [[nodiscard]] bool is_same_as(const Kernel& other) const {
+    return image == other.image && ready_made == other.ready_made;
+  }
 };
 
 /// Version order: 6.9 before 6.12, and 6.7.0-rc1 before 6.7.0.

@@ -9,9 +9,10 @@ namespace bootsift {
 
 /// What lies between the ends. The lists run in parallel.
 struct Candidates {
-  /// Commit ids, releases, lines of a kconfig, or flags, with `-flag` for one that only the good end has.
+  /// Commit ids, patches, releases, lines of a kconfig, or flags, with `-flag` for one that only the good end
+  /// has.
   Strings labels;
-  /// For commits and releases, as in BisectQuestion.
+  /// For commits, patches and releases, as in BisectQuestion.
   std::vector<std::vector<std::uint32_t>> parents;
   Strings subjects;
   Strings authors;
@@ -22,6 +23,8 @@ struct Candidates {
   /// For flags: the good end's word that each replaces or removes, if any.
   Words displaced;
   std::vector<Kernel> kernels;
+  /// For patches: their names among the run's inputs.
+  Strings patches;
 };
 
 }  // namespace bootsift

@@ -23,42 +23,96 @@ std::vector<Config> cross(const std::vector<Config>& configs, const Axis& axis) 
   return product;
 }
 
-std::vector<Config> matrix_configs(const Matrix& matrix, const KernelFinder& find) {
+/// The label stands for the release until the build gives the real one.
+std::vector<Config> built_configs(const KernelChoice& choice, const BuildFinder& find_builds) {
+  const std::vector<BuildSpec> builds = find_builds(choice.build.value());
   std::vector<Config> configs;
-  for (const auto& pattern : matrix.kernels) {
-    for (const auto& kernel : find(pattern)) {
-      if (std::ranges::none_of(configs,
-                               [&](const Config& seen) { return seen.kernel.image == kernel.image; })) {
-        configs.push_back({.kernel = kernel});
+  for (const auto& build : builds) {
+    Config config{.name = choice.name, .kernel = {.release = build.label}, .build = build};
+    if (choice.build->each_patch && !choice.name.empty()) {
+      config.name += fmt::format(" {}/{}", configs.size(), builds.size() - 1);
+    }
+    configs.push_back(config);
+  }
+  return configs;
+}
+
+bool has_same_kernel(const Config& a, const Config& b) {
+  if (a.build || b.build) {
+    return a.build && b.build && a.build->label == b.build->label;
+  }
+  return a.kernel.is_same_as(b.kernel);
+}
+
+std::vector<Config> configs_of(const KernelChoice& choice, const KernelFinder& find,
+                               const BuildFinder& find_builds) {
+  if (choice.build) {
+    return built_configs(choice, find_builds);
+  }
+  if (!choice.name.empty()) {
+    return {{.name = choice.name, .kernel = only_kernel(choice.kernel, find)}};
+  }
+  std::vector<Config> configs;
+  for (const auto& kernel : find(choice.kernel)) {
+    configs.push_back({.kernel = kernel});
+  }
+  return configs;
+}
+
+std::vector<Config> matrix_configs(const Matrix& matrix, const KernelFinder& find,
+                                   const BuildFinder& find_builds) {
+  std::vector<Config> configs;
+  for (const auto& choice : matrix.kernels) {
+    for (const auto& config : configs_of(choice, find, find_builds)) {
+      if (std::ranges::none_of(configs, [&](const Config& seen) { return has_same_kernel(seen, config); })) {
+        configs.push_back(config);
       }
     }
   }
   for (const auto& axis : matrix.axes) {
     configs = cross(configs, axis);
   }
+  for (auto& config : configs) {
+    if (!config.name.empty()) {
+      config.name = trim(config.name + " " + format_words(config.flags));
+    }
+  }
   return configs;
 }
 
-/// Stands for the release until the build gives the real one.
-std::string built_name(const ConfigRow& row) {
-  Strings parts = row.patches;
-  parts.push_back(row.kconfig);
-  for (auto& part : parts) {
-    part = part.substr(part.rfind('/') + 1);
+std::vector<Config> row_configs(const ConfigRow& row, const KernelFinder& find,
+                                const BuildFinder& find_builds) {
+  std::vector<Config> configs;
+  if (row.choice.build) {
+    configs = built_configs(row.choice, find_builds);
+  } else {
+    configs = {{.name = row.choice.name, .kernel = only_kernel(row.choice.kernel, find)}};
   }
-  parts.insert(parts.end(), row.options.begin(), row.options.end());
-  parts.insert(parts.begin(), row.ref->text);
-  std::erase(parts, "");
-  return join(parts, " + ");
+  for (auto& config : configs) {
+    config.flags = row.flags;
+    config.kernel.initrds = row.initrds.value_or(config.kernel.initrds);
+  }
+  return configs;
 }
 
-Config row_config(const ConfigRow& row, const KernelFinder& find) {
-  if (row.ref) {
-    return {.name = row.name, .kernel = {.release = built_name(row)}, .flags = row.flags};
+/// A series begins with its base, which the plan may have listed already.
+bool repeats_base(const ConfigRow& row, const Config& first, const std::vector<Config>& earlier) {
+  const auto is_base = [&](const Config& config) {
+    return has_same_kernel(config, first) && config.flags == first.flags;
+  };
+  return row.choice.build && row.choice.build->each_patch && std::ranges::any_of(earlier, is_base);
+}
+
+/// Two packages may hold one release, and are then told apart by their files.
+std::string label_of(const Kernel& kernel, const std::vector<Config>& configs) {
+  const auto file_name = [](const std::string& path) { return path.substr(path.rfind('/') + 1); };
+  const auto is_namesake = [&](const Config& other) {
+    return other.kernel.release == kernel.release && !other.kernel.is_same_as(kernel);
+  };
+  if (kernel.ready_made && std::ranges::any_of(configs, is_namesake)) {
+    return file_name(kernel.ready_made->paths.at(0));
   }
-  Config config{.name = row.name, .kernel = only_kernel(row.kernel, find), .flags = row.flags};
-  config.kernel.initrds = row.initrds.value_or(config.kernel.initrds);
-  return config;
+  return kernel.release.empty() ? file_name(kernel.image) : kernel.release;
 }
 
 void name_configs(std::vector<Config>& configs) {
@@ -68,10 +122,7 @@ void name_configs(std::vector<Config>& configs) {
   }
   for (auto& config : configs) {
     if (config.name.empty()) {
-      const Kernel& kernel = config.kernel;
-      const std::string label =
-          kernel.release.empty() ? kernel.image.substr(kernel.image.rfind('/') + 1) : kernel.release;
-      const std::string name = trim(label + " " + format_words(config.flags));
+      const std::string name = trim(label_of(config.kernel, configs) + " " + format_words(config.flags));
       const int use = ++uses[name];
       config.name = use == 1 ? name : fmt::format("{} #{}", name, use);
     }
@@ -89,18 +140,26 @@ Kernel only_kernel(const KernelPattern& pattern, const KernelFinder& find) {
   return kernels.at(0);
 }
 
-Expansion expand_configs(const Plan& plan, const KernelFinder& find) {
+Expansion expand_configs(const Plan& plan, const KernelFinder& find, const BuildFinder& find_builds) {
   Expansion expansion;
   std::vector<Config>& configs = expansion.configs;
   if (plan.matrix) {
-    configs = matrix_configs(*plan.matrix, find);
-  }
-  if (configs.size() + plan.rows.size() > most_configs) {
-    throw InputError("the plan has more than {} configs. Split it into several plans.", most_configs);
+    configs = matrix_configs(*plan.matrix, find, find_builds);
   }
   for (const auto& row : plan.rows) {
-    expansion.rows[configs.size()] = &row;
-    configs.push_back(row_config(row, find));
+    std::vector<Config> added = row_configs(row, find, find_builds);
+    if (repeats_base(row, added.front(), configs)) {
+      added.erase(added.begin());
+    }
+    for (const auto& config : added) {
+      if (!row.setup.empty()) {
+        expansion.setups[configs.size()] = row.setup;
+      }
+      configs.push_back(config);
+    }
+    if (configs.size() > most_configs) {
+      throw InputError("the plan has more than {} configs. Split it into several plans.", most_configs);
+    }
   }
   for (ConfigId id = 0; id < configs.size(); ++id) {
     configs[id].id = id;

@@ -10,11 +10,17 @@ namespace bootsift {
 
 /// A kernel to build. Files are named as among the run's inputs.
 struct BuildSpec {
+  /// As the plan asked for it, such as "v6.12 + series.mbox". Empty in a bisection.
+  std::string label;
   std::string commit;
   std::string kconfig;
-  /// Lines that replace the kconfig's own.
+  /// Lines that replace the kconfig's own. Each must take effect.
   Strings options;
+  /// The lines that a kconfig bisection is trying. Some may lack what they depend on.
+  Strings tried_options;
   Strings patches;
+  /// For `trim`: the modules to keep, as `lsmod` lists them.
+  std::string modules_in_use;
 };
 
 /// A config's number in its run, from 0. Events name a config by it, and it indexes the lists that are by
@@ -44,15 +50,25 @@ using KernelFinder = std::function<std::vector<Kernel>(const KernelPattern&)>;
 /// The one kernel that a pattern stands for. Several are an InputError.
 Kernel only_kernel(const KernelPattern& pattern, const KernelFinder& find);
 
+/// Gives the kernels that a request stands for: one, or with `each_patch` the base and then a patch more
+/// each.
+using BuildFinder = std::function<std::vector<BuildSpec>(const BuildRequest&)>;
+
 struct Expansion {
   /// Kernels x axes in the order written, then the [[config]] rows, each with an id and a name of its own.
   std::vector<Config> configs;
-  /// For those that came from a row.
-  std::map<ConfigId, const ConfigRow*> rows;
+  /// The `setup` of each that has one.
+  std::map<ConfigId, std::string> setups;
 };
 
-Expansion expand_configs(const Plan& plan, const KernelFinder& find);
+Expansion expand_configs(const Plan& plan, const KernelFinder& find, const BuildFinder& find_builds);
 
-inline bool needs_build(const Config& config) { return config.build && config.kernel.image.empty(); }
+/// Whether bootsift builds or unpacks its kernel, and keeps it.
+inline bool has_kept_kernel(const Config& config) { return config.build || config.kernel.ready_made; }
+
+/// Whether that has still to be done.
+inline bool needs_build(const Config& config) {
+  return has_kept_kernel(config) && config.kernel.image.empty();
+}
 
 }  // namespace bootsift

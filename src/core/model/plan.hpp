@@ -65,11 +65,45 @@ struct Benchmark {
   std::string deciding_metric;
 };
 
-/// A kernel as the plan names it: a release, a glob, "running", "all", a path, or a revision to build.
+/// A kernel as the plan names it: a release, a glob, "running", "latest", "all", a path, or a revision to
+/// build.
 struct KernelPattern {
   std::string text = "running";
   /// "FILE:LINE", for errors that only show once the machine has been looked at.
   std::string where;
+  /// Packages that make one kernel together with `text`, as written.
+  Strings more_packages;
+  /// For an image: the directory that holds its modules, as written.
+  std::string modules;
+};
+
+/// The `kconfig` key.
+struct KconfigRequest {
+  /// A whole .config: a path, or "running". Empty in a row that starts from that of [build].
+  std::string base;
+  /// To lay over it, in order: lines of a .config, and paths of fragments.
+  Strings additions;
+};
+
+/// The revision that stands for HEAD with its uncommitted changes.
+constexpr std::string_view worktree_ref = "worktree";
+
+/// A kernel to build: its revision, and what is to differ from [build].
+struct BuildRequest {
+  KernelPattern ref;
+  /// Files, each a diff or a mailbox.
+  Strings patches;
+  KconfigRequest kconfig;
+  /// One kernel for every prefix of the series.
+  bool each_patch = false;
+};
+
+/// An item of [matrix] kernels, or what a [[config]] row says of its kernel.
+struct KernelChoice {
+  std::string name;
+  /// Unused if there is a `build`.
+  KernelPattern kernel;
+  std::optional<BuildRequest> build;
 };
 
 struct Axis {
@@ -78,22 +112,16 @@ struct Axis {
 };
 
 struct Matrix {
-  std::vector<KernelPattern> kernels;
+  std::vector<KernelChoice> kernels;
   std::vector<Axis> axes;
 };
 
 struct ConfigRow {
-  std::string name;
-  KernelPattern kernel;
+  KernelChoice choice;
   Words flags;
   /// Replaces the kernel's own. An empty list boots without one.
   std::optional<Strings> initrds;
   std::string setup;
-  /// For a kernel to build: its revision, and what is to differ from [build].
-  std::optional<KernelPattern> ref;
-  Strings patches;
-  std::string kconfig;
-  Strings options;
 };
 
 /// Each is in force only while a benchmark runs.
@@ -165,15 +193,19 @@ template <>
 inline constexpr auto spellings<Signal> = spelt_as("metric", "test", "boot");
 
 /// What a bisection searches.
-enum class Over { commits, kconfig, flags, kernels };
+enum class Over { commits, kconfig, flags, kernels, patches };
 template <>
-inline constexpr auto spellings<Over> = spelt_as("commits", "kconfig", "flags", "kernels");
+inline constexpr auto spellings<Over> = spelt_as("commits", "kconfig", "flags", "kernels", "patches");
 
 struct BisectSettings {
   Over over = Over::commits;
   KernelPattern good;
   KernelPattern bad;
   Strings paths;
+  /// Over patches: the files of the series, which `bad` names.
+  Strings series;
+  /// Over kernels: what may lie between the ends, in place of the installed kernels.
+  std::vector<KernelPattern> candidates;
   KernelPattern kernel;
   Words flags;
   Signal signal = Signal::boot;
@@ -187,9 +219,6 @@ struct BisectSettings {
 
 struct BuildSettings {
   std::string repo;
-  /// A path, or "running".
-  std::string kconfig = "running";
-  Strings patches;
   std::string configure;
   std::string command;
   std::string post;
@@ -197,6 +226,15 @@ struct BuildSettings {
   std::optional<int> jobs;
   Duration timeout = 12h;
   Variables env;
+  /// Build only the modules in use, and no needless debug information.
+  bool trim = false;
+  /// Where to compile, as ssh takes it. Empty for this machine.
+  std::string host;
+  Strings ssh{"ssh"};
+  /// Whose keys and settings ssh uses: whoever ran `start` through sudo. Empty for bootsift's own user.
+  std::string ssh_user;
+  /// How long to keep trying a builder that is away.
+  Duration patience = 30min;
 };
 
 struct Hooks {
@@ -222,6 +260,9 @@ struct Plan {
   std::vector<ConfigRow> rows;
   std::optional<BisectSettings> bisect;
   BuildSettings build;
+  /// Those of [build], for every kernel that is built.
+  KconfigRequest kconfig{.base = "running"};
+  Strings patches;
   MeasureSettings measure;
   std::vector<Benchmark> benchmarks;
   BootSettings boot;

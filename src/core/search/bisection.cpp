@@ -79,6 +79,10 @@ Config config_at(const BisectSpec& spec, const Config& good_end, const Point& po
   if (over == Over::commits) {
     config.build.value().commit = config.name;
     config.name.resize(short_id);
+  } else if (over == Over::patches) {
+    const auto first = candidates.patches.begin();
+    Strings& patches = config.build.value().patches;
+    patches.insert(patches.end(), first, first + point.at(0) + 1);
   } else if (over == Over::kernels) {
     config.kernel = candidates.kernels.at(point.at(0));
   } else if (over == Over::flags) {
@@ -86,7 +90,7 @@ Config config_at(const BisectSpec& spec, const Config& good_end, const Point& po
     config.flags = flags_at(candidates, good_end.flags, point);
   } else {
     for (const auto index : point) {
-      config.build.value().options.push_back(candidates.labels.at(index));
+      config.build.value().tried_options.push_back(candidates.labels.at(index));
     }
   }
   return config;

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include "core/state/bookkeeping.hpp"
+#include "core/state/builds.hpp"
 #include "core/state/observations.hpp"
 
 namespace bootsift {
@@ -110,7 +111,7 @@ void apply_arrival(State& state, const event::Arrived& arrival) {
   }
   notice_changed_home(state);
   if (previous.open_build) {
-    note_build_failure(state, *previous.open_build, std::nullopt);
+    note_cut_build(state, *previous.open_build);
   } else if (previous.trial) {
     trial_ended_early(state, previous);
     state.lost_trial = previous.trial;

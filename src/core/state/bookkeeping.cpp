@@ -55,18 +55,4 @@ void conclude(State& state, const event::Concluded& conclusion) {
   }
 }
 
-void note_build_failure(State& state, const event::BuildBegan& build,
-                        const std::optional<std::string>& failure) {
-  // One cut may be the power's fault, even at home.
-  constexpr int most_cuts = 3;
-  BuildRecord& record = state.builds[build.config];
-  record.was_compiled = true;
-  if (++record.failures >= most_cuts || (failure && build.from_scratch)) {
-    record.is_unbuildable = true;
-    state.evidence.results.configs.at(build.config).is_broken = true;
-    retire_config(state, build.config, ConfigStatus::skipped,
-                  "it cannot be built: " + failure.value_or("the machine went down each time"));
-  }
-}
-
 }  // namespace bootsift

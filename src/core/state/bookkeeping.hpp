@@ -15,8 +15,4 @@ void note_benchmark_failure(State& state, ConfigId config, std::size_t benchmark
 
 void conclude(State& state, const event::Concluded& conclusion);
 
-/// A build failed, or was cut off by a crash.
-void note_build_failure(State& state, const event::BuildBegan& build,
-                        const std::optional<std::string>& failure);
-
 }  // namespace bootsift

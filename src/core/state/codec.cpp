@@ -51,7 +51,8 @@ STORED(Benchmark, name, description, command, metrics, init, setup, ready, prepa
 STORED(Tuning, governor, turbo, cpus, drop_caches)
 STORED(MeasureSettings, boots, max_boots, decide, tuning, settle, max_reboots, hold_timers, margin_percent,
        deadline)
-STORED(BuildSettings, repo, kconfig, patches, configure, command, post, initrd, jobs, timeout, env)
+STORED(BuildSettings, repo, configure, command, post, initrd, jobs, timeout, env, trim, host, ssh, ssh_user,
+       patience)
 STORED(BootSettings, method, arm, disarm, armed, reboot, service, grace, panic, safety_flags, unchecked_flags,
        attended, timeout, watchdog, watchdog_timeout, watchdog_start, watchdog_stop)
 STORED(Hooks, commands, timeout)
@@ -59,20 +60,22 @@ STORED(Origin, directory, env)
 STORED(StoredPlan, origin, boot, build, benchmarks, setups, hooks)
 STORED(Ticket, origin, boot)
 
-STORED(Kernel, release, image, initrds, fingerprint)
-STORED(BuildSpec, commit, kconfig, options, patches)
+STORED(ReadyMade, packaging, paths, modules, digest)
+STORED(Kernel, release, image, initrds, fingerprint, ready_made)
+STORED(BuildSpec, label, commit, kconfig, options, tried_options, patches, modules_in_use)
 STORED(Config, id, role, name, kernel, flags, axes, build, point)
-STORED(KernelPattern, text, where)
-STORED(BisectSettings, over, good, bad, paths, kernel, flags, signal, metric, ignores_benchmarks, confidence,
-       seeks_improvement, timeout_is_bad)
-STORED(Candidates, labels, parents, subjects, authors, merge_bases, bad_end_is_filtered, displaced, kernels)
+STORED(KernelPattern, text, where, more_packages, modules)
+STORED(BisectSettings, over, good, bad, paths, series, candidates, kernel, flags, signal, metric,
+       ignores_benchmarks, confidence, seeks_improvement, timeout_is_bad)
+STORED(Candidates, labels, parents, subjects, authors, merge_bases, bad_end_is_filtered, displaced, kernels,
+       patches)
 STORED(BisectSpec, settings, candidates)
 STORED(Expectation, grace, reboot, benchmarks)
 STORED(Home, release, line, uses_modules)
 STORED(FileStamp, path, status, digest)
 STORED(LineRecipe, inherited, safety, varied)
 STORED(RunSpec, name, method, home, recipe, configs, benchmarks, measure, max_reboots, token, warnings,
-       bisect, deadline, expected, not_before, reader)
+       bisect, deadline, expected, not_before, reader, build_patience)
 STORED(Facts, system, vulnerabilities)
 STORED(Metric, benchmark, name, unit, better, judged)
 STORED(Trial, config, benchmarks, commits_to)
@@ -91,13 +94,13 @@ STORED(Sampled, values, is_long)
 STORED(BenchmarkEnded, failure, trouble)
 STORED(ConfigAdded, config)
 STORED(BuildBegan, config, from_scratch)
-STORED(BuildEnded, failure, kernel, identity, was_kept)
+STORED(BuildEnded, failure, kernel, identity, content, was_kept, blame, differences)
 STORED(Continued, deadline, more_boots)
 STORED(Arming, trial, marker)
 STORED(Withdrawn, config, status, reason, is_final)
 STORED(Warned, text)
 STORED(LastWords, text)
-STORED(Paused, reason)
+STORED(Paused, reason, is_failure)
 STORED(Concluded, phase, reason, go_home)
 }  // namespace event
 
@@ -144,10 +147,15 @@ std::string stored_text(const nlohmann::json& value) {
 }
 
 /// Format 1 had no roles: a bisection's ends were its first two configs, and only a bisection added any.
+/// The options of an added one were those that it was trying.
 void fill_in_roles(Event& event, const nlohmann::json& stored) {
   if (auto* const added = std::get_if<event::ConfigAdded>(&event);
       added != nullptr && !stored.at("config").contains("role")) {
-    added->config.role = Role::search_point;
+    Config& config = added->config;
+    config.role = Role::search_point;
+    if (config.build) {
+      config.build->tried_options = std::exchange(config.build->options, {});
+    }
   }
   auto* const queued = std::get_if<event::Queued>(&event);
   if (queued != nullptr && queued->spec.bisect && !stored.at("spec").at("configs").at(0).contains("role")) {

@@ -3,6 +3,7 @@
 #include <variant>
 
 #include "core/kernel/trial_line.hpp"
+#include "core/model/build_blame.hpp"
 #include "core/model/file_stamp.hpp"
 #include "core/model/phase.hpp"
 #include "core/model/sample.hpp"
@@ -39,6 +40,8 @@ struct RunSpec {
   std::optional<Timestamp> deadline;
   /// Whoever started it through sudo, and may read it.
   std::optional<unsigned> reader;
+  /// As BuildSettings::patience.
+  Duration build_patience = 30min;
 };
 
 /// These are the stored format: names and fields may be added, and never changed.
@@ -125,9 +128,13 @@ struct BuildBegan {
 struct BuildEnded {
   std::string failure;
   Kernel kernel;
-  /// Equal for two builds that came out as the same kernel.
+  /// Two builds are the same kernel if they agree in either: what went in, or the bytes that came out.
   std::string identity;
+  std::string content;
   bool was_kept = false;
+  BuildBlame blame = BuildBlame::unknown;
+  /// From the bad end of a kconfig bisection: how it differs from the good end, now that both are configured.
+  std::optional<Strings> differences;
 };
 
 struct Arming {
@@ -159,6 +166,8 @@ struct LastWords {
 
 struct Paused {
   std::string reason;
+  /// Nobody asked for it, so the owner is to be told.
+  bool is_failure = false;
 };
 
 /// Ends a pause, or opens a closed run again.

@@ -98,22 +98,10 @@ void observe_benchmark(State& state, ConfigId config, const event::BenchmarkEnde
   }
 }
 
-void observe_build(State& state, ConfigId config) {
-  if (!state.spec.bisect) {
-    return;
-  }
-  auto& builds = state.builds;
-  const auto twin = std::ranges::find_if(builds, [&](const auto& other) {
-    return other.first != config && !other.second.twin && other.second.identity == builds.at(config).identity;
-  });
-  if (twin != builds.end() && !builds.at(config).was_observed) {
-    builds.at(config).twin = twin->first;
-    const auto& configs = state.evidence.configs;
-    state.evidence.observations.push_back({.point = configs.at(config).point,
-                                           .kind = Kind::duplicate,
-                                           .same_as = configs.at(twin->first).point});
-  }
-  builds.at(config).was_observed = true;
+void observe_duplicate(State& state, ConfigId config, ConfigId original) {
+  const auto& configs = state.evidence.configs;
+  state.evidence.observations.push_back(
+      {.point = configs.at(config).point, .kind = Kind::duplicate, .same_as = configs.at(original).point});
 }
 
 }  // namespace bootsift

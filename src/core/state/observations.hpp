@@ -11,6 +11,7 @@ void observe_boot(State& state, ConfigId config, bool booted);
 void observe_benchmark(State& state, ConfigId config, const event::BenchmarkEnded& ended);
 /// The benchmark or test ran out of time, or took the machine down.
 void observe_hang(State& state, ConfigId config);
-void observe_build(State& state, ConfigId config);
+/// It came out as the very kernel of `original`.
+void observe_duplicate(State& state, ConfigId config, ConfigId original);
 
 }  // namespace bootsift

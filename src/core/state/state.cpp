@@ -8,6 +8,7 @@
 #include "core/kernel/pti.hpp"
 #include "core/state/arrival.hpp"
 #include "core/state/bookkeeping.hpp"
+#include "core/state/builds.hpp"
 #include "core/state/observations.hpp"
 
 namespace bootsift {
@@ -208,7 +209,7 @@ struct Fold {
 
   void operator()(const event::BuildBegan& began) const {
     if (const auto cut_off = std::exchange(state.boot.open_build, began)) {
-      note_build_failure(state, *cut_off, std::nullopt);
+      note_cut_build(state, *cut_off);
     }
     state.boot.trial.reset();
     start_lap();
@@ -217,23 +218,10 @@ struct Fold {
   void operator()(const event::BuildEnded& ended) const {
     const event::BuildBegan build = expected(state.boot.open_build);
     state.boot.open_build.reset();
-    if (state.builds[build.config].is_unbuildable) {
-      return;
-    }
-    if (!ended.failure.empty()) {
-      note_build_failure(state, build, ended.failure);
-      return;
-    }
-    if (!ended.was_kept) {
+    if (ended.failure.empty() && !ended.was_kept) {
       state.timing.build.add(lap());
     }
-    BuildRecord& record = state.builds[build.config];
-    record.failures = 0;
-    record.was_compiled = record.was_compiled || !ended.was_kept;
-    record.identity = ended.identity;
-    state.evidence.configs.at(build.config).kernel = ended.kernel;
-    state.evidence.results.configs.at(build.config).kernel = ended.kernel.release;
-    observe_build(state, build.config);
+    apply_build_end(state, build, ended);
   }
 
   void operator()(const event::Arming& arming) const {
@@ -245,7 +233,8 @@ struct Fold {
   void operator()(const event::Armed& /*event*/) const { expected(state.pending).is_armed = true; }
 
   void operator()(const event::Withdrawn& withdrawn) const {
-    if (Config& lost = state.evidence.configs.at(withdrawn.config); lost.build && !withdrawn.is_final) {
+    Config& lost = state.evidence.configs.at(withdrawn.config);
+    if (has_kept_kernel(lost) && !withdrawn.is_final) {
       lost.kernel.image.clear();  // As after `clean`: it is built again.
     } else {
       retire_config(state, withdrawn.config, withdrawn.status, withdrawn.reason);
@@ -269,6 +258,9 @@ struct Fold {
   void operator()(const event::Paused& paused) const {
     state.phase = Phase::paused;
     state.pause_reason = paused.reason;
+    if (paused.is_failure) {
+      state.failures.push_back(paused.reason);
+    }
     state.pending.reset();
     (*this)(event::Stopped{});
   }
@@ -297,6 +289,7 @@ struct Fold {
     }
     state.phase = Phase::running;
     state.pause_reason.clear();
+    state.outage.reset();
     state.is_starting = true;
     state.pending.reset();
     state.boot.reboot_requests = 0;

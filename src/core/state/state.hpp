@@ -72,14 +72,25 @@ struct Setbacks {
 };
 
 struct BuildRecord {
-  /// Tries that failed or were cut off. After the first, it is built at home and from scratch.
+  /// Tries that were cut off, or failed for an unknown reason. After one, it is built at home and from
+  /// scratch.
   int failures = 0;
   bool is_unbuildable = false;
   bool was_compiled = false;
   std::string identity;
+  std::string content;
   /// An earlier config that is the same kernel.
   std::optional<std::size_t> twin;
   bool was_observed = false;
+};
+
+/// The builder has been away at every try since `since`.
+struct Outage {
+  Timestamp since;
+  Timestamp last_try;
+  std::string reason;
+  /// A trial kernel may be what cannot reach it.
+  bool was_tried_at_home = false;
 };
 
 /// Files that must stay the same for as long as numbers are pooled.
@@ -105,6 +116,9 @@ struct State {
   std::set<std::size_t> initialised_benchmarks;
   /// By config.
   std::map<std::size_t, BuildRecord> builds;
+  /// Failures that a build from scratch, at home, has repeated. The next such is believed at once.
+  std::set<std::string> confirmed_build_failures;
+  std::optional<Outage> outage;
   WatchedFiles kernel_files;
   /// By benchmark.
   std::map<std::size_t, WatchedFiles> programs;

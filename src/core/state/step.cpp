@@ -46,15 +46,23 @@ std::optional<Step> measuring_step(const CurrentBoot& boot) {
   return std::nullopt;
 }
 
+/// A matrix builds all its kernels before its first trial, at home. A kconfig bisection builds both ends
+/// first, since only then is it known how they differ.
+bool builds_before_trials(const State& state) {
+  const auto& bisect = state.spec.bisect;
+  return !bisect || (bisect->settings.over == Over::kconfig && state.evidence.observations.empty());
+}
+
 Choice next_choice(const State& state) {
+  if (builds_before_trials(state)) {
+    for (const Config& config : state.evidence.configs) {
+      if (needs_build(config) && !state.evidence.progress.at(config.id).retired) {
+        return Trial{config.id};
+      }
+    }
+  }
   if (state.spec.bisect) {
     return Bisection(*state.spec.bisect, state.evidence, state.spec.measure.margin_percent).choose();
-  }
-  // A matrix builds all its kernels before its first trial, at home.
-  for (ConfigId config = 0; config < state.evidence.configs.size(); ++config) {
-    if (needs_build(state.evidence.configs[config]) && !state.evidence.progress[config].retired) {
-      return Trial{config};
-    }
   }
   return choose_in_matrix(state.evidence, state.goal);
 }
@@ -87,6 +95,46 @@ std::optional<event::Concluded> limit_reached(const State& state, const Trial& t
   return std::nullopt;
 }
 
+/// Nothing when it is time for the next try.
+std::optional<Step> outage_step(const State& state, Timestamp now) {
+  // The trial's kernel may be what has no network, so it is not given the whole of the patience.
+  constexpr Duration patience_in_trial = 2min;
+  const Outage& outage = state.outage.value();
+  const Duration patience = state.spec.build_patience;
+  const Duration away = outage.last_try - outage.since;
+  if (state.boot.is_marked() && away >= std::min(patience, patience_in_trial)) {
+    return reboot_or_give_up(state, step::VisitHome{});
+  }
+  if (outage.was_tried_at_home && away >= patience) {
+    return step::Record{event::Paused{
+        fmt::format("the builder has been away for {}: {}. No kernel is blamed. Mend that, and run `bootsift "
+                    "continue`",
+                    format_duration(away), outage.reason),
+        true}};
+  }
+  const Timestamp next_try = outage.last_try + std::clamp<Duration>(away / 4, 1s, 1min);
+  // A clock that was set back must not hold up the next try.
+  if (outage.last_try <= now && now < next_try) {
+    return step::Wait{next_try};
+  }
+  return std::nullopt;
+}
+
+Step build_step(const State& state, ConfigId config, Timestamp now) {
+  if (state.outage) {
+    if (const auto step = outage_step(state, now)) {
+      return *step;
+    }
+  }
+  const auto record = state.builds.find(config);
+  const bool failed_before = record != state.builds.end() && record->second.failures > 0;
+  // The kernel under test may itself be what broke the build.
+  if (failed_before && state.boot.is_marked()) {
+    return reboot_or_give_up(state, step::VisitHome{});
+  }
+  return step::Build{{config, failed_before}};
+}
+
 Step search_step(const State& state, Timestamp now) {
   const Choice choice = next_choice(state);
   if (const auto* const config = std::get_if<Config>(&choice)) {
@@ -99,14 +147,10 @@ Step search_step(const State& state, Timestamp now) {
   if (const auto limit = limit_reached(state, *trial, now)) {
     return step::Record{*limit};
   }
-  if (!needs_build(state.evidence.configs.at(trial->config))) {
-    return step::Arm{{*trial, next_marker(state)}};
+  if (needs_build(state.evidence.configs.at(trial->config))) {
+    return build_step(state, trial->config, now);
   }
-  // The kernel under test may itself be what broke the build.
-  const auto record = state.builds.find(trial->config);
-  const bool failed_before = record != state.builds.end() && record->second.failures > 0;
-  return failed_before && state.boot.is_marked() ? reboot_or_give_up(state, step::VisitHome{})
-                                                 : step::Build{{trial->config, failed_before}};
+  return step::Arm{{*trial, next_marker(state)}};
 }
 
 }  // namespace

@@ -16,7 +16,7 @@ struct Now {
 
 namespace step {
 
-/// For the time that `start --at` gave.
+/// For the time that `start --at` gave, or for the next try of a builder that is away.
 struct Wait {
   Timestamp until;
 };

@@ -28,6 +28,20 @@ bool is_nearly_full(const fs::path& directory) {
          is_running_out(disk.f_favail, disk.f_files, inode_margin);
 }
 
+std::vector<fs::path> directories_written_by(const Command& command) {
+  Variables environment = command.environment;
+  if (environment["TMPDIR"].empty()) {
+    environment["TMPDIR"] = "/tmp";
+  }
+  std::vector<fs::path> directories;
+  for (const char* const name : {"BOOTSIFT_OBJECTS", "BOOTSIFT_OUT", "CCACHE_DIR", "TMPDIR"}) {
+    if (!environment[name].empty()) {
+      directories.push_back(fs::absolute(environment[name], command.directory));
+    }
+  }
+  return directories;
+}
+
 }  // namespace
 
 DiskWatch::DiskWatch(std::vector<fs::path> directories)
@@ -46,6 +60,21 @@ void DiskWatch::watch(const std::stop_token& stop) {
   while (!stop.stop_requested() && !was_full_) {
     was_full_ = is_any_full();
     std::this_thread::sleep_for(between_looks);
+  }
+}
+
+std::string run_watching_disks(BuildLog& log, std::string_view what, const Command& command) {
+  const DiskWatch disks(directories_written_by(command));
+  try {
+    return log.run_step(what, command);
+  } catch (const BuildFault&) {
+    if (disks.saw_full_disk()) {
+      throw Error(
+          "the disk filled up while {}. Free some space, as with `bootsift clean`, and run `bootsift "
+          "continue`.",
+          what);
+    }
+    throw;
   }
 }
 

@@ -4,7 +4,7 @@
 #include <thread>
 #include <vector>
 
-#include "machine/system/files.hpp"
+#include "machine/kbuild/build_log.hpp"
 
 namespace bootsift {
 
@@ -27,5 +27,8 @@ class DiskWatch {
   std::atomic<bool> was_full_ = false;
   std::jthread watcher_;
 };
+
+/// Runs a step of a build on this machine. One that fails on a full disk is an Error, and no BuildFault.
+std::string run_watching_disks(BuildLog& log, std::string_view what, const Command& command);
 
 }  // namespace bootsift

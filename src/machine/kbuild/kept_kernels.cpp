@@ -23,6 +23,9 @@ constexpr std::string_view mark_text = "`bootsift clean` removes this directory.
 
 /// Changes when a module is added, removed or replaced. depmod may write its tables anew at any time.
 std::string inventory_of(const fs::path& modules) {
+  if (!is_present(modules)) {
+    return digest("");
+  }
   Strings lines;
   for (const auto& entry : fs::recursive_directory_iterator(modules)) {
     const std::string name = entry.path().lexically_relative(modules).string();
@@ -35,6 +38,12 @@ std::string inventory_of(const fs::path& modules) {
   }
   std::ranges::sort(lines);
   return digest(join(lines, "\n"));
+}
+
+/// The key of the kernel whose modules these are. Empty until the mark is complete.
+std::string holder_of(const fs::path& modules) {
+  const Strings lines = split(read_fact(modules / ownership_mark).value_or(""), "\n");
+  return lines.size() == 3 ? lines[1] : "";
 }
 
 /// All but the mark, which goes last so that whatever a power cut leaves can still be cleaned.
@@ -81,19 +90,92 @@ bool KeptKernels::owns_modules(const std::string& release) const {
   return mark == mark_text || mark->ends_with(inventory_of(modules));
 }
 
+std::vector<fs::path> KeptKernels::directories() const {
+  auto directories = list_directory(directory(""));
+  std::erase_if(directories, [](const fs::path& kernel) { return !is_named_by_digest(kernel); });
+  return directories;
+}
+
+std::string KeptKernels::release_of(const std::string& key) const {
+  return trim(read_file(directory(key) / "release"));
+}
+
+bool KeptKernels::has_owners_modules(const std::string& release) const {
+  return !list_directory(modules_of(release)).empty() && !owns_modules(release);
+}
+
+bool KeptKernels::has_own_modules_in_place(const std::string& key) const {
+  const std::string release = release_of(key);
+  const auto inventory = read_fact(directory(key) / "inventory");
+  if (!inventory) {
+    return true;  // Format 1 kept no record.
+  }
+  return owns_modules(release) ? holder_of(modules_of(release)) == key
+                               : inventory == inventory_of(modules_of(release));
+}
+
+bool KeptKernels::is_whole(const std::string& key) const {
+  if (!is_present(directory(key) / "vmlinuz")) {
+    return false;
+  }
+  const bool has_none = read_fact(directory(key) / "inventory") == digest("");
+  const bool can_be_brought =
+      !has_owners_modules(release_of(key)) && (has_none || is_present(directory(key) / "modules"));
+  return can_be_brought || has_own_modules_in_place(key);
+}
+
+void KeptKernels::clear_modules(const std::string& release) const {
+  if (!owns_modules(release)) {
+    return;
+  }
+  const fs::path modules = modules_of(release);
+  const std::string holder = holder_of(modules);
+  if (!holder.empty() && is_present(directory(holder)) && !is_present(directory(holder) / "modules")) {
+    const fs::path unfinished = directory(holder) / "modules.new";
+    remove_tree(unfinished);
+    copy_tree(modules, unfinished);
+    remove_file(unfinished / ownership_mark);
+    sync_file_system(unfinished);
+    rename_file(unfinished, directory(holder) / "modules");
+  }
+  empty_modules(modules);
+  remove_tree(modules);
+}
+
 void KeptKernels::install_modules(const fs::path& modules, const std::string& release, Reader reader) const {
   const fs::path target = modules_of(release);
-  const bool foreign = !list_directory(target).empty() && !owns_modules(release);
-  if (foreign || (is_present(target) && release == machine_.release())) {
+  if (has_owners_modules(release)) {
     throw Error(
         "the build calls itself {}, and {} belongs to another kernel. Give each build a release of its own, "
         "as with make LOCALVERSION=\"$BOOTSIFT_LOCALVERSION\".",
         release, target.string());
   }
+  clear_modules(release);
   make_private_directory(target, reader);
   empty_modules(target);
   for (const auto& entry : list_directory(modules)) {
     copy_tree(entry, target / entry.filename());
+  }
+}
+
+void KeptKernels::seal_modules(const std::string& release, const std::string& key) const {
+  const fs::path modules = modules_of(release);
+  if (read_if_present(modules / ownership_mark) == mark_text) {
+    sync_file_system(modules);
+    write_file(modules / ownership_mark, fmt::format("{}{}\n{}", mark_text, key, inventory_of(modules)));
+  }
+}
+
+void KeptKernels::bring_modules(const std::string& key, Reader reader) const {
+  if (has_own_modules_in_place(key)) {
+    return;
+  }
+  const std::string release = release_of(key);
+  if (is_present(directory(key) / "modules")) {
+    install_modules(directory(key) / "modules", release, reader);
+    seal_modules(release, key);
+  } else {
+    clear_modules(release);
   }
 }
 
@@ -112,11 +194,9 @@ void KeptKernels::take_back_kconfigs() const {
 }
 
 void KeptKernels::keep(const fs::path& output, const std::string& key) const {
-  const fs::path modules = modules_of(trim(read_file(output / "release")));
-  if (read_if_present(modules / ownership_mark) == mark_text) {
-    sync_file_system(modules);
-    write_file(modules / ownership_mark, std::string(mark_text) + inventory_of(modules));
-  }
+  const std::string release = trim(read_file(output / "release"));
+  seal_modules(release, key);
+  write_file(output / "inventory", inventory_of(modules_of(release)) + "\n");
   sync_file_system(output);
   make_directory(directory(key).parent_path());
   remove_tree(directory(key));
@@ -140,8 +220,8 @@ KeptKernels::Cleaning KeptKernels::clean(const Strings& in_use) const {
       remove_tree(modules);
     }
   }
-  for (const auto& kernel : list_directory(directory(""))) {
-    if (is_named_by_digest(kernel) && !is_one_of(read_fact(kernel / "release").value_or(""), spared)) {
+  for (const auto& kernel : directories()) {
+    if (!is_one_of(read_fact(kernel / "release").value_or(""), spared)) {
       remove_tree(kernel);
       ++cleaning.removed;
     }

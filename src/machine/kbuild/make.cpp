@@ -1,72 +1,118 @@
 #include "machine/kbuild/make.hpp"
 
-#include "core/kernel/kconfig.hpp"
+#include "core/kernel/build_inputs.hpp"
 
 namespace bootsift {
 namespace {
 
-std::string make_command(std::string_view arguments) {
-  return fmt::format(
-      R"(make O="$BOOTSIFT_OBJECTS" LOCALVERSION="$BOOTSIFT_LOCALVERSION" ${{BOOTSIFT_CC:+CC="$BOOTSIFT_CC"}} {})",
-      arguments);
+std::string value_in(const Variables& env, const std::string& name) {
+  const auto found = env.find(name);
+  return found == env.end() ? "" : found->second;
 }
 
-Strings adjustments(std::string_view kconfig) {
-  // The release must come from LOCALVERSION alone, and be known before the build.
-  Strings lines{"# CONFIG_LOCALVERSION_AUTO is not set"};
-  for (const char* const name :
-       {"CONFIG_SYSTEM_TRUSTED_KEYS", "CONFIG_SYSTEM_REVOCATION_KEYS", "CONFIG_MODULE_SIG_KEY"}) {
-    const std::string file = replace_all(option_value(kconfig, name).value_or(""), "\"", "");
-    if (!file.empty() && !(file.starts_with('/') && is_present(file))) {
-      lines.push_back(
-          fmt::format("{}=\"{}\"", name, contains(name, "SIG_KEY") ? "certs/signing_key.pem" : ""));
-    }
+/// LLVM is 1, a directory that ends in "/", or a suffix such as "-19".
+std::string tool_for(const Variables& env, const std::string& name, const std::string& gnu,
+                     const std::string& llvm) {
+  const std::string choice = value_in(env, "LLVM");
+  if (!value_in(env, name).empty()) {
+    return env.at(name);
   }
-  return lines;
+  if (choice.empty()) {
+    return value_in(env, "CROSS_COMPILE") + gnu;
+  }
+  if (choice.ends_with('/')) {
+    return choice + llvm;
+  }
+  return choice.starts_with('-') ? llvm + choice : llvm;
 }
+
+/// A wrapper script can change without its version doing so. A missing tool is for make to complain of.
+constexpr std::string_view describe_tools = R"sh(for tool in "$BOOTSIFT_COMPILER" "$BOOTSIFT_LINKER" \
+    "${CROSS_COMPILE:-}as" "${PAHOLE:-pahole}" "${RUSTC:-rustc}"; do
+  $tool --version 2>/dev/null | head -n 1
+  for word in $tool; do
+    file=$(command -v -- "$word") && [ -f "$file" ] && cksum <"$file"
+  done 2>/dev/null
+done
+if command -v ccache >/dev/null; then echo with-ccache; else echo without-ccache; fi)sh";
+
+constexpr std::string_view collect_kernel = R"sh(set -e
+cp "$BOOTSIFT_OBJECTS/$(@IMAGE_NAME@ | tail -n 1)" "$BOOTSIFT_OUT/vmlinuz"
+cp "$BOOTSIFT_OBJECTS/.config" "$BOOTSIFT_OUT/config"
+@RELEASE@ | tail -n 1 >"$BOOTSIFT_OUT/release")sh";
+
+/// Prints "recorded" if there are .cmd files at all, and then their words that hold one of the names.
+constexpr std::string_view search_records = R"sh(cd "$BOOTSIFT_OBJECTS"
+find . -name '.*.o.cmd' | head -n 1 | sed 's/.*/recorded/'
+find . -name '.*.cmd' -exec grep -hF -f ../names {} + | tr ' \t' '\n\n' | grep -F -f ../names | sort -u)sh";
 
 }  // namespace
 
-void make_configure(BuildShell& shell, const fs::path& kconfig) {
-  const fs::path used = fs::path(shell.variables.at("BOOTSIFT_OBJECTS")) / ".config";
-  const std::string wanted = read_file(kconfig);
-  write_file(used, with_options(wanted, adjustments(wanted)));
-  shell.run_step("configuring", make_command("olddefconfig"));
-  write_file(kconfig, read_file(used));
+std::string compiler_for(const Variables& env) { return tool_for(env, "CC", "gcc", "clang"); }
+std::string linker_for(const Variables& env) { return tool_for(env, "LD", "ld", "ld.lld"); }
+
+Make::Make(Workplace& workplace, const Variables& env) : workplace_(workplace) {
+  Variables& variables = workplace_.variables;
+  variables.insert({{"KBUILD_BUILD_TIMESTAMP", "Sat Jan  1 00:00:00 UTC 2000"},
+                    {"KBUILD_BUILD_USER", "bootsift"},
+                    {"KBUILD_BUILD_HOST", "bootsift"},
+                    {"KBUILD_BUILD_VERSION", "1"},
+                    {"BOOTSIFT_COMPILER", compiler_for(env)},
+                    {"BOOTSIFT_LINKER", linker_for(env)}});
+  Strings lines = split(workplace_.run_step("looking at the toolchain", std::string(describe_tools)), "\n");
+  const bool adds_ccache = lines.back() == "with-ccache" && !contains(compiler_for(env), "ccache");
+  lines.pop_back();
+  toolchain_ = join(lines, "\n");
+  if (adds_ccache) {
+    tool_arguments_ = R"( CC="ccache $BOOTSIFT_COMPILER")";
+  }
+  for (const auto& name :
+       split("CC LD AR NM OBJCOPY OBJDUMP READELF STRIP PAHOLE RUSTC BINDGEN HOSTCC HOSTCXX "
+             "HOSTLD LLVM LLVM_IAS")) {
+    if (!value_in(env, name).empty() && !(name == "CC" && adds_ccache)) {
+      tool_arguments_ += fmt::format(R"( {0}="${0}")", name);
+    }
+  }
 }
 
-void make_kernel(BuildShell& shell, const fs::path& kconfig, const fs::path& output) {
-  const auto ask = [&](const char* target) {
-    return last_lines(shell.run_step(fmt::format("asking for the {}", target),
-                                     make_command(fmt::format("-s --no-print-directory {}", target))),
-                      1);
-  };
-  shell.run_step("compiling", make_command(R"(-j"$BOOTSIFT_JOBS" all)"));
-  const fs::path image = fs::path(shell.variables.at("BOOTSIFT_OBJECTS")) / ask("image_name");
-  if (!fs::is_regular_file(image)) {
-    throw BuildFault("make left no {}", image.string());
-  }
-  write_file(output / "vmlinuz", read_file(image, 2047 * mebibyte));
-  write_file(output / "release", ask("kernelrelease") + "\n");
-  if (option_value(read_file(kconfig), "CONFIG_MODULES") == "y") {
-    shell.run_step(
+std::string Make::command(std::string_view arguments) const {
+  return fmt::format(R"(make O="$BOOTSIFT_OBJECTS" LOCALVERSION="$BOOTSIFT_LOCALVERSION"{} {})",
+                     tool_arguments_, arguments);
+}
+
+std::string Make::complete(const std::string& kconfig) {
+  workplace_.write("objects/.config", kconfig);
+  workplace_.run_step("configuring", command("olddefconfig"));
+  return workplace_.read("objects/.config");
+}
+
+void Make::build_kernel(bool has_modules) {
+  workplace_.run_step("compiling", command(R"(-j"$BOOTSIFT_JOBS" all)"));
+  workplace_.run_step(
+      "collecting the kernel",
+      fill_template(collect_kernel, {{"IMAGE_NAME", command("-s --no-print-directory image_name")},
+                                     {"RELEASE", command("-s --no-print-directory kernelrelease")}}));
+  if (has_modules) {
+    workplace_.run_step(
         "installing modules",
-        make_command(
+        command(
             R"(-j"$BOOTSIFT_JOBS" INSTALL_MOD_PATH="$BOOTSIFT_OUT/modules" INSTALL_MOD_STRIP=1 modules_install)"));
   }
 }
 
-std::optional<std::string> initrd_script() {
-  for (const auto& [program, arguments] :
-       {std::pair{"mkinitramfs", R"(-o "$BOOTSIFT_OUT/initrd" "$BOOTSIFT_RELEASE")"},
-        {"dracut", R"(--force "$BOOTSIFT_OUT/initrd" "$BOOTSIFT_RELEASE")"},
-        {"mkinitcpio", R"(-k "$BOOTSIFT_RELEASE" -g "$BOOTSIFT_OUT/initrd")"}}) {
-    if (const auto found = find_program(program)) {
-      return fmt::format("PATH={} {} {}", single_quoted(system_search_path()), single_quoted(found->string()),
-                         arguments);
-    }
+Strings Make::files_read(const Strings& paths) {
+  Strings names;
+  for (const fs::path path : paths) {
+    names.push_back(path.filename().string());
   }
-  return std::nullopt;
+  workplace_.write("names", join(names, "\n") + "\n");
+  workplace_.run_step("looking at what the build read", fmt::format("({}) >../read", search_records));
+  const Strings words = split(workplace_.read("read"), "\n");
+  Strings read = paths;
+  if (!words.empty() && words.front() == "recorded") {
+    std::erase_if(read, [&](const std::string& path) { return !is_among_inputs(path, words); });
+  }
+  return read;
 }
 
 }  // namespace bootsift

@@ -1,18 +1,42 @@
 #pragma once
 
-#include "machine/kbuild/build_shell.hpp"
+#include "machine/kbuild/workplace.hpp"
 
 namespace bootsift {
 
-/// The built-in kernel build: out of tree, in BOOTSIFT_OBJECTS, with BOOTSIFT_JOBS and BOOTSIFT_LOCALVERSION.
+/// The kernel's own make, out of tree.
+class Make {
+ public:
+  /// Looks at the workplace's tools, and sets its variables so that two builds of one source are alike. `env`
+  /// is that of [build].
+  Make(Workplace& workplace, const Variables& env);
 
-/// Rewrites the file as olddefconfig completes it, without the certificates that only a distribution has.
-void make_configure(BuildShell& shell, const fs::path& kconfig);
+  /// The compiler, the linker and the other tools that shape a kernel, by their versions and checksums.
+  [[nodiscard]] const std::string& toolchain() const { return toolchain_; }
 
-/// Leaves `vmlinuz`, `release` and perhaps stripped `modules` in `output`.
-void make_kernel(BuildShell& shell, const fs::path& kconfig, const fs::path& output);
+  /// A shell command that makes these targets.
+  [[nodiscard]] std::string command(std::string_view arguments) const;
 
-/// The script that makes "$BOOTSIFT_OUT/initrd" with the distribution's own tool, if there is one.
-std::optional<std::string> initrd_script();
+  /// What olddefconfig makes of a kconfig. That is also what the next build uses.
+  std::string complete(const std::string& kconfig);
+
+  /// Leaves `vmlinuz`, `release`, `config` and perhaps stripped `modules` in the workplace's `output`.
+  void build_kernel(bool has_modules);
+
+  /// Those of these files of the source that the last build read. All, if it kept no record.
+  Strings files_read(const Strings& paths);
+
+  [[nodiscard]] Workplace& workplace() const { return workplace_; }
+
+ private:
+  Workplace& workplace_;
+  std::string toolchain_;
+  /// The kernel's Makefile sets these itself, and only an argument overrides that.
+  std::string tool_arguments_;
+};
+
+/// The compiler that the kernel's Makefile would choose, as a command.
+std::string compiler_for(const Variables& env);
+std::string linker_for(const Variables& env);
 
 }  // namespace bootsift

@@ -1,50 +1,14 @@
 #include "machine/kbuild/repository.hpp"
 
-#include <git2.h>
-
 #include <algorithm>
-#include <array>
 #include <unordered_map>
 
 #include "core/base/error.hpp"
 #include "core/model/contraction.hpp"
-#include "machine/system/signals.hpp"
-#include "machine/system/tree.hpp"
+#include "machine/kbuild/git.hpp"
 
 namespace bootsift {
 namespace {
-
-std::string git_reason() {
-  const git_error* const error = git_error_last();
-  return error != nullptr ? error->message : "unknown error";
-}
-
-void git_check(int result, std::string_view action) {
-  if (result < 0) {
-    throw Error("cannot {}: {}", action, git_reason());
-  }
-}
-
-/// Calls a libgit2 function whose first parameter receives an object, and owns the result.
-template <typename Object, typename... Parameters, typename... Arguments>
-std::shared_ptr<Object> git_make(std::string_view action, void (*release)(Object*),
-                                 int (*make)(Object**, Parameters...), Arguments... arguments) {
-  Object* object = nullptr;
-  git_check(make(&object, arguments...), action);
-  return {object, release};
-}
-
-git_oid oid_of(const std::string& id) {
-  git_oid oid{};
-  git_check(git_oid_fromstr(&oid, id.c_str()), "read a commit id");
-  return oid;
-}
-
-std::string id_of(const git_oid* oid) { return git_oid_tostr_s(oid); }
-
-std::shared_ptr<git_commit> commit_at(git_repository* repository, const git_oid& oid) {
-  return git_make("read a commit", git_commit_free, git_commit_lookup, repository, &oid);
-}
 
 /// The id of what each path holds in a commit; empty where it holds nothing.
 Strings contents_at(git_commit* commit, const Strings& paths) {
@@ -92,14 +56,7 @@ std::vector<git_oid> bases_to_test(git_repository* repository, const git_oid& go
 }  // namespace
 
 Repository::Repository(const fs::path& directory) {
-  [[maybe_unused]] static const int initialised = [] {
-    git_libgit2_init();
-    // After a reboot root has no SUDO_UID, and would be refused an ordinary user's repository.
-    git_libgit2_opts(GIT_OPT_SET_OWNER_VALIDATION, 0);
-    std::array<const char*, 1> extensions{"worktreeconfig"};
-    git_libgit2_opts(GIT_OPT_SET_EXTENSIONS, extensions.data(), extensions.size());
-    return git_libgit2_opts(GIT_OPT_SET_CACHE_MAX_SIZE, static_cast<ssize_t>(32 * mebibyte));
-  }();
+  start_libgit2();
   repository_ = git_make("open the git repository " + directory.string(), git_repository_free,
                          git_repository_open, directory.c_str());
 }
@@ -166,28 +123,31 @@ Candidates Repository::history(const std::string& good, const std::string& bad, 
   return paths.empty() ? all : keep_only(all, kept);
 }
 
-void Repository::check_out(const std::string& commit, const fs::path& directory) const {
-  const fs::path theirs = git_repository_commondir(repository_.get());
-  make_directory(directory);
-  if (!is_present(directory / ".git/objects/info/alternates")) {
-    remove_tree(directory / ".git");
-    git_make("make a repository in " + directory.string(), git_repository_free, git_repository_init,
-             directory.c_str(), 0U);
-    write_file(directory / ".git/objects/info/alternates", (theirs / "objects").string() + "\n");
+fs::path Repository::objects() const {
+  return fs::path(git_repository_commondir(repository_.get())) / "objects";
+}
+
+bool Repository::has_file(const std::string& commit, const std::string& path) const {
+  return contents_at(commit_at(repository_.get(), oid_of(commit)).get(), {path}) != Strings{""};
+}
+
+std::string Repository::uncommitted_changes() const {
+  git_repository* const repository = repository_.get();
+  if (git_repository_is_bare(repository) == 1) {
+    return "";
   }
-  // Only the holder of bootsift's lock works here, so a lock file is what a power cut left.
-  remove_file(directory / ".git/index.lock");
-  remove_file(directory / ".git/HEAD.lock");
-  const auto own =
-      git_make("open " + directory.string(), git_repository_free, git_repository_open, directory.c_str());
-  const git_oid oid = oid_of(commit);
-  const auto target = git_make("read commit " + commit, git_object_free, git_object_lookup, own.get(), &oid,
-                               GIT_OBJECT_COMMIT);
-  git_checkout_options options = GIT_CHECKOUT_OPTIONS_INIT;
-  options.checkout_strategy = GIT_CHECKOUT_FORCE | GIT_CHECKOUT_REMOVE_UNTRACKED;
-  git_check(git_checkout_tree(own.get(), target.get(), &options), "check out " + commit);
-  git_check(git_repository_set_head_detached(own.get(), &oid), "check out " + commit);
-  check_for_stop();
+  const auto head = git_make("read a tree", git_tree_free, git_commit_tree,
+                             commit_at(repository, oid_of(resolve("HEAD"))).get());
+  git_diff_options options = GIT_DIFF_OPTIONS_INIT;
+  options.flags = GIT_DIFF_INCLUDE_UNTRACKED | GIT_DIFF_RECURSE_UNTRACKED_DIRS |
+                  GIT_DIFF_SHOW_UNTRACKED_CONTENT | GIT_DIFF_SHOW_BINARY;
+  const auto diff = git_make("read the uncommitted changes", git_diff_free,
+                             git_diff_tree_to_workdir_with_index, repository, head.get(), &options);
+  git_buf text = GIT_BUF_INIT;
+  git_check(git_diff_to_buf(&text, diff.get(), GIT_DIFF_FORMAT_PATCH), "read the uncommitted changes");
+  std::string changes(text.ptr, text.size);
+  git_buf_dispose(&text);
+  return changes;
 }
 
 }  // namespace bootsift

@@ -23,9 +23,13 @@ class Repository {
   [[nodiscard]] Candidates history(const std::string& good, const std::string& bad,
                                    const Strings& paths) const;
 
-  /// Makes `directory` a repository of its own that borrows this one's objects, and leaves exactly `commit`
-  /// there. Files that are already right keep their times, so builds are incremental.
-  void check_out(const std::string& commit, const fs::path& directory) const;
+  [[nodiscard]] bool has_file(const std::string& commit, const std::string& path) const;
+
+  /// As a patch against HEAD, with the new files that are not ignored. Empty if there are none.
+  [[nodiscard]] std::string uncommitted_changes() const;
+
+  /// The directory that holds its objects.
+  [[nodiscard]] fs::path objects() const;
 
  private:
   std::shared_ptr<git_repository> repository_;

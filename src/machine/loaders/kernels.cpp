@@ -157,6 +157,9 @@ KernelFinder kernel_finder(const Machine& machine, std::vector<MenuEntry> entrie
         found.push_back(kernel);
       }
     }
+    if (wanted == "latest" && !installed.empty()) {
+      found = {installed.back()};
+    }
     if (const fs::path image = locate(machine, fs::absolute(wanted, directory));
         found.empty() && is_present(image) && fs::is_regular_file(image)) {
       const auto known = std::ranges::find(installed, image.string(), &Kernel::image);

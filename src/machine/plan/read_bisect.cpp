@@ -4,6 +4,7 @@
 
 #include "core/base/pattern.hpp"
 #include "machine/plan/read_benchmark.hpp"
+#include "machine/plan/read_kernels.hpp"
 
 namespace bootsift {
 namespace {
@@ -90,72 +91,64 @@ void read_signal(const Section& section, const Benchmark& defaults, Plan& plan) 
 
 KernelPattern read_end(const Section& section, std::string_view key, const Plan& plan) {
   const Value value = section.require(key, "\"...\"");
-  if (plan.bisect->over == Over::flags) {
-    return {format_words(value.words()), value.where()};
-  }
-  if (plan.bisect->over == Over::kconfig) {
-    return {read_paths(value, plan.origin).at(0), value.where()};
+  switch (plan.bisect->over) {
+    case Over::flags:
+      return {format_words(value.words()), value.where()};
+    case Over::kconfig:
+      return {read_path(value, plan.origin), value.where()};
+    case Over::kernels:
+      return read_kernel_pattern(value);
+    case Over::commits:
+    case Over::patches:
+      break;
   }
   return {value.name(), value.where()};
 }
 
+/// Among `candidates`, an end that is left out is the oldest or the newest. Its text is then empty.
+void read_ends(const Section& section, Plan& plan) {
+  BisectSettings& bisect = *plan.bisect;
+  const auto candidates = section.find("candidates");
+  if (candidates) {
+    for (const auto& item : candidates->items()) {
+      bisect.candidates.push_back(read_kernel_pattern(item));
+    }
+    if (bisect.candidates.empty()) {
+      throw candidates->error("'candidates' is empty. List at least one, or remove the line.");
+    }
+  }
+  const auto end = [&](std::string_view key) {
+    return candidates && !section.find(key) ? KernelPattern{"", candidates->where()}
+                                            : read_end(section, key, plan);
+  };
+  bisect.good = end("good");
+  if (bisect.over == Over::patches) {
+    const Value series = section.require("bad", "\"series.mbox\"");
+    bisect.series = read_patches(series, plan.origin);
+    bisect.bad = {join(series.texts(), ", "), series.where()};
+  } else {
+    bisect.bad = end("bad");
+  }
+}
+
 }  // namespace
 
-Strings read_paths(const Value& list, const Origin& origin) {
-  Strings paths;
-  for (const auto& item : list.items()) {
-    const std::string name = item.name();
-    const std::string expanded = name.starts_with("~/") ? origin.env.at("HOME") + name.substr(1) : name;
-    const fs::path path = fs::absolute(expanded, origin.directory);
-    if (!is_present(path)) {
-      throw item.error(fmt::format("there is no {}. Paths start from the plan's directory.", path.string()));
-    }
-    paths.push_back(fs::canonical(path).string());
-  }
-  if (paths.empty() && list.key() != "patches") {
-    throw list.error(fmt::format("'{}' needs a path.", list.key()));
-  }
-  return paths;
-}
-
-void read_build(const Value& table, Plan& plan) {
-  const Section section(table, "[build]",
-                        "repo kconfig patches configure command post initrd jobs timeout env");
-  BuildSettings& build = plan.build;
-  if (const auto repo = section.find("repo")) {
-    build.repo = read_paths(*repo, plan.origin).at(0);
-  }
-  if (const auto kconfig = section.find("kconfig")) {
-    build.kconfig = kconfig->text() == "running" ? "running" : read_paths(*kconfig, plan.origin).at(0);
-  }
-  if (const auto patches = section.find("patches")) {
-    build.patches = read_paths(*patches, plan.origin);
-  }
-  section.read("configure", build.configure);
-  section.read("command", build.command);
-  section.read("post", build.post);
-  section.read("initrd", build.initrd);
-  section.read("jobs", build.jobs, 1, 4096);
-  section.read("timeout", build.timeout, 1s);
-  if (const auto env = section.find("env")) {
-    build.env = env->variables();
-  }
-}
-
 void read_bisect(const Value& table, const Benchmark& defaults, Plan& plan) {
-  const Section section(table, "[bisect]",
-                        "over repo good bad paths patches kernel flags remove benchmark test timeout "
-                        "confidence direction on_timeout");
+  const Section section(
+      table, "[bisect]",
+      "over repo good bad candidates paths patches kernel flags remove benchmark test timeout "
+      "confidence direction on_timeout");
   if (plan.matrix || !plan.rows.empty()) {
     throw table.error("a plan is a matrix or a bisection, not both. Move [bisect] to a plan of its own.");
   }
   BisectSettings& bisect = plan.bisect.emplace();
   const Value over = section.require("over", "\"commits\"");
   bisect.over = over.choice<Over>();
-  const bool builds = is_among(bisect.over, {Over::commits, Over::kconfig});
+  const bool builds = is_among(bisect.over, {Over::commits, Over::kconfig, Over::patches});
   for (const auto& [key, applies] : {std::pair{"repo", builds},
                                      {"patches", builds},
                                      {"paths", bisect.over == Over::commits},
+                                     {"candidates", bisect.over == Over::kernels},
                                      {"kernel", bisect.over == Over::flags}}) {
     if (const auto value = section.find(key); value && !applies) {
       throw value->error(
@@ -163,18 +156,16 @@ void read_bisect(const Value& table, const Benchmark& defaults, Plan& plan) {
     }
   }
   if (builds && (section.find("repo") || plan.build.repo.empty())) {
-    plan.build.repo = read_paths(section.require("repo", "\"../linux\""), plan.origin).at(0);
+    plan.build.repo = read_path(section.require("repo", "\"../linux\""), plan.origin);
   }
   if (const auto patches = section.find("patches")) {
-    const Strings more = read_paths(*patches, plan.origin);
-    plan.build.patches.insert(plan.build.patches.end(), more.begin(), more.end());
+    const Strings more = read_patches(*patches, plan.origin);
+    plan.patches.insert(plan.patches.end(), more.begin(), more.end());
   }
-  bisect.good = read_end(section, "good", plan);
-  bisect.bad = read_end(section, "bad", plan);
+  read_ends(section, plan);
   read_signal(section, defaults, plan);
   const auto kernel = section.find("kernel");
-  bisect.kernel =
-      kernel ? KernelPattern{kernel->name(), kernel->where()} : KernelPattern{.where = over.where()};
+  bisect.kernel = kernel ? read_kernel_pattern(*kernel) : KernelPattern{.where = over.where()};
   if (const auto flags = section.find("flags")) {
     bisect.flags = flags->words();
   }

@@ -2,10 +2,10 @@
 
 #include <set>
 
-#include "core/kernel/kconfig.hpp"
 #include "machine/plan/read_benchmark.hpp"
 #include "machine/plan/read_bisect.hpp"
 #include "machine/plan/read_boot.hpp"
+#include "machine/plan/read_kernels.hpp"
 #include "machine/plan/read_measure.hpp"
 #include "machine/plan/section.hpp"
 
@@ -28,6 +28,13 @@ Axis read_axis(const Value& list) {
   return axis;
 }
 
+KernelChoice read_matrix_kernel(const Value& item, const Plan& plan) {
+  if (item.node().is_table()) {
+    return read_kernel_choice(Section(item, "a kernel of [matrix]", kernel_choice_keys), item, plan);
+  }
+  return {.kernel = read_kernel_pattern(item)};
+}
+
 void read_matrix(const Value& table, Plan& plan) {
   const Section section(table, "[matrix]", "kernels remove flags");
   if (const auto remove = section.find("remove")) {
@@ -41,10 +48,10 @@ void read_matrix(const Value& table, Plan& plan) {
   Matrix& matrix = plan.matrix.emplace();
   if (kernels) {
     for (const auto& kernel : some_items(*kernels)) {
-      matrix.kernels.push_back({kernel.name(), kernel.where()});
+      matrix.kernels.push_back(read_matrix_kernel(kernel, plan));
     }
   } else {
-    matrix.kernels.push_back({.where = table.where()});
+    matrix.kernels.push_back({.kernel = {.where = table.where()}});
   }
   if (!flags) {
     return;
@@ -58,45 +65,9 @@ void read_matrix(const Value& table, Plan& plan) {
   }
 }
 
-void read_row_build(const Section& section, const Value& table, const Plan& plan, ConfigRow& row) {
-  const auto ref = section.find("ref");
-  const auto patches = section.find("patches");
-  const auto kconfig = section.find("kconfig");
-  if (!ref && !patches && !kconfig) {
-    return;
-  }
-  if (section.find("kernel") || section.find("initrd")) {
-    throw table.error(
-        "a config has an installed 'kernel' and its 'initrd', or one to build from 'ref', 'patches' and "
-        "'kconfig'. Remove one kind.");
-  }
-  if (plan.build.repo.empty()) {
-    throw table.error(
-        "this config is to be built, and needs a repository. Add:\n  [build]\n  repo = \"../linux\"");
-  }
-  row.ref = ref ? KernelPattern{ref->name(), ref->where()} : KernelPattern{"HEAD", table.where()};
-  row.patches = patches ? read_paths(*patches, plan.origin) : Strings{};
-  if (!kconfig) {
-    return;
-  }
-  for (const auto& item : kconfig->items()) {
-    if (option_name(item.name())) {
-      row.options.push_back(item.name());
-    } else {
-      row.kconfig = item.name() == "running" ? "running" : read_paths(item, plan.origin).at(0);
-    }
-  }
-}
-
 ConfigRow read_row(const Value& table, const Plan& plan) {
-  const Section section(table, "[[config]]", "name kernel flags initrd setup ref patches kconfig");
-  ConfigRow row{.kernel = {.where = table.where()}};
-  if (const auto name = section.find("name")) {
-    row.name = name->name();
-  }
-  if (const auto kernel = section.find("kernel")) {
-    row.kernel = {kernel->name(), kernel->where()};
-  }
+  const Section section(table, "[[config]]", fmt::format("{} flags initrd setup", kernel_choice_keys));
+  ConfigRow row{.choice = read_kernel_choice(section, table, plan)};
   if (const auto flags = section.find("flags")) {
     row.flags = flags->words();
   }
@@ -109,7 +80,6 @@ ConfigRow read_row(const Value& table, const Plan& plan) {
     }
   }
   section.read("setup", row.setup);
-  read_row_build(section, table, plan, row);
   return row;
 }
 
@@ -118,8 +88,8 @@ std::vector<ConfigRow> read_rows(const Value& tables, const Plan& plan) {
   std::set<std::string> names;
   for (const auto& table : tables.items()) {
     const ConfigRow& row = rows.emplace_back(read_row(table, plan));
-    if (!row.name.empty() && !names.insert(row.name).second) {
-      throw table.error(fmt::format("two configs are named '{}'. Give each its own name.", row.name));
+    if (!row.choice.name.empty() && !names.insert(row.choice.name).second) {
+      throw table.error(fmt::format("two configs are named '{}'. Give each its own name.", row.choice.name));
     }
   }
   return rows;

@@ -1,12 +1,11 @@
 #include "machine/plan/requirements.hpp"
 
 #include <fmt/format.h>
-#include <glob.h>
+
 #include <unistd.h>
 
 #include <algorithm>
 #include <cstring>
-#include <span>
 
 #include "core/base/pattern.hpp"
 #include "core/base/shell_words.hpp"
@@ -60,12 +59,9 @@ std::string with_params(const std::string& program, const Benchmark& benchmark) 
 
 Strings newest_first(const std::string& pattern) {
   Strings paths;
-  glob_t found{};
-  if (::glob(pattern.c_str(), 0, nullptr, &found) == 0) {
-    const std::span names(found.gl_pathv, found.gl_pathc);
-    paths.assign(names.begin(), names.end());
+  for (const auto& path : expand_glob(pattern)) {
+    paths.push_back(path.string());
   }
-  ::globfree(&found);
   std::ranges::sort(paths,
                     [](const auto& a, const auto& b) { return ::strverscmp(a.c_str(), b.c_str()) > 0; });
   return paths;

@@ -19,4 +19,9 @@ std::optional<Account> find_account(const std::string& name) {
   return account;
 }
 
+std::optional<std::string> name_of_user(uid_t user) {
+  const passwd* const entry = ::getpwuid(user);
+  return entry == nullptr ? std::nullopt : std::optional<std::string>(entry->pw_name);
+}
+
 }  // namespace bootsift

@@ -17,5 +17,6 @@ struct Account {
 };
 
 std::optional<Account> find_account(const std::string& name);
+std::optional<std::string> name_of_user(uid_t user);
 
 }  // namespace bootsift

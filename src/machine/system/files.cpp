@@ -1,12 +1,14 @@
 #include "machine/system/files.hpp"
 
 #include <fcntl.h>
+#include <glob.h>
 #include <sys/stat.h>
 #include <zlib.h>
 
 #include <algorithm>
 #include <array>
 #include <boost/filesystem/directory.hpp>
+#include <span>
 
 #include "core/base/error.hpp"
 #include "core/base/text.hpp"
@@ -238,6 +240,17 @@ std::vector<fs::path> list_directory(const fs::path& path) {
   }
   std::sort(entries.begin(), entries.end());
   return entries;
+}
+
+std::vector<fs::path> expand_glob(const fs::path& pattern) {
+  std::vector<fs::path> paths;
+  glob_t found{};
+  if (::glob(pattern.c_str(), 0, nullptr, &found) == 0) {
+    const std::span names(found.gl_pathv, found.gl_pathc);
+    paths.assign(names.begin(), names.end());
+  }
+  ::globfree(&found);
+  return paths;
 }
 
 bool is_present(const fs::path& path) { return ::access(path.c_str(), F_OK) == 0; }

@@ -64,6 +64,9 @@ void make_symlink(const fs::path& target, const fs::path& link);
 /// The entries in name order; none if the directory cannot be read.
 std::vector<fs::path> list_directory(const fs::path& path);
 
+/// What a shell would make of a pattern with `*`, `?` or `[]`, in name order.
+std::vector<fs::path> expand_glob(const fs::path& pattern);
+
 /// Like fs::exists, but false rather than an exception where the user may not look.
 bool is_present(const fs::path& path);
 /// The same, but also true for a link that leads nowhere.

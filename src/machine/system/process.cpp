@@ -54,7 +54,8 @@ Outcome run(const Command& command) {
   const Descriptor nowhere = open_file("/dev/null", O_RDWR);
   Capture output(Stream::output, command);
   Capture errors(Stream::errors, command);
-  RunningCommand running(command, {nowhere.get(), output.pipe.writer.get(), errors.pipe.writer.get()});
+  const Descriptor input = open_file(command.input, O_RDONLY);
+  RunningCommand running(command, {input.get(), output.pipe.writer.get(), errors.pipe.writer.get()});
   // The writing ends stay open until the child is gone, so that its closing them wakes nobody.
   Outcome outcome = running.wait(output, errors);
   output.pipe.writer.close();

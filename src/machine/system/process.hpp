@@ -11,13 +11,15 @@ namespace bootsift {
 
 enum class Stream { output, errors };
 
-/// A program to run in a session of its own, with no standard input.
+/// A program to run in a session of its own.
 struct Command {
   /// The first is looked for on the PATH in `environment`.
   Strings arguments;
   /// The whole environment: nothing is inherited.
   Variables environment;
   fs::path directory = "/";
+  /// A file for its standard input, which this process opens.
+  fs::path input = "/dev/null";
   std::optional<Account> account;
   std::optional<Duration> timeout;
   /// The CPUs that it may use; all, if empty.

@@ -26,6 +26,19 @@ FileStamp stamp_of(const fs::path& file) {
   return stamp;
 }
 
+std::string digest_of_tree(const fs::path& directory) {
+  std::string parts;
+  for (const auto& entry : list_directory(directory)) {
+    parts += entry.filename().string() + "/";
+    if (fs::is_symlink(entry)) {
+      parts += fs::read_symlink(entry).string();
+    } else {
+      parts += fs::is_directory(entry) ? digest_of_tree(entry) : stamp_of(entry).digest;
+    }
+  }
+  return digest(parts);
+}
+
 bool has_changed(const FileStamp& stamp) {
   return is_readable(stamp.path) && status_of(stamp.path) != stamp.status &&
          stamp_of(stamp.path).digest != stamp.digest;

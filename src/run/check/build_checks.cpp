@@ -7,6 +7,7 @@
 
 #include "core/kernel/kconfig.hpp"
 #include "machine/kbuild/kept_kernels.hpp"
+#include "machine/kbuild/ssh.hpp"
 #include "machine/loaders/efi.hpp"
 #include "machine/system/mounts.hpp"
 #include "machine/system/process.hpp"
@@ -52,6 +53,26 @@ void inspect_toolchain(const Plan& plan, Findings& findings) {
   }
 }
 
+/// Logs in as the run will after a reboot.
+void inspect_builder(const StoredPlan& plan, Findings& findings) {
+  const BuildSettings& settings = plan.build;
+  if (!find_program(settings.ssh.at(0), plan.origin.env.at("PATH"))) {
+    findings.refusals.push_back(
+        fmt::format("[build] host needs {}, which is not on the PATH. Install the package openssh-client.",
+                    settings.ssh.at(0)));
+    return;
+  }
+  Command command = ssh_command(plan.origin, settings, "true");
+  command.timeout = 2min;
+  if (const Outcome outcome = run(command); !outcome.succeeded()) {
+    findings.refusals.push_back(
+        fmt::format("`{}` {}. After a reboot there is no agent and nobody to answer a prompt, so it needs a "
+                    "key without a "
+                    "passphrase, and a host key that is already known.",
+                    ssh_as_typed(settings), outcome.describe()));
+  }
+}
+
 }  // namespace
 
 std::size_t expected_builds(const RunSpec& spec) {
@@ -80,20 +101,13 @@ void inspect_builds(const Machine& machine, const Plan& plan, Proposal& proposal
         "Secure Boot is on, and would reject a kernel built here. Sign \"$BOOTSIFT_KERNEL\" "
         "with an enrolled key in [build] post, or turn Secure Boot off.");
   }
-  for (const auto& config : spec.configs) {
-    Strings programs = plan.build.command.empty() ? Strings{"make"} : Strings{};
-    if (config.build && !config.build->patches.empty()) {
-      programs.emplace_back("patch");
+  if (!plan.build.host.empty()) {
+    inspect_builder(proposal.plan, findings);
+  } else if (plan.build.command.empty()) {
+    if (!find_program("make", plan.origin.env.at("PATH"))) {
+      findings.refusals.emplace_back(
+          "the builds need make, which is not on the PATH. Install the package make.");
     }
-    for (const auto& program : programs) {
-      if (!find_program(program, plan.origin.env.at("PATH"))) {
-        add_once(
-            findings.refusals,
-            fmt::format("the builds need {0}, which is not on the PATH. Install the package {0}.", program));
-      }
-    }
-  }
-  if (plan.build.command.empty()) {
     inspect_toolchain(plan, findings);
   }
   const auto first = std::ranges::find_if(

@@ -41,7 +41,7 @@ void inspect_equal_meanings(const Machine& machine, const RunSpec& spec, const s
     const auto [place, is_new] = first_with_meaning.try_emplace(
         {config.kernel.image, config.kernel.initrds, effective_flags(config.flags, has_meltdown)}, &config);
     const Config& first = *place->second;
-    if (!is_new && !config.build && first.flags != config.flags) {
+    if (!is_new && !has_kept_kernel(config) && first.flags != config.flags) {
       findings.warnings.push_back(fmt::format("'{}' and '{}' cannot differ: their flags mean the same{}",
                                               first.name, config.name, advice));
     }

@@ -72,7 +72,7 @@ void inspect_configs(const Machine& machine, const RunSpec& spec, const Loader* 
     if (loader != nullptr) {
       loader->inspect({config.kernel, trial_line(spec.recipe, config.flags, longest_marker)}, findings);
     }
-    if (config.build) {
+    if (has_kept_kernel(config)) {
       continue;
     }
     if (const std::string files = config.kernel.image + join(config.kernel.initrds, " ");
@@ -175,7 +175,8 @@ Proposal propose(const Machine& machine, const Plan& plan, std::optional<Timesta
                              .home = find_home(machine),
                              .measure = plan.measure,
                              .token = fmt::format("{:08x}", std::random_device()()),
-                             .reader = sudo_user()},
+                             .reader = sudo_user(),
+                             .build_patience = plan.build.patience},
                     .plan = {.origin = plan.origin,
                              .boot = plan.boot,
                              .build = plan.build,
@@ -183,6 +184,9 @@ Proposal propose(const Machine& machine, const Plan& plan, std::optional<Timesta
                              .hooks = plan.hooks}};
   RunSpec& spec = proposal.spec;
   Findings& findings = proposal.findings;
+  if (spec.reader) {
+    proposal.plan.build.ssh_user = name_of_user(*spec.reader).value_or("");
+  }
 
   const auto loader = inspected_loader(machine, plan, proposal);
   inspect_machine(machine, plan.boot, findings);

@@ -6,10 +6,58 @@
 #include "core/kernel/kconfig.hpp"
 #include "machine/kbuild/repository.hpp"
 #include "machine/loaders/kernels.hpp"
-#include "machine/loaders/modules.hpp"
+#include "run/check/build_requests.hpp"
+#include "run/check/ready_kernels.hpp"
 
 namespace bootsift {
 namespace {
+
+/// Makes the labels a straight history.
+void put_in_line(Candidates& candidates) {
+  for (std::uint32_t index = 0; index < candidates.labels.size(); ++index) {
+    candidates.parents.push_back(index == 0 ? Point{} : Point{index - 1});
+  }
+}
+
+std::string file_of(const Kernel& kernel) {
+  return fs::path(kernel.ready_made ? kernel.ready_made->paths.at(0) : kernel.image).filename().string();
+}
+
+/// By release, and among kernels of one release by the versions in their files' names.
+bool comes_before(const Kernel& a, const Kernel& b) {
+  return a.release == b.release ? is_older(file_of(a), file_of(b)) : is_older(a.release, b.release);
+}
+
+/// The release, unless another of the kernels has the same.
+std::string label_among(const Kernel& kernel, const std::vector<Kernel>& all) {
+  const auto is_namesake = [&](const Kernel& other) {
+    return other.release == kernel.release && !other.is_same_as(kernel);
+  };
+  return std::ranges::any_of(all, is_namesake) ? file_of(kernel) : kernel.release;
+}
+
+/// From just after the good end to the bad end, whichever of the two is older.
+std::vector<Kernel> kernels_between(const Kernel& good, const Kernel& bad, const std::vector<Kernel>& all) {
+  const bool forwards = comes_before(good, bad);
+  const Kernel& older = forwards ? good : bad;
+  const Kernel& newer = forwards ? bad : good;
+  std::vector<Kernel> between;
+  std::ranges::copy_if(all, std::back_inserter(between), [&](const Kernel& kernel) {
+    return comes_before(older, kernel) && comes_before(kernel, newer);
+  });
+  if (!forwards) {
+    std::ranges::reverse(between);
+  }
+  if (!good.is_same_as(bad)) {
+    between.push_back(bad);
+  }
+  return between;
+}
+
+struct Ends {
+  Config good;
+  Config bad;
+};
 
 class Resolver {
  public:
@@ -18,133 +66,141 @@ class Resolver {
         plan_(plan),
         proposal_(proposal),
         entries_(readable_entries(machine, proposal.spec.method)),
-        installed_(installed_kernels(machine, entries_)),
-        find_(kernel_finder(machine, entries_, proposal.spec.home.release, plan.origin.directory)) {}
+        find_(with_ready_made(
+            kernel_finder(machine, entries_, proposal.spec.home.release, plan.origin.directory), machine,
+            plan, proposal)),
+        builds_(machine, plan, proposal) {}
 
   void resolve_matrix() {
-    auto [configs, rows] = expand_configs(plan_, find_);
+    auto [configs, setups] =
+        expand_configs(plan_, find_, [&](const BuildRequest& request) { return builds_.builds_of(request); });
     for (auto& config : configs) {
       for (auto& initrd : config.kernel.initrds) {
         initrd = locate(machine_, initrd);
       }
     }
-    for (const auto& [id, row] : rows) {
-      if (!row->setup.empty()) {
-        proposal_.plan.setups[id] = row->setup;
-      }
-      if (row->ref) {
-        BuildSpec& build = configs.at(id).build.emplace(build_of(*row->ref, row->kconfig));
-        build.options = row->options;
-        for (const auto& patch : row->patches) {
-          build.patches.push_back(attach(patch));
-        }
-      }
-    }
+    proposal_.plan.setups = std::move(setups);
     proposal_.spec.configs = std::move(configs);
   }
 
   void resolve_bisection() {
     BisectSpec& spec = proposal_.spec.bisect.emplace(BisectSpec{*plan_.bisect});
     const BisectSettings& settings = spec.settings;
-    Config good{.id = 0, .role = Role::good_end, .name = "good", .flags = settings.flags};
-    Config bad{.id = 1, .role = Role::bad_end, .name = "bad", .flags = settings.flags};
-    if (settings.over == Over::commits) {
-      good.build = build_of(settings.good, "");
-      bad.build = build_of(settings.bad, "");
-      good.name = settings.good.text;
-      bad.name = settings.bad.text;
-      spec.candidates =
-          Repository(plan_.build.repo).history(good.build->commit, bad.build->commit, settings.paths);
-    } else if (settings.over == Over::kconfig) {
-      good.build = build_of({"HEAD", settings.good.where}, settings.good.text);
-      bad.build = build_of({"HEAD", settings.bad.where}, settings.bad.text);
-      spec.candidates.labels = kconfig_differences(proposal_.inputs.at(good.build->kconfig),
-                                                   proposal_.inputs.at(bad.build->kconfig));
-    } else if (settings.over == Over::flags) {
-      good.kernel = bad.kernel = only_kernel(settings.kernel, find_);
-      good.flags = parse_words(format_words(settings.flags) + " " + settings.good.text);
-      bad.flags = parse_words(format_words(settings.flags) + " " + settings.bad.text);
-      spec.candidates = flag_candidates(good.flags, bad.flags);
-    } else {
-      good.kernel = only_kernel(settings.good, find_);
-      bad.kernel = only_kernel(settings.bad, find_);
-      good.name = good.kernel.release;
-      bad.name = bad.kernel.release;
-      spec.candidates = releases_between(good.kernel, bad.kernel);
-    }
+    Ends ends{.good = {.id = 0, .role = Role::good_end, .name = "good", .flags = settings.flags},
+              .bad = {.id = 1, .role = Role::bad_end, .name = "bad", .flags = settings.flags}};
+    spec.candidates = candidates_between(ends, settings);
     if (spec.candidates.labels.empty()) {
       throw InputError("{}: good and bad do not differ, so there is nothing to search. Change one of them.",
                        settings.bad.where);
     }
-    bad.point = bad_end(spec);
-    proposal_.spec.configs = {good, bad};
+    ends.bad.point = bad_end(spec);
+    proposal_.spec.configs = {ends.good, ends.bad};
   }
 
  private:
-  std::string attach(const fs::path& file) {
-    return attach(file.filename().string(), read_file(file, 64 * mebibyte));
+  /// Also gives the ends their kernels.
+  Candidates candidates_between(Ends& ends, const BisectSettings& settings) {
+    switch (settings.over) {
+      case Over::commits:
+        return commits_between(ends, settings);
+      case Over::patches:
+        return patches_between(ends, settings);
+      case Over::kconfig:
+        return options_between(ends, settings);
+      case Over::flags:
+        return flags_between(ends, settings);
+      case Over::kernels:
+        break;
+    }
+    return releases_between(ends, settings);
   }
 
-  std::string attach(const std::string& name, const std::string& content) {
-    std::string unique = digest(content).substr(0, 8) + "-" + printable(name);
-    proposal_.inputs[unique] = content;
-    return unique;
-  }
+  BuildSpec build_of(const BuildRequest& request) { return builds_.builds_of(request).at(0); }
 
-  std::string attach_kconfig(const std::string& named) {
-    if (!named.empty() && named != "running") {
-      std::string name = attach(named);
-      if (with_options(proposal_.inputs.at(name), {}).empty()) {
-        throw InputError(
-            "{} sets no CONFIG_ option. Give a kernel's .config, uncompressed and saved as UTF-8.", named);
+  Candidates commits_between(Ends& ends, const BisectSettings& settings) {
+    for (const auto* const end : {&settings.good, &settings.bad}) {
+      if (end->text == worktree_ref) {
+        throw InputError("{}: a bisection over commits needs commits at both ends. Commit the changes first.",
+                         end->where);
       }
-      return name;
     }
-    const std::string& release = proposal_.spec.home.release;
-    if (const auto text = kconfig_of(machine_, release)) {
-      return attach("running.config", *text);
-    }
-    if (plan_.build.command.empty()) {
-      add_once(proposal_.findings.refusals,
-               fmt::format("the running kernel's kconfig is neither /boot/config-{} nor "
-                           "/proc/config.gz. Set [build] kconfig to a file.",
-                           release));
-    }
-    return "";
+    ends.good.name = settings.good.text;
+    ends.bad.name = settings.bad.text;
+    ends.good.build = build_of({.ref = settings.good});
+    ends.bad.build = build_of({.ref = settings.bad});
+    return Repository(plan_.build.repo)
+        .history(ends.good.build->commit, ends.bad.build->commit, settings.paths);
   }
 
-  BuildSpec build_of(const KernelPattern& revision, const std::string& kconfig) {
-    BuildSpec build{.kconfig = attach_kconfig(kconfig.empty() ? plan_.build.kconfig : kconfig)};
-    try {
-      build.commit = Repository(plan_.build.repo).resolve(revision.text);
-    } catch (const Error& error) {
-      throw InputError("{}: {}", revision.where, error.what());
-    }
-    for (const auto& patch : plan_.build.patches) {
-      build.patches.push_back(attach(patch));
-    }
-    return build;
-  }
-
-  /// From just after the good end to the bad end, whichever of the two is older.
-  [[nodiscard]] Candidates releases_between(const Kernel& good, const Kernel& bad) const {
-    const bool forwards = is_older(good.release, bad.release);
+  Candidates patches_between(Ends& ends, const BisectSettings& settings) {
+    ends.good.name = settings.good.text;
+    ends.bad.name = settings.bad.text;
+    ends.good.build = build_of({.ref = settings.good});
+    ends.bad.build = build_of({.ref = settings.good, .patches = settings.series});
     Candidates candidates;
-    std::ranges::copy_if(installed_, std::back_inserter(candidates.kernels), [&](const Kernel& kernel) {
-      return is_older((forwards ? good : bad).release, kernel.release) &&
-             is_older(kernel.release, (forwards ? bad : good).release);
-    });
-    if (!forwards) {
-      std::ranges::reverse(candidates.kernels);
+    for (const auto& patch : builds_.attach_series(settings.series, settings.bad.where)) {
+      candidates.labels.push_back(patch.title);
+      candidates.patches.push_back(patch.input);
     }
-    if (good.image != bad.image) {
-      candidates.kernels.push_back(bad);
+    put_in_line(candidates);
+    return candidates;
+  }
+
+  /// These are replaced once both ends have been configured.
+  Candidates options_between(Ends& ends, const BisectSettings& settings) {
+    ends.good.build = build_of({.ref = {"HEAD", settings.good.where}, .kconfig = {settings.good.text}});
+    ends.bad.build = build_of({.ref = {"HEAD", settings.bad.where}, .kconfig = {settings.bad.text}});
+    return {.labels = kconfig_differences(proposal_.inputs.at(ends.good.build->kconfig),
+                                          proposal_.inputs.at(ends.bad.build->kconfig))};
+  }
+
+  Candidates flags_between(Ends& ends, const BisectSettings& settings) const {
+    ends.good.kernel = ends.bad.kernel = only_kernel(settings.kernel, find_);
+    ends.good.flags = parse_words(format_words(settings.flags) + " " + settings.good.text);
+    ends.bad.flags = parse_words(format_words(settings.flags) + " " + settings.bad.text);
+    return flag_candidates(ends.good.flags, ends.bad.flags);
+  }
+
+  /// In order, and each once.
+  [[nodiscard]] std::vector<Kernel> kernels_to_search(const BisectSettings& settings) const {
+    if (settings.candidates.empty()) {
+      return installed_kernels(machine_, entries_);
     }
+    std::vector<Kernel> all;
+    for (const auto& pattern : settings.candidates) {
+      for (const auto& kernel : find_(pattern)) {
+        if (std::ranges::none_of(all, [&](const Kernel& seen) { return seen.is_same_as(kernel); })) {
+          all.push_back(kernel);
+        }
+      }
+    }
+    std::ranges::stable_sort(all, comes_before);
+    return all;
+  }
+
+  /// An end may name a candidate by its release, though that is not installed.
+  [[nodiscard]] Kernel end_among(const KernelPattern& end, const std::vector<Kernel>& all) const {
+    const auto is_named = [&](const Kernel& kernel) { return matches_glob(end.text, kernel.release); };
+    return std::ranges::count_if(all, is_named) == 1 && end.modules.empty()
+               ? *std::ranges::find_if(all, is_named)
+               : only_kernel(end, find_);
+  }
+
+  Candidates releases_between(Ends& ends, const BisectSettings& settings) const {
+    std::vector<Kernel> all = kernels_to_search(settings);
+    const Kernel good = settings.good.text.empty() ? all.front() : end_among(settings.good, all);
+    const Kernel bad = settings.bad.text.empty() ? all.back() : end_among(settings.bad, all);
+    Candidates candidates{.kernels = kernels_between(good, bad, all)};
+    all = candidates.kernels;
+    all.push_back(good);
     for (const auto& kernel : candidates.kernels) {
-      const auto index = static_cast<std::uint32_t>(candidates.labels.size());
-      candidates.parents.push_back(index == 0 ? Point{} : Point{index - 1});
-      candidates.labels.push_back(kernel.release);
+      candidates.labels.push_back(label_among(kernel, all));
     }
+    put_in_line(candidates);
+    ends.good.kernel = good;
+    ends.bad.kernel = bad;
+    ends.good.name = label_among(good, all);
+    ends.bad.name = label_among(bad, all);
     return candidates;
   }
 
@@ -152,15 +208,19 @@ class Resolver {
   const Plan& plan_;
   Proposal& proposal_;
   std::vector<MenuEntry> entries_;
-  std::vector<Kernel> installed_;
   KernelFinder find_;
+  BuildResolver builds_;
 };
 
 }  // namespace
 
 void resolve_subjects(const Machine& machine, const Plan& plan, Proposal& proposal) {
   Resolver resolver(machine, plan, proposal);
-  plan.bisect ? resolver.resolve_bisection() : resolver.resolve_matrix();
+  if (plan.bisect) {
+    resolver.resolve_bisection();
+  } else {
+    resolver.resolve_matrix();
+  }
 }
 
 }  // namespace bootsift

@@ -41,7 +41,7 @@ std::optional<std::string> file_changed_since_use(const State& state, const Kern
 void stamp_new_files(const State& state, const Config& next, Recorder& recorder) {
   std::set<std::string> unstamped;
   for (const auto& config : state.evidence.configs) {
-    if (!config.build || &config == &next) {
+    if (!has_kept_kernel(config) || &config == &next) {
       const Strings files = files_of(config.kernel);
       unstamped.insert(files.begin(), files.end());
     }

@@ -13,14 +13,11 @@
 #include "machine/boot/reboot.hpp"
 #include "machine/boot/safety.hpp"
 #include "machine/boot/service.hpp"
-#include "machine/kbuild/build_shell.hpp"
-#include "machine/kbuild/builder.hpp"
-#include "machine/loaders/kernels.hpp"
 #include "machine/plan/shell.hpp"
 #include "machine/probes/disturbance.hpp"
 #include "machine/probes/readback.hpp"
 #include "machine/system/signals.hpp"
-#include "machine/system/tree.hpp"
+#include "run/queue/building.hpp"
 #include "run/queue/hooks.hpp"
 #include "run/queue/inspection.hpp"
 #include "run/queue/program_watch.hpp"
@@ -100,7 +97,10 @@ Disarmed RealHost::disarm() {
 std::optional<event::Withdrawn> RealHost::check_files(const State& state, ConfigId config,
                                                       Recorder& recorder) {
   check_for_stop();
-  return check_kernel_files(state, config, recorder);
+  if (auto withdrawn = check_kernel_files(state, config, recorder)) {
+    return withdrawn;
+  }
+  return bring_own_modules(machine_, state, config);
 }
 
 event::Verified RealHost::inspect(const State& state) {
@@ -206,38 +206,7 @@ Event RealHost::measure(const State& state, Recorder& recorder) {
 }
 
 std::optional<event::BuildEnded> RealHost::build(const State& state) {
-  const auto [config, from_scratch] = state.boot.open_build.value();
-  const Duration available = time_available(state, wall_clock());
-  try {
-    const Build built = build_kernel(machine_, plan_,
-                                     {.spec = state.evidence.configs.at(config).build.value(),
-                                      .inputs = directory_ / "inputs",
-                                      .log = build_log(directory_, config),
-                                      .from_scratch = from_scratch,
-                                      .limit = std::min(plan_.build.timeout, available),
-                                      .reader = state.spec.reader,
-                                      .installed = installed_releases(machine_)});
-    Kernel kernel{.release = trim(read_file(built.directory / "release")),
-                  .image = (built.directory / "vmlinuz").string(),
-                  .fingerprint = fingerprint_of(built.directory / "vmlinuz")};
-    if (const auto fault = broken_file(kernel)) {
-      remove_tree(built.directory);
-      throw BuildFault("{}", *fault);
-    }
-    if (is_present(built.directory / "initrd")) {
-      kernel.initrds = with_microcode({(built.directory / "initrd").string()},
-                                      readable_entries(machine_, plan_.boot.method));
-    }
-    if (const auto fault = broken_file(kernel)) {
-      // The build is sound, so this is the microcode of the default entry, and no fault of the source.
-      throw Error("{}. Mend the default boot entry, and run `bootsift continue`.", *fault);
-    }
-    return event::BuildEnded{"", kernel, built.identity, built.was_kept};
-  } catch (const BuildTimeout& timeout) {
-    return available < plan_.build.timeout ? std::nullopt : std::optional(event::BuildEnded{timeout.what()});
-  } catch (const BuildFault& fault) {
-    return event::BuildEnded{fault.what()};
-  }
+  return run_open_build(machine_, plan_, state);
 }
 
 std::string RealHost::last_words(const State& state) {

@@ -14,7 +14,7 @@ Strings config_names(const Plan& plan) {
   const auto find = [](const KernelPattern& pattern) {
     return std::vector<Kernel>{{pattern.text, pattern.text}};
   };
-  for (const auto& config : expand_configs(plan, find).configs) {
+  for (const auto& config : expand_configs(plan, find, {}).configs) {
     names.push_back(config.name);
   }
   return names;

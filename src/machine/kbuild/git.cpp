@@ -1,0 +1,54 @@
+#include "machine/kbuild/git.hpp"
+
+#include <array>
+
+namespace bootsift {
+
+void start_libgit2() {
+  [[maybe_unused]] static const int initialised = [] {
+    git_libgit2_init();
+    // After a reboot root has no SUDO_UID, and would be refused an ordinary user's repository.
+    git_libgit2_opts(GIT_OPT_SET_OWNER_VALIDATION, 0);
+    std::array<const char*, 1> extensions{"worktreeconfig"};
+    git_libgit2_opts(GIT_OPT_SET_EXTENSIONS, extensions.data(), extensions.size());
+    for (const auto level : {GIT_CONFIG_LEVEL_SYSTEM, GIT_CONFIG_LEVEL_XDG, GIT_CONFIG_LEVEL_GLOBAL}) {
+      git_libgit2_opts(GIT_OPT_SET_SEARCH_PATH, level, "");
+    }
+    return git_libgit2_opts(GIT_OPT_SET_CACHE_MAX_SIZE, static_cast<ssize_t>(32 * mebibyte));
+  }();
+}
+
+std::string git_reason() {
+  const git_error* const error = git_error_last();
+  return error != nullptr ? error->message : "unknown error";
+}
+
+void git_check(int result, std::string_view action) {
+  if (result < 0) {
+    throw Error("cannot {}: {}", action, git_reason());
+  }
+}
+
+git_oid oid_of(const std::string& id) {
+  git_oid oid{};
+  git_check(git_oid_fromstr(&oid, id.c_str()), "read a commit id");
+  return oid;
+}
+
+std::string id_of(const git_oid* oid) { return git_oid_tostr_s(oid); }
+
+std::shared_ptr<git_commit> commit_at(git_repository* repository, const git_oid& oid) {
+  return git_make("read a commit", git_commit_free, git_commit_lookup, repository, &oid);
+}
+
+Command git_command(const fs::path& directory, const Strings& arguments) {
+  Command command = tool({"git"});
+  command.arguments.insert(command.arguments.end(), arguments.begin(), arguments.end());
+  command.directory = directory;
+  command.environment.insert({{"GIT_CONFIG_NOSYSTEM", "1"},
+                              {"GIT_ATTR_NOSYSTEM", "1"},
+                              {"GIT_CEILING_DIRECTORIES", directory.parent_path().string()}});
+  return command;
+}
+
+}  // namespace bootsift

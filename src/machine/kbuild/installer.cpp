@@ -1,0 +1,192 @@
+#include "machine/kbuild/installer.hpp"
+
+#include "core/base/shell_words.hpp"
+#include "machine/kbuild/disk_watch.hpp"
+#include "machine/kbuild/kept_kernels.hpp"
+#include "machine/plan/shell.hpp"
+#include "machine/system/mounts.hpp"
+#include "machine/system/stamps.hpp"
+#include "machine/system/tree.hpp"
+
+namespace bootsift {
+namespace {
+
+/// The script that makes "$BOOTSIFT_OUT/initrd" with the distribution's own tool, if there is one.
+std::optional<std::string> initrd_script() {
+  for (const auto& [program, arguments] :
+       {std::pair{"mkinitramfs", R"(-o "$BOOTSIFT_OUT/initrd" "$BOOTSIFT_RELEASE")"},
+        {"dracut", R"(--force "$BOOTSIFT_OUT/initrd" "$BOOTSIFT_RELEASE")"},
+        {"mkinitcpio", R"(-k "$BOOTSIFT_RELEASE" -g "$BOOTSIFT_OUT/initrd")"}}) {
+    if (const auto found = find_program(program)) {
+      return fmt::format("PATH={} {} {}", single_quoted(system_search_path()), single_quoted(found->string()),
+                         arguments);
+    }
+  }
+  return std::nullopt;
+}
+
+/// `post` changes a kernel too, and so do the scripts that it plainly runs.
+std::string post_as_it_stands(const StoredPlan& plan) {
+  Variables variables = plan.build.env;
+  variables.insert(plan.origin.env.begin(), plan.origin.env.end());
+  variables["BOOTSIFT_PLAN_DIR"] = plan.origin.directory;
+  std::string text = plan.build.post;
+  for (const auto& program : programs_in(plan.build.post, variables)) {
+    const fs::path file = find_program(program.word, variables.at("PATH")).value_or(program.word);
+    if (file.is_absolute() && is_readable(file)) {
+      text += stamp_of(file).digest;
+    }
+  }
+  return text;
+}
+
+/// Each user's kernels are kept apart, since each may read their own.
+std::string reader_suffix(Reader reader) { return reader ? fmt::format("\nfor {}", *reader) : ""; }
+
+/// A build may leave its modules as `make modules_install` does, or without the upper directories.
+fs::path modules_in(const fs::path& modules, const std::string& release) {
+  for (const auto& nested : {modules / "lib/modules" / release, modules / release}) {
+    if (is_present(nested)) {
+      return nested;
+    }
+  }
+  return modules;
+}
+
+/// arm64 builds Image.gz, which UEFI firmware cannot start. Every loader boots the plain Image.
+void unpack_gzipped_image(const fs::path& image) {
+  if (read_part(image, 0, 2) == "\x1f\x8b") {
+    write_file(image, read_gzip_file(image));
+  }
+}
+
+class Installer {
+ public:
+  Installer(const Machine& machine, const StoredPlan& plan, const BuildOrder& order)
+      : machine_(machine),
+        plan_(plan),
+        order_(order),
+        kept_(machine, order.installed),
+        bench_(build_workshop(machine) / digest(plan.build.repo + reader_suffix(order.reader))),
+        staging_(bench_ / "staging"),
+        log_(order.log, order.limit) {
+    make_private_directory(bench_, order.reader);
+    make_private_directory(build_workshop(machine) / "ccache", std::nullopt);
+    const auto& ready_made = order.config.kernel.ready_made;
+    source_ = ready_made ? ready_made_source(plan, *ready_made, log_)
+                         : compiled_source(machine, plan, order, bench_, log_);
+  }
+
+  InstalledKernel install() {
+    const std::string key = digest(source_->key() + '\n' + post_as_it_stands(plan_) +
+                                   (wants_initrd() ? "+initrd" : "") + reader_suffix(order_.reader));
+    InstalledKernel kernel{.directory = kept_.directory(key), .was_kept = kept_.is_whole(key)};
+    if (!kernel.was_kept) {
+      remove_tree(staging_);
+      make_private_directory(staging_, order_.reader);
+      source_->fill(staging_, "-bootsift-" + key.substr(0, 10));
+      finish();
+      kept_.keep(staging_, key);
+    }
+    kernel.identity = source_->identity(kernel.directory);
+    kernel.content = read_fact(kernel.directory / "content").value_or("");
+    if (order_.good_kconfig) {
+      kernel.differences = source_->kconfig_changes(*order_.good_kconfig, kernel.directory);
+    }
+    return kernel;
+  }
+
+ private:
+  /// A distribution's tool describes this machine, which is not the one under `--root`.
+  [[nodiscard]] bool wants_initrd() const {
+    return plan_.build.initrd && machine_.is_real() && initrd_script();
+  }
+
+  [[nodiscard]] std::string release_built() const {
+    std::string release = read_fact(staging_ / "release").value_or("");
+    if (!is_present(staging_ / "vmlinuz") || split(release).size() != 1 || contains(release, "/") ||
+        release.starts_with('.')) {
+      throw BuildFault(BuildBlame::unknown,
+                       "the build must leave `vmlinuz`, and `release` with what `uname -r` will say, in "
+                       "$BOOTSIFT_OUT");
+    }
+    return release;
+  }
+
+  void finish() {
+    const std::string release = release_built();
+    write_file(staging_ / "content", digest_of_tree(staging_) + "\n");
+    unpack_gzipped_image(staging_ / "vmlinuz");
+    const bool has_modules = is_present(staging_ / "modules");
+    if (has_modules) {
+      kept_.install_modules(modules_in(staging_ / "modules", release), release, order_.reader);
+      remove_tree(staging_ / "modules");
+      index_modules(release);
+    } else {
+      kept_.clear_modules(release);
+    }
+    if (!plan_.build.post.empty()) {
+      run_here("running `post`", plan_.build.post, release);
+    }
+    if (has_modules && wants_initrd() && !is_present(staging_ / "initrd")) {
+      make_initrd(release);
+    }
+  }
+
+  /// A package leaves this to its install script, and a builder may have no depmod.
+  void index_modules(const std::string& release) {
+    const fs::path modules = machine_.path("/lib/modules") / release;
+    if (!is_present(modules / "modules.dep.bin") && find_program("depmod")) {
+      const fs::path base = modules.parent_path().parent_path().parent_path();
+      run_watching_disks(log_, "running depmod", tool({"depmod", "-b", base.string(), release}));
+    }
+  }
+
+  void run_here(std::string_view what, const std::string& script, const std::string& release) {
+    const Variables variables{{"BOOTSIFT_RELEASE", release},
+                              {"BOOTSIFT_KERNEL", (staging_ / "vmlinuz").string()},
+                              {"BOOTSIFT_OUT", staging_.string()},
+                              {"BOOTSIFT_PLAN_DIR", plan_.origin.directory}};
+    run_watching_disks(log_, what,
+                       plan_command(source_->setting_for_post(), script, variables, no_time_limit));
+  }
+
+  void make_initrd(const std::string& release) {
+    kept_.lend_kconfig(read_fact(staging_ / "config").value_or("CONFIG_RD_GZIP=y"), release);
+    try {
+      run_here("making the initrd", initrd_script().value(), release);
+    } catch (...) {
+      kept_.take_back_kconfigs();
+      throw;
+    }
+    kept_.take_back_kconfigs();
+  }
+
+  const Machine& machine_;
+  const StoredPlan& plan_;
+  const BuildOrder& order_;
+  KeptKernels kept_;
+  /// One for each repository and user.
+  fs::path bench_;
+  /// Holds the kernel until it is whole, and can be kept.
+  fs::path staging_;
+  BuildLog log_;
+  std::unique_ptr<KernelSource> source_;
+};
+
+}  // namespace
+
+InstalledKernel install_kernel(const Machine& machine, const StoredPlan& plan, const BuildOrder& order) {
+  constexpr std::uint64_t least_space = 16 * mebibyte;
+  try {
+    return Installer(machine, plan, order).install();
+  } catch (const BuildFault& fault) {
+    // A full disk says nothing of the commit.
+    if (free_space(machine.state_directory()) < least_space) {
+      throw Error("the disk is full, and {}. Free some space, and run `bootsift continue`.", fault.what());
+    }
+    throw;
+  }
+}
+
+}  // namespace bootsift

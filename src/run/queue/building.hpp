@@ -1,0 +1,17 @@
+#pragma once
+
+#include "core/model/stored_plan.hpp"
+#include "core/state/state.hpp"
+#include "machine/system/machine.hpp"
+
+namespace bootsift {
+
+/// Builds or unpacks the kernel of the open build. Nothing if it was given up for the deadline.
+std::optional<event::BuildEnded> run_open_build(const Machine& machine, const StoredPlan& plan,
+                                                const State& state);
+
+/// Makes sure that a kept kernel will find its own modules when it boots, or says why it would not.
+std::optional<event::Withdrawn> bring_own_modules(const Machine& machine, const State& state,
+                                                  ConfigId config);
+
+}  // namespace bootsift
