@@ -16,7 +16,7 @@ def matrix(**build):
     return f"{ROWS}[build]\n{toml_keys({'repo': 'linux', 'command': BUILD} | build)}{SCORE}"
 
 
-def test_a_patch_is_measured_against_its_base_and_its_kernels_are_kept(machine, repo):
+def test_a_patch_is_measured_against_its_base_and_a_later_run_runs_the_command_again(machine, repo):
     machine.write("lib/modules/6.12.0/owners.ko", "")
     post = 'test -e "$ROOT/lib/modules/$BOOTSIFT_RELEASE/a.ko" -a -e "$BOOTSIFT_KERNEL"'
     body = matrix(command=WITH_MODULES, post=post)
@@ -24,8 +24,9 @@ def test_a_patch_is_measured_against_its_base_and_its_kernels_are_kept(machine, 
     (comparison,) = report["comparisons"]
     assert (comparison["config"], comparison["verdict"]) == ("good + slow.patch", "worse")
     assert any("do not average out" in warning for warning in report["warnings"])
+    assert len(machine.lines("builds")) == 2
     machine.finish(body)
-    assert len(machine.lines("builds")) == 2 and len(list(machine.root.glob("lib/modules/*/a.ko"))) == 2
+    assert len(machine.lines("builds")) == 4 and len(list(machine.root.glob("lib/modules/*/a.ko"))) == 4
 
     machine.run("clean")
     assert [path.name for path in machine.root.glob("lib/modules/*")] == ["6.12.0"]

@@ -259,7 +259,7 @@ struct Fold {
     state.phase = Phase::paused;
     state.pause_reason = paused.reason;
     if (paused.is_failure) {
-      state.failures.push_back(paused.reason);
+      state.failures.push_back(paused.reason + ". Mend that, and run `bootsift continue`.");
     }
     state.pending.reset();
     (*this)(event::Stopped{});

@@ -106,11 +106,10 @@ std::optional<Step> outage_step(const State& state, Timestamp now) {
     return reboot_or_give_up(state, step::VisitHome{});
   }
   if (outage.was_tried_at_home && away >= patience) {
-    return step::Record{event::Paused{
-        fmt::format("the builder has been away for {}: {}. No kernel is blamed. Mend that, and run `bootsift "
-                    "continue`",
-                    format_duration(away), outage.reason),
-        true}};
+    return step::Record{
+        event::Paused{fmt::format("the builder has been away for {}, and no kernel is blamed: {}",
+                                  format_duration(away), outage.reason),
+                      true}};
   }
   const Timestamp next_try = outage.last_try + std::clamp<Duration>(away / 4, 1s, 1min);
   // A clock that was set back must not hold up the next try.

@@ -36,7 +36,7 @@ BuildLog::BuildLog(fs::path file, Duration limit) : name_(std::move(file)), limi
 
 void BuildLog::note(std::string_view text) { write_all(file_, fmt::format("bootsift: {}\n", text), name_); }
 
-std::string BuildLog::run_step(std::string_view what, Command command) {
+void BuildLog::run_step(std::string_view what, Command command) {
   constexpr std::uint64_t longest_log = 64 * mebibyte;
   note(what);
   command.timeout = limit_ - stopwatch_.elapsed();
@@ -57,7 +57,6 @@ std::string BuildLog::run_step(std::string_view what, Command command) {
   if (!outcome.succeeded()) {
     throw fault_of(what, outcome, command);
   }
-  return trim(outcome.output);
 }
 
 }  // namespace bootsift

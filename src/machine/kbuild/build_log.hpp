@@ -12,9 +12,9 @@ class BuildLog {
 
   void note(std::string_view text);
 
-  /// Runs one step, and returns its standard output. That is logged too, unless the command's `on_output`
+  /// Runs one step. Its standard output is logged too, unless the command's `on_output`
   /// takes it. A failure is a BuildFault.
-  std::string run_step(std::string_view what, Command command);
+  void run_step(std::string_view what, Command command);
 
  private:
   fs::path name_;

@@ -231,12 +231,14 @@ class MakeSource final : public CompiledSource {
     Strings paths;
     for (const auto& path : *changed) {
       const Bearing bearing = bearing_of(path);
-      if (bearing == Bearing::possible) {
+      if (bearing == Bearing::none) {
+        continue;
+      }
+      // That a build did not read a file which it lacked says nothing of a build that had it.
+      if (bearing == Bearing::possible || !source_.has_file(revision_.tree, path)) {
         return std::nullopt;
       }
-      if (bearing == Bearing::if_read) {
-        paths.push_back(path);
-      }
+      paths.push_back(path);
     }
     return paths;
   }

@@ -63,10 +63,10 @@ void DiskWatch::watch(const std::stop_token& stop) {
   }
 }
 
-std::string run_watching_disks(BuildLog& log, std::string_view what, const Command& command) {
+void run_watching_disks(BuildLog& log, std::string_view what, const Command& command) {
   const DiskWatch disks(directories_written_by(command));
   try {
-    return log.run_step(what, command);
+    log.run_step(what, command);
   } catch (const BuildFault&) {
     if (disks.saw_full_disk()) {
       throw Error(

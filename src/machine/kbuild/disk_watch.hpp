@@ -29,6 +29,6 @@ class DiskWatch {
 };
 
 /// Runs a step of a build on this machine. One that fails on a full disk is an Error, and no BuildFault.
-std::string run_watching_disks(BuildLog& log, std::string_view what, const Command& command);
+void run_watching_disks(BuildLog& log, std::string_view what, const Command& command);
 
 }  // namespace bootsift

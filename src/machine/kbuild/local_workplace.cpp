@@ -33,7 +33,7 @@ class LocalWorkplace final : public Workplace {
     source.check_out(revision);
   }
 
-  std::string run_step(std::string_view what, const std::string& script) override {
+  void run_step(std::string_view what, const std::string& script) override {
     Variables all = variables;
     all.insert({{"BOOTSIFT_KCONFIG", (directory_ / "kconfig").string()},
                 {"BOOTSIFT_OUT", (directory_ / "output").string()},
@@ -41,7 +41,7 @@ class LocalWorkplace final : public Workplace {
                 {"BOOTSIFT_JOBS", std::to_string(processors())},
                 {"CCACHE_DIR", (directory_.parent_path() / "ccache").string()},
                 {"CCACHE_BASEDIR", directory_.string()}});
-    return run_watching_disks(log_, what, plan_command(origin_, script, all, no_time_limit));
+    run_watching_disks(log_, what, plan_command(origin_, script, all, no_time_limit));
   }
 
   void write(const std::string& name, const std::string& text) override {

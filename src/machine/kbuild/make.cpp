@@ -59,7 +59,8 @@ Make::Make(Workplace& workplace, const Variables& env) : workplace_(workplace) {
                     {"KBUILD_BUILD_VERSION", "1"},
                     {"BOOTSIFT_COMPILER", compiler_for(env)},
                     {"BOOTSIFT_LINKER", linker_for(env)}});
-  Strings lines = split(workplace_.run_step("looking at the toolchain", std::string(describe_tools)), "\n");
+  workplace_.run_step("looking at the toolchain", fmt::format("({}) >../toolchain", describe_tools));
+  Strings lines = split(workplace_.read("toolchain"), "\n");
   const bool adds_ccache = lines.back() == "with-ccache" && !contains(compiler_for(env), "ccache");
   lines.pop_back();
   toolchain_ = join(lines, "\n");

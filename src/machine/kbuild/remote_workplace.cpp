@@ -1,5 +1,6 @@
 #include <fcntl.h>
 
+#include "core/base/secrets.hpp"
 #include "machine/kbuild/ssh.hpp"
 #include "machine/kbuild/workplace.hpp"
 #include "machine/packages/archive.hpp"
@@ -7,9 +8,11 @@
 namespace bootsift {
 namespace {
 
+constexpr std::string_view data_mark = "bootsift-data-follows";
+
 /// Begins every script. The workplace is the working directory from here on.
 constexpr std::string_view enter = R"sh(set -e
-export LC_ALL=C GIT_CONFIG_GLOBAL=/dev/null GIT_CONFIG_NOSYSTEM=1
+export LC_ALL=C
 cache=${XDG_CACHE_HOME:-$HOME/.cache}/bootsift
 place=$cache/@NAME@
 (umask 077 && mkdir -p "$place") && cd "$place" || exit 255
@@ -35,7 +38,8 @@ export CCACHE_DIR="$cache/ccache" CCACHE_BASEDIR="$place"
 constexpr std::string_view run_script = R"sh(cd source
 sh -c @SCRIPT@ </dev/null && exit
 status=$?
-if [ "$(df -Pk . | awk 'NR == 2 { print $4 }')" -lt 262144 ]; then
+set -- $(df -Pk . | tail -n 1)
+if [ "$4" -lt 262144 ]; then
   echo "the builder's disk is full, at $place" >&2
   exit 255
 fi
@@ -43,7 +47,8 @@ exit $status
 )sh";
 
 /// The pack holds the objects that the builder lacks. Attributes are off, so that files are byte for byte.
-constexpr std::string_view check_out = R"sh(rm -rf output
+constexpr std::string_view check_out = R"sh(export GIT_CONFIG_GLOBAL=/dev/null GIT_CONFIG_NOSYSTEM=1
+rm -rf output
 mkdir -p output objects source
 cd source
 [ -d .git ] || git init -q --template=
@@ -67,15 +72,14 @@ class RemoteWorkplace final : public Workplace {
         log_(log) {}
 
   void prepare(const SourceTree& source, const Revision& revision, bool from_scratch) override {
-    const std::string held =
-        exchange("reaching " + settings_.host, std::string(take_turn) +
-                                                   (from_scratch ? "rm -rf tree source objects\n" : "") +
-                                                   "[ ! -e tree ] || cat tree");
-    source.write_pack(revision.tree, last_lines(held, 1), parcel_);
+    const std::string wipe = from_scratch ? "rm -rf tree source objects\n" : "";
+    receive("reaching " + settings_.host, std::string(take_turn) + wipe + "[ ! -e tree ] || cat tree");
+    const std::string held = trim(read_file(parcel_));
+    source.write_pack(revision.tree, held, parcel_);
     send("sending the source", fill_template(check_out, {{"TREE", revision.tree}}));
   }
 
-  std::string run_step(std::string_view what, const std::string& script) override {
+  void run_step(std::string_view what, const std::string& script) override {
     std::string all = enter_ + std::string(take_turn) + std::string(default_variables);
     for (const auto& [name, value] : variables) {
       all += fmt::format("export {}={}\n", name, single_quoted(value));
@@ -84,8 +88,11 @@ class RemoteWorkplace final : public Workplace {
     // As input, since arguments show in `ps` on both machines, and [build] env may hold secrets.
     write_file(parcel_, "{\n" + all + "}\n", 0600);
     Command command = ssh_command(origin_, settings_, "exec sh -s");
+    // ssh has no use for these, but their values must be known to be kept out of reports.
+    std::ranges::copy_if(variables, std::inserter(command.environment, command.environment.end()),
+                         [](const auto& variable) { return is_secret_name(variable.first); });
     command.input = parcel_;
-    return log_.run_step(what, command);
+    log_.run_step(what, command);
   }
 
   void write(const std::string& name, const std::string& text) override {
@@ -100,24 +107,24 @@ class RemoteWorkplace final : public Workplace {
 
   void deliver(const fs::path& directory) override {
     receive("fetching the kernel", "cd output\ntar -cf - .");
-    unpack_archive(parcel_, directory);
+    try {
+      unpack_archive(parcel_, directory);
+    } catch (const InputError& error) {
+      throw BuildFault(BuildBlame::builder, "fetching the kernel failed: {}", error.what());
+    }
     remove_file(parcel_);
   }
 
  private:
   /// Nothing that goes wrong in moving files is the fault of what is in them.
-  std::string exchange(const std::string& what, const Command& command) {
+  void exchange(const std::string& what, const Command& command) {
     try {
-      return log_.run_step(what, command);
+      log_.run_step(what, command);
     } catch (const BuildTimeout&) {
       throw;
     } catch (const BuildFault& fault) {
       throw BuildFault(BuildBlame::builder, "{}", fault.what());
     }
-  }
-
-  std::string exchange(const std::string& what, const std::string& script) {
-    return exchange(what, ssh_command(origin_, settings_, enter_ + script));
   }
 
   void send(const std::string& what, const std::string& script) {
@@ -128,8 +135,19 @@ class RemoteWorkplace final : public Workplace {
 
   void receive(const std::string& what, const std::string& script) {
     const Descriptor file = open_file(parcel_, O_WRONLY | O_CREAT | O_TRUNC, 0600);
-    Command command = ssh_command(origin_, settings_, enter_ + script);
-    command.on_output = [&](Stream /*stream*/, std::string_view bytes) { write_all(file, bytes, parcel_); };
+    Command command =
+        ssh_command(origin_, settings_, fmt::format("{}echo {}\n{}", enter_, data_mark, script));
+    // What comes before the mark is from the builder's login scripts.
+    const std::string mark = fmt::format("{}\n", data_mark);
+    std::optional<std::string> greeting = "";
+    command.on_output = [&](Stream /*stream*/, std::string_view bytes) {
+      if (!greeting) {
+        write_all(file, bytes, parcel_);
+      } else if (const auto end = greeting->append(bytes).find(mark); end != std::string::npos) {
+        write_all(file, greeting->substr(end + mark.size()), parcel_);
+        greeting.reset();
+      }
+    };
     exchange(what, command);
   }
 

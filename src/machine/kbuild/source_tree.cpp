@@ -150,6 +150,13 @@ std::optional<Strings> SourceTree::changed_paths(const std::string& tree, const 
   return paths;
 }
 
+bool SourceTree::has_file(const std::string& tree, const std::string& path) const {
+  git_tree_entry* entry = nullptr;
+  const bool found = git_tree_entry_bypath(&entry, tree_at(repository_.get(), tree).get(), path.c_str()) == 0;
+  git_tree_entry_free(entry);
+  return found;
+}
+
 std::map<std::string, std::string> SourceTree::kconfig_files(const std::string& tree) const {
   git_repository* const repository = repository_.get();
   std::map<std::string, std::string> files;

@@ -32,6 +32,8 @@ class SourceTree {
   /// The paths that differ between two trees. Nothing if either is not here.
   [[nodiscard]] std::optional<Strings> changed_paths(const std::string& tree, const std::string& other) const;
 
+  [[nodiscard]] bool has_file(const std::string& tree, const std::string& path) const;
+
   /// The text of each Kconfig file, by its path.
   [[nodiscard]] std::map<std::string, std::string> kconfig_files(const std::string& tree) const;
 

@@ -25,6 +25,9 @@ Command ssh_command(const Origin& origin, const BuildSettings& settings, const s
       .environment = {{"PATH", origin.env.at("PATH")}, {"HOME", origin.env.at("HOME")}, {"LC_ALL", "C"}},
       .directory = is_present(origin.directory) ? origin.directory : "/"};
   Strings& words = command.arguments;
+  if (contains(words.at(0), "/")) {
+    words[0] = fs::absolute(words[0], command.directory).string();
+  }
   // The list may begin with a wrapper, such as `env` or `nice`.
   const auto ssh =
       std::ranges::find(words, "ssh", [](const fs::path& word) { return word.filename().string(); });

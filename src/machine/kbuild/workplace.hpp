@@ -18,8 +18,8 @@ class Workplace {
   virtual void prepare(const SourceTree& source, const Revision& revision, bool from_scratch) = 0;
 
   /// Runs a script in `source`, with `variables` and with BOOTSIFT_OBJECTS, BOOTSIFT_OUT, BOOTSIFT_KCONFIG
-  /// and BOOTSIFT_JOBS. Returns its standard output. A failure is a BuildFault.
-  virtual std::string run_step(std::string_view what, const std::string& script) = 0;
+  /// and BOOTSIFT_JOBS. A failure is a BuildFault.
+  virtual void run_step(std::string_view what, const std::string& script) = 0;
 
   /// A file, named from the top of the workplace.
   virtual void write(const std::string& name, const std::string& text) = 0;

@@ -40,6 +40,9 @@ std::string activity_of(const State& state) {
     return fmt::format("building {}{}", state.evidence.configs.at(build->config).name,
                        build->from_scratch ? " again, from scratch" : "");
   }
+  if (state.outage) {
+    return "waiting for the builder: " + state.outage->reason;
+  }
   if (!state.boot.trial) {
     return "choosing the next trial";
   }
@@ -150,6 +153,9 @@ std::optional<std::string> narration(const State& state, const Event& event) {
   }
   if (std::holds_alternative<event::BenchmarkBegan>(event) || std::holds_alternative<event::Armed>(event) ||
       std::holds_alternative<event::BuildBegan>(event)) {
+    return activity_of(state);
+  }
+  if (std::holds_alternative<event::BuildEnded>(event) && state.outage) {
     return activity_of(state);
   }
   if (std::holds_alternative<event::Closed>(event)) {

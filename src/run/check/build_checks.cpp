@@ -7,10 +7,10 @@
 
 #include "core/kernel/kconfig.hpp"
 #include "machine/kbuild/kept_kernels.hpp"
-#include "machine/kbuild/ssh.hpp"
 #include "machine/loaders/efi.hpp"
 #include "machine/system/mounts.hpp"
 #include "machine/system/process.hpp"
+#include "run/check/builder_checks.hpp"
 
 namespace bootsift {
 namespace {
@@ -53,26 +53,6 @@ void inspect_toolchain(const Plan& plan, Findings& findings) {
   }
 }
 
-/// Logs in as the run will after a reboot.
-void inspect_builder(const StoredPlan& plan, Findings& findings) {
-  const BuildSettings& settings = plan.build;
-  if (!find_program(settings.ssh.at(0), plan.origin.env.at("PATH"))) {
-    findings.refusals.push_back(
-        fmt::format("[build] host needs {}, which is not on the PATH. Install the package openssh-client.",
-                    settings.ssh.at(0)));
-    return;
-  }
-  Command command = ssh_command(plan.origin, settings, "true");
-  command.timeout = 2min;
-  if (const Outcome outcome = run(command); !outcome.succeeded()) {
-    findings.refusals.push_back(
-        fmt::format("`{}` {}. After a reboot there is no agent and nobody to answer a prompt, so it needs a "
-                    "key without a "
-                    "passphrase, and a host key that is already known.",
-                    ssh_as_typed(settings), outcome.describe()));
-  }
-}
-
 }  // namespace
 
 std::size_t expected_builds(const RunSpec& spec) {
@@ -102,7 +82,7 @@ void inspect_builds(const Machine& machine, const Plan& plan, Proposal& proposal
         "with an enrolled key in [build] post, or turn Secure Boot off.");
   }
   if (!plan.build.host.empty()) {
-    inspect_builder(proposal.plan, findings);
+    inspect_builder(machine, proposal.plan, findings);
   } else if (plan.build.command.empty()) {
     if (!find_program("make", plan.origin.env.at("PATH"))) {
       findings.refusals.emplace_back(
