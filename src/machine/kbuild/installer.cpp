@@ -136,7 +136,8 @@ class Installer {
   /// A package leaves this to its install script, and a builder may have no depmod.
   void index_modules(const std::string& release) {
     const fs::path modules = machine_.path("/lib/modules") / release;
-    if (!is_present(modules / "modules.dep.bin") && find_program("depmod")) {
+    const bool is_kbuilds = order_.config.kernel.ready_made || is_present(modules / "modules.order");
+    if (is_kbuilds && !is_present(modules / "modules.dep.bin") && find_program("depmod")) {
       const fs::path base = modules.parent_path().parent_path().parent_path();
       run_watching_disks(log_, "running depmod", tool({"depmod", "-b", base.string(), release}));
     }
