@@ -65,9 +65,9 @@ def test_commits_that_do_not_build_or_boot_are_stepped_round(machine, repo):
     assert found(report) == [culprit]
     assert {statuses(report).get(commit) for commit in broken} - {None} == {"unbuildable"}
     assert {statuses(report).get(commit) for commit in dead} - {None} == {"failed-to-boot"}
-    # The first to fail does so in a trial, and then at home and from scratch.
-    tries = [line.split(" ", 1) for line in machine.lines("builds") if line.split()[0] in broken]
-    assert tries[:2] == [[tries[0][0], "clean= 1"], [tries[0][0], "clean=1 0"]]
+    # A plain compile error is believed at once.
+    tries = [line.split()[:2] for line in machine.lines("builds") if line.split()[0] in broken]
+    assert len(dict(tries)) == len(tries) and {clean for _, clean in tries} == {"clean="}
     assert any("expected ';'" in warning for warning in report["warnings"])
 
 
