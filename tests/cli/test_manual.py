@@ -27,25 +27,37 @@ def completions(*words):
     return subprocess.check_output(command, text=True).split()
 
 
+def add_repository(directory):
+    git = ["git", "-C", directory, "-c", "user.name=test", "-c", "user.email=test@example.com"]
+    directory.mkdir()
+    (directory / "Makefile").write_text("olddefconfig:\n")
+    subprocess.run([*git, "init", "--quiet"], check=True)
+    subprocess.run([*git, "add", "Makefile"], check=True)
+    for tag in ("v6.6", "v6.7", "v6.12"):
+        subprocess.run([*git, "commit", "--quiet", "--allow-empty", "-m", tag], check=True)
+        subprocess.run([*git, "tag", tag], check=True)
+
+
 @pytest.mark.parametrize("name", PLANS)
 def test_every_plan_is_understood(tmp_path, name):
     machine = Machine(tmp_path, method="grub")
     machine.write("boot/config-6.12.0", "CONFIG_HZ_250=y\n")
-    git = ["git", "-C", tmp_path, "-c", "user.name=test", "-c", "user.email=test@example.com"]
-    subprocess.run([*git, "init", "--quiet", "linux"], check=True)
-    for tag in ("v6.6", "v6.7", "v6.12"):
-        subprocess.run([*git, "-C", "linux", "commit", "--quiet", "--allow-empty", "-m", tag], check=True)
-        subprocess.run([*git, "-C", "linux", "tag", tag], check=True)
-    for file in ("series.patch", "load", "mail.sh"):
+    add_repository(tmp_path / "linux")
+    for file in ("load", "mail.sh", "my-benchmark"):
         (machine.work / file).touch(0o755)
+    (machine.work / "series.mbox").write_text("--- /dev/null\n+++ b/new\n@@ -0,0 +1 @@\n+x\n")
     for file, hertz in (("old.config", 250), ("new.config", 1000)):
         (machine.work / file).write_text(f"CONFIG_HZ_{hertz}=y\n")
+    add_ready_made_kernels(machine.work)
+    # The builders of these plans do not exist, and must not be looked for.
+    (tmp_path / "bin").mkdir()
+    (tmp_path / "bin/ssh").symlink_to("/bin/true")
     # A page may show only the part that it explains.
     text = PLANS[name]
     text += "" if re.search(r"^\[*(matrix|config|bisect)", text, re.M) else PTI_MATRIX
     text += "" if re.search(r"^\[*(benchmark|bisect)", text, re.M) else benchmark()
     (machine.work / "plan.toml").write_text(text)
-    machine.run("check", machine.work / "plan.toml")
+    machine.run("check", machine.work / "plan.toml", env={"PATH": f"{tmp_path}/bin:{os.environ['PATH']}"})
 
 
 def test_every_command_and_option_is_in_the_man_page_and_the_manual():

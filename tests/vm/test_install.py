@@ -28,7 +28,7 @@ dpkg --purge bootsift
 echo "guest: removed"
 """
 LIBRARIES = (
-    "libboost-filesystem1.74.0 libcsv3 libfmt9 libgit2-1.5 libpugixml1v5 libre2-9 "
+    "libarchive13 libboost-filesystem1.74.0 libcsv3 libfmt9 libgit2-1.5 libpugixml1v5 libre2-9 "
     "libsqlite3-0 libtomlplusplus3 libutf8proc2"
 ).split()
 
