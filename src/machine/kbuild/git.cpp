@@ -9,7 +9,8 @@ void start_libgit2() {
     git_libgit2_init();
     // After a reboot root has no SUDO_UID, and would be refused an ordinary user's repository.
     git_libgit2_opts(GIT_OPT_SET_OWNER_VALIDATION, 0);
-    std::array<const char*, 1> extensions{"worktreeconfig"};
+    // None of these changes how objects and refs are read.
+    std::array extensions{"worktreeconfig", "relativeworktrees", "preciousobjects", "partialclone"};
     git_libgit2_opts(GIT_OPT_SET_EXTENSIONS, extensions.data(), extensions.size());
     for (const auto level : {GIT_CONFIG_LEVEL_SYSTEM, GIT_CONFIG_LEVEL_XDG, GIT_CONFIG_LEVEL_GLOBAL}) {
       git_libgit2_opts(GIT_OPT_SET_SEARCH_PATH, level, "");
@@ -41,12 +42,24 @@ std::shared_ptr<git_commit> commit_at(git_repository* repository, const git_oid&
   return git_make("read a commit", git_commit_free, git_commit_lookup, repository, &oid);
 }
 
+std::shared_ptr<git_commit> find_commit(git_repository* repository, const git_oid& oid) {
+  git_commit* commit = nullptr;
+  const int result = git_commit_lookup(&commit, repository, &oid);
+  git_check(result == GIT_ENOTFOUND ? 0 : result, "read a commit");
+  return {commit, git_commit_free};
+}
+
+std::string_view content_of(const git_blob* blob) {
+  return {static_cast<const char*>(git_blob_rawcontent(blob)), static_cast<std::size_t>(git_blob_rawsize(blob))};
+}
+
 Command git_command(const fs::path& directory, const Strings& arguments) {
   Command command = tool({"git"});
   command.arguments.insert(command.arguments.end(), arguments.begin(), arguments.end());
   command.directory = directory;
   command.environment.insert({{"GIT_CONFIG_NOSYSTEM", "1"},
                               {"GIT_ATTR_NOSYSTEM", "1"},
+{"GIT_NO_REPLACE_OBJECTS", "1"},
                               {"GIT_CEILING_DIRECTORIES", directory.parent_path().string()}});
   return command;
 }

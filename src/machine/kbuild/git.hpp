@@ -33,6 +33,11 @@ std::string id_of(const git_oid* oid);
 
 std::shared_ptr<git_commit> commit_at(git_repository* repository, const git_oid& oid);
 
+/// Null if the repository lacks it.
+std::shared_ptr<git_commit> find_commit(git_repository* repository, const git_oid& oid);
+
+std::string_view content_of(const git_blob* blob);
+
 /// The program git, for what libgit2 does not do: mail and patches. It too reads nobody's settings.
 Command git_command(const fs::path& directory, const Strings& arguments);
 

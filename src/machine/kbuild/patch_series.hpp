@@ -12,7 +12,7 @@ struct Patch {
 };
 
 /// The patches in a mailbox, a single mail or a plain diff, in order. A cover letter or a reply is passed
-/// over. A file with no patch in it gives none. This runs the program git.
+/// over. A file that is neither mail nor diff is an InputError. This runs the program git.
 std::vector<Patch> read_series(const fs::path& file);
 
 }  // namespace bootsift

@@ -6,6 +6,8 @@
 #include "core/base/error.hpp"
 #include "core/model/contraction.hpp"
 #include "machine/kbuild/git.hpp"
+#include "machine/kbuild/shallow_range.hpp"
+#include "machine/kbuild/worktree.hpp"
 
 namespace bootsift {
 namespace {
@@ -27,38 +29,110 @@ Strings contents_at(git_commit* commit, const Strings& paths) {
 bool changes_paths(git_repository* repository, git_commit* commit, const Strings& paths) {
   const Strings own = contents_at(commit, paths);
   for (unsigned parent = 0; parent < git_commit_parentcount(commit); ++parent) {
-    if (contents_at(commit_at(repository, *git_commit_parent_id(commit, parent)).get(), paths) == own) {
+    const auto before = find_commit(repository, *git_commit_parent_id(commit, parent));
+    if (before && contents_at(before.get(), paths) == own) {
       return false;
     }
   }
   return true;
 }
 
-std::vector<git_oid> bases_to_test(git_repository* repository, const git_oid& good, const git_oid& bad) {
+CommitRange complete_range(git_repository* repository, const git_oid& good, const git_oid& bad) {
   git_oidarray found{};
-  if (const int result = git_merge_bases(&found, repository, &good, &bad); result < 0) {
-    throw InputError("cannot find the history that good and bad share: {}.{}", git_reason(),
-                     git_repository_is_shallow(repository) == 1
-                         ? " This is a shallow clone: run `git fetch --unshallow`."
-                         : "");
-  }
-  std::vector<git_oid> bases(found.ids, found.ids + found.count);
+  const int search = git_merge_bases(&found, repository, &good, &bad);
+  git_check(search == GIT_ENOTFOUND ? 0 : search, "find the history that good and bad share");
+  CommitRange range{.merge_bases = {found.ids, found.ids + found.count}};
   git_oidarray_dispose(&found);
-  if (git_oid_equal(&bases.at(0), &bad) != 0) {
+
+  const auto walk = git_make("walk the history", git_revwalk_free, git_revwalk_new, repository);
+  git_revwalk_sorting(walk.get(), GIT_SORT_TOPOLOGICAL | GIT_SORT_REVERSE);
+  git_check(git_revwalk_push(walk.get(), &bad), "walk the history");
+  git_check(git_revwalk_hide(walk.get(), &good), "walk the history");
+  git_oid next{};
+  int result = 0;
+  while ((result = git_revwalk_next(&next, walk.get())) == 0) {
+    range.commits.push_back(next);
+  }
+  git_check(result == GIT_ITEROVER ? 0 : result, "walk the history");
+  return range;
+}
+
+/// Good itself is not among the merge bases.
+CommitRange range_to_search(git_repository* repository, bool is_shallow, const git_oid& good, const git_oid& bad) {
+  CommitRange range = (is_shallow ? shallow_range : complete_range)(repository, good, bad);
+  if (range.merge_bases.empty()) {
+    throw InputError("cannot find the history that good and bad share. {}",
+                     is_shallow ? "This is a shallow clone: run `git fetch --unshallow`."
+                                : "Name two revisions of one project.");
+  }
+  if (range.commits.empty()) {
     throw InputError(
         "the bad revision is the good one, or is older. Make good the older of the two; to find an "
         "improvement, also set direction = \"better\".");
   }
-  std::erase_if(bases, [&](const git_oid& base) { return git_oid_equal(&base, &good) != 0; });
-  return bases;
+  std::erase_if(range.merge_bases, [&](const git_oid& base) { return git_oid_equal(&base, &good) != 0; });
+  return range;
+}
+
+/// libgit2's reason names the extension that it does not know.
+std::string way_to_open(const std::string& reason) {
+  if (contains(reason, "refstorage")) {
+    return "Its refs are in a reftable: run `git refs migrate --ref-format=files` there.";
+  }
+  if (contains(reason, "objectformat") || contains(reason, "sha256")) {
+    return "It uses SHA-256. Make a SHA-1 copy there with `git init --object-format=sha1 ../copy && git "
+           "fast-export --all --signed-tags=strip | git -C ../copy fast-import`.";
+  }
+  return "Name the top directory of a clone, as `git clone` makes it.";
+}
+
+/// libgit2 cannot fetch what a partial clone left out.
+void refuse_partial_clone(git_repository* repository, const fs::path& directory) {
+  constexpr std::string_view action = "read the repository's settings";
+  const auto config = git_make(action, git_config_free, git_repository_config_snapshot, repository);
+  const auto filters = git_make(action, git_config_iterator_free, git_config_iterator_glob_new, config.get(),
+                                R"(^remote\..*\.partialclonefilter$)");
+  git_config_entry* filter = nullptr;
+  if (git_config_next(&filter, filters.get()) == 0) {
+    const std::string key = filter->name;
+    const std::size_t start = key.find('.') + 1;
+    throw InputError(
+        "{} is a partial clone ({}), which lacks the files of older commits. Fetch them there with `git config "
+        "--unset {} && git fetch --refetch {}`.",
+        directory.string(), filter->value, key, key.substr(start, key.rfind('.') - start));
+  }
+}
+
+void add_with_alternates(const fs::path& objects, Strings& directories) {
+  if (!is_present(objects)) {
+    return;
+  }
+  const std::string directory = fs::canonical(objects).string();
+  if (is_one_of(directory, directories)) {
+    return;
+  }
+  directories.push_back(directory);
+  for (const auto& line : split(read_if_present(objects / "info/alternates").value_or(""), "\n")) {
+    add_with_alternates(fs::absolute(line, directory), directories);
+  }
 }
 
 }  // namespace
 
 Repository::Repository(const fs::path& directory) {
   start_libgit2();
-  repository_ = git_make("open the git repository " + directory.string(), git_repository_free,
-                         git_repository_open, directory.c_str());
+  try {
+    repository_ = git_make("open the git repository " + directory.string(), git_repository_free,
+                           git_repository_open, directory.c_str());
+  } catch (const Error& error) {
+    throw InputError("{}. {}", error.what(), way_to_open(git_reason()));
+  }
+  refuse_partial_clone(repository_.get(), directory);
+  // libgit2 follows a relative path only in the first list of alternates.
+  const auto objects = git_make("read the objects", git_odb_free, git_repository_odb, repository_.get());
+  for (const auto& borrowed : object_directories()) {
+    git_check(git_odb_add_disk_alternate(objects.get(), borrowed.c_str()), "read " + borrowed);
+  }
 }
 
 std::string Repository::resolve(const std::string& revision) const {
@@ -67,6 +141,10 @@ std::string Repository::resolve(const std::string& revision) const {
                                  (revision + "^{commit}").c_str());
     return id_of(git_object_id(commit.get()));
   } catch (const Error&) {
+    if (shallow_list()) {
+      throw InputError("the repository, a shallow clone, has no revision '{}'. If it is older than the clone, run "
+      "`git fetch --unshallow --tags`.", revision);
+    }
     throw InputError(
         "the repository has no revision '{}'. Fetch it, or write a tag, a branch or a commit id.", revision);
   }
@@ -83,26 +161,24 @@ Candidates Repository::history(const std::string& good, const std::string& bad, 
                        path);
     }
   }
-  std::vector<git_oid> order = bases_to_test(repository, good_oid, bad_oid);
-  Candidates all{.merge_bases = static_cast<std::uint32_t>(order.size())};
-
-  const auto walk = git_make("walk the history", git_revwalk_free, git_revwalk_new, repository);
-  git_revwalk_sorting(walk.get(), GIT_SORT_TOPOLOGICAL | GIT_SORT_REVERSE);
-  git_check(git_revwalk_push(walk.get(), &bad_oid), "walk the history");
-  git_check(git_revwalk_hide(walk.get(), &good_oid), "walk the history");
-  git_oid next{};
-  int result = 0;
-  while ((result = git_revwalk_next(&next, walk.get())) == 0) {
-    order.push_back(next);
-  }
-  git_check(result == GIT_ITEROVER ? 0 : result,
-            "walk the history (in a shallow clone, run `git fetch --unshallow`)");
+  const CommitRange range = range_to_search(repository, shallow_list().has_value(), good_oid, bad_oid);
+  Candidates all{.merge_bases = static_cast<std::uint32_t>(range.merge_bases.size())};
+  std::vector<git_oid> order = range.merge_bases;
+  order.insert(order.end(), range.commits.begin(), range.commits.end());
 
   std::unordered_map<std::string, std::uint32_t> indices;
   std::vector<bool> kept;
   for (const git_oid& oid : order) {
-    const auto commit = commit_at(repository, oid);
+    const auto commit = find_commit(repository, oid);
+    indices.emplace(id_of(&oid), all.labels.size());
+    all.labels.push_back(id_of(&oid));
     auto& parents = all.parents.emplace_back();
+    if (!commit) {
+      kept.push_back(true);
+      all.subjects.emplace_back("this or an older commit that the shallow clone lacks");
+      all.authors.emplace_back();
+      continue;
+    }
     for (unsigned parent = 0; parent < git_commit_parentcount(commit.get()); ++parent) {
       if (const auto known = indices.find(id_of(git_commit_parent_id(commit.get(), parent)));
           known != indices.end()) {
@@ -111,8 +187,6 @@ Candidates Repository::history(const std::string& good, const std::string& bad, 
     }
     kept.push_back(paths.empty() || kept.size() < all.merge_bases ||
                    changes_paths(repository, commit.get(), paths));
-    indices.emplace(id_of(&oid), all.labels.size());
-    all.labels.push_back(id_of(&oid));
     const char* const subject = git_commit_summary(commit.get());
     all.subjects.emplace_back(subject != nullptr ? subject : "");
     const git_signature* const author = git_commit_author(commit.get());
@@ -123,31 +197,45 @@ Candidates Repository::history(const std::string& good, const std::string& bad, 
   return paths.empty() ? all : keep_only(all, kept);
 }
 
-fs::path Repository::objects() const {
-  return fs::path(git_repository_commondir(repository_.get())) / "objects";
+Strings Repository::object_directories() const {
+  Strings directories;
+  add_with_alternates(fs::path(git_repository_commondir(repository_.get())) / "objects", directories);
+  return directories;
 }
 
-bool Repository::has_file(const std::string& commit, const std::string& path) const {
-  return contents_at(commit_at(repository_.get(), oid_of(commit)).get(), {path}) != Strings{""};
+std::optional<std::string> Repository::shallow_list() const {
+  return read_if_present(fs::path(git_repository_commondir(repository_.get())) / "shallow");
+}
+
+std::optional<std::string> Repository::file_at(const std::string& commit, const std::string& path) const {
+  git_repository* const repository = repository_.get();
+  const std::string id = contents_at(commit_at(repository, oid_of(commit)).get(), {path}).at(0);
+  if (id.empty()) {
+    return std::nullopt;
+  }
+  const git_oid oid = oid_of(id);
+  return std::string(content_of(git_make("read " + path, git_blob_free, git_blob_lookup, repository, &oid).get()));
+}
+
+bool Repository::is_checked_out(const std::string& revision) const {
+  git_reference* found = nullptr;
+  const bool is_reference = git_reference_dwim(&found, repository_.get(), revision.c_str()) == 0;
+  const std::shared_ptr<git_reference> reference(found, git_reference_free);
+  return is_one_of(revision, {"HEAD", "@"}) || (is_reference && git_branch_is_head(found) == 1);
+}
+
+bool Repository::has_uncommitted_changes() const {
+  return git_repository_is_bare(repository_.get()) == 0 && !uncommitted_paths(repository_.get(), false).empty();
 }
 
 std::string Repository::uncommitted_changes() const {
   git_repository* const repository = repository_.get();
   if (git_repository_is_bare(repository) == 1) {
-    return "";
+    throw InputError("the repository is bare, and has no working tree. Name a branch, a tag or a commit.");
   }
   const auto head = git_make("read a tree", git_tree_free, git_commit_tree,
                              commit_at(repository, oid_of(resolve("HEAD"))).get());
-  git_diff_options options = GIT_DIFF_OPTIONS_INIT;
-  options.flags = GIT_DIFF_INCLUDE_UNTRACKED | GIT_DIFF_RECURSE_UNTRACKED_DIRS |
-                  GIT_DIFF_SHOW_UNTRACKED_CONTENT | GIT_DIFF_SHOW_BINARY;
-  const auto diff = git_make("read the uncommitted changes", git_diff_free,
-                             git_diff_tree_to_workdir_with_index, repository, head.get(), &options);
-  git_buf text = GIT_BUF_INIT;
-  git_check(git_diff_to_buf(&text, diff.get(), GIT_DIFF_FORMAT_PATCH), "read the uncommitted changes");
-  std::string changes(text.ptr, text.size);
-  git_buf_dispose(&text);
-  return changes;
+  return worktree_patch(repository, head.get(), uncommitted_paths(repository, true));
 }
 
 }  // namespace bootsift

@@ -4,10 +4,10 @@
 #include <set>
 
 #include "machine/kbuild/build_fault.hpp"
+#include "machine/kbuild/checkout.hpp"
 #include "machine/kbuild/git.hpp"
-#include "machine/kbuild/patch_series.hpp"
+#include "machine/kbuild/patcher.hpp"
 #include "machine/kbuild/repository.hpp"
-#include "machine/system/signals.hpp"
 #include "machine/system/tree.hpp"
 
 namespace bootsift {
@@ -39,92 +39,67 @@ void walk_tree(git_repository* repository, const git_tree* tree, const std::stri
   }
 }
 
-/// Applies patches to an index of its own, so that no file of the checkout is touched.
-class Patcher {
- public:
-  Patcher(fs::path repository, const std::string& tree) : repository_(std::move(repository)) {
-    remove_file(index());
-    remove_file(index().string() + ".lock");
-    run_checked(git({"read-tree", tree}), "git read-tree");
-  }
-
-  void apply(const Patch& patch, const std::string& name) const {
-    const fs::path file = repository_ / ".git/patch";
-    write_file(file, patch.diff);
-    const Outcome applied = run(git({"apply", "--cached", "--whitespace=nowarn", file.string()}));
-    if (applied.succeeded()) {
-      return;
-    }
-    const bool is_held = run(git({"apply", "--cached", "--reverse", "--check", file.string()})).succeeded();
-    if (!is_held) {
-      throw BuildFault(BuildBlame::source, "{} does not apply: {}", name, applied.last_words);
+/// Patched trees are kept to be compared with later ones, but can always be made again.
+bool has_outgrown(const fs::path& objects) {
+  constexpr std::uint64_t limit = 256 * mebibyte;
+  constexpr std::uint64_t disk_block = 4096;
+  std::uint64_t size = 0;
+  for (const auto& fan : list_directory(objects)) {
+    for (const auto& object : list_directory(fan)) {
+      size += disk_block + (fs::is_regular_file(object) ? size_of(object) : 0);
     }
   }
-
-  [[nodiscard]] std::string tree() const {
-    return trim(run_checked(git({"write-tree"}), "git write-tree").output);
-  }
-
- private:
-  [[nodiscard]] fs::path index() const { return repository_ / ".git/patched-index"; }
-
-  [[nodiscard]] Command git(const Strings& arguments) const {
-    Command command = git_command(repository_, arguments);
-    command.environment["GIT_INDEX_FILE"] = index().string();
-    return command;
-  }
-
-  fs::path repository_;
-};
+  return size > limit;
+}
 
 }  // namespace
 
 SourceTree::SourceTree(const fs::path& users_repository, fs::path directory)
     : directory_(std::move(directory)) {
-  const fs::path borrowed = Repository(users_repository).objects();
-  const fs::path alternates = directory_ / ".git/objects/info/alternates";
-  make_directory(directory_);
-  if (!is_present(alternates)) {
-    remove_tree(directory_ / ".git");
-    git_make("make a repository in " + directory_.string(), git_repository_free, git_repository_init,
-             directory_.c_str(), 0U);
+  const Repository lender(users_repository);
+  const std::string borrowed = join(lender.object_directories(), "\n") + "\n";
+  const fs::path git = directory_ / ".git";
+  const fs::path alternates = git / "objects/info/alternates";
+  if (!fs::is_directory(fs::symlink_status(git))) {
+    remove_tree(git);
   }
-  write_if_changed(alternates, borrowed.string() + "\n");
-  // This outweighs any .gitattributes, so that files are checked out byte for byte.
-  write_if_changed(directory_ / ".git/info/attributes", "* -text -ident -filter -working-tree-encoding\n");
-  // Only the holder of bootsift's lock works here, so a lock file is what a power cut left.
-  remove_file(directory_ / ".git/index.lock");
-  remove_file(directory_ / ".git/HEAD.lock");
+  if (read_if_present(alternates) != borrowed || has_outgrown(git / "objects")) {
+    // This goes first, so that a removal that is cut short is taken up again.
+    remove_file(alternates);
+    remove_tree(git / "objects");
+  }
+  // The rest is what a build or a power cut left, and may hold locks, settings and hooks.
+  for (const auto& entry : list_directory(git)) {
+    if (!is_one_of(entry.filename().string(), {"objects", "index"})) {
+      remove_tree(entry);
+    }
+  }
+  make_directory(git / "refs");
+  write_file(git / "HEAD", "ref: refs/heads/none\n");
+  write_file(git / "config", "[core]\n\trepositoryformatversion = 0\n\tbare = false\n");
+  // This outweighs any .gitattributes, so that git too takes files byte for byte.
+  write_file(git / "info/attributes", "* -text -ident -filter -working-tree-encoding\n");
+  write_if_changed(git / "shallow", lender.shallow_list());
+  write_if_changed(alternates, borrowed);
   repository_ =
       git_make("open " + directory_.string(), git_repository_free, git_repository_open, directory_.c_str());
 }
 
 Revision SourceTree::revision_of(const std::string& commit, const std::vector<fs::path>& patches) const {
+  if (is_present(directory_ / ".git/shallow") && !find_commit(repository_.get(), oid_of(commit))) {
+    throw BuildFault(BuildBlame::source, "the shallow clone lacks this commit. Run `git fetch --unshallow`");
+  }
   const std::string tree = id_of(git_commit_tree_id(commit_at(repository_.get(), oid_of(commit)).get()));
   if (patches.empty()) {
-    return {commit, tree};
+    return {commit, tree, {}};
   }
-  const Patcher patcher(directory_, tree);
-  for (const auto& file : patches) {
-    for (const auto& patch : read_series(file)) {
-      patcher.apply(patch, file.filename().string());
-    }
-  }
-  return {commit, patcher.tree()};
+  const PatchedTree patched = apply_patches(directory_, tree, patches);
+  return {commit, patched.tree, patched.passed_over};
 }
 
 void SourceTree::check_out(const Revision& revision) const {
-  const auto tree = tree_at(repository_.get(), revision.tree);
-  git_checkout_options options = GIT_CHECKOUT_OPTIONS_INIT;
-  options.checkout_strategy =
-      GIT_CHECKOUT_FORCE | GIT_CHECKOUT_REMOVE_UNTRACKED | GIT_CHECKOUT_REMOVE_IGNORED;
-  options.disable_filters = 1;
-  // libgit2 has no type for "a tree, as an object".
-  const auto* const target = reinterpret_cast<const git_object*>(tree.get());
-  git_check(git_checkout_tree(repository_.get(), target, &options), "check out " + revision.commit);
-  const git_oid commit = oid_of(revision.commit);
-  git_check(git_repository_set_head_detached(repository_.get(), &commit), "check out " + revision.commit);
-  check_for_stop();
+  check_out_exactly(repository_.get(), tree_at(repository_.get(), revision.tree).get(), directory_);
+  write_file(directory_ / ".git/HEAD", revision.commit + "\n");
 }
 
 void SourceTree::remove_checkout() const {
@@ -166,8 +141,7 @@ std::map<std::string, std::string> SourceTree::kconfig_files(const std::string& 
                   std::string_view(git_tree_entry_name(entry)).starts_with("Kconfig")) {
                 const auto blob = git_make("read " + path, git_blob_free, git_blob_lookup, repository,
                                            git_tree_entry_id(entry));
-                files[path].assign(static_cast<const char*>(git_blob_rawcontent(blob.get())),
-                                   git_blob_rawsize(blob.get()));
+files[path] = content_of(blob.get());
               }
               return true;
             });

@@ -12,6 +12,8 @@ namespace bootsift {
 struct Revision {
   std::string commit;
   std::string tree;
+  /// The names of the patches that the commit already holds.
+  Strings passed_over;
 };
 
 /// A repository of bootsift's own, which borrows the objects of the user's and never writes there. No git
@@ -19,10 +21,12 @@ struct Revision {
 class SourceTree {
  public:
   /// Makes `directory` such a repository if it is not one yet. It is also where the checkout goes.
+  /// Patched trees of earlier times may be dropped.
   SourceTree(const fs::path& users_repository, fs::path directory);
 
   /// Applies the patches in these files as `git am` would, without a checkout. One that the tree already
-  /// holds is passed over. One that does not apply is a BuildFault.
+  /// holds is passed over. One that does not apply is a BuildFault. Each file holds one diff, after a line
+  /// that names it.
   [[nodiscard]] Revision revision_of(const std::string& commit, const std::vector<fs::path>& patches) const;
 
   /// Leaves exactly the revision's files. Those that are already right keep their times.

@@ -66,6 +66,8 @@ struct BisectSummary {
   /// Index into Results::metrics.
   std::optional<std::size_t> metric;
   std::size_t candidates = 0;
+  /// For a search over commits whose good end is no ancestor of the bad.
+  Strings merge_bases;
   /// For a search over flags: the release that they were tried on.
   std::string kernel;
   std::vector<Named> culprits;

@@ -12,7 +12,7 @@ constexpr std::size_t short_commit = 12;
 
 /// A commit in the kernel's own style: 1a2b3c4d5e6f ("subject").
 std::string cited(const Named& name) {
-  return name.author.empty() ? name.label
+  return name.author.empty() && name.subject.empty() ? name.label
                              : fmt::format("{} (\"{}\")", name.label.substr(0, short_commit), name.subject);
 }
 
@@ -97,6 +97,10 @@ std::string upstream_tag(const std::string& release) {
 
 std::optional<std::string> introduced(const BisectSummary& summary) {
   const bool commits = summary.settings.over == Over::commits;
+  if (summary.settings.over == Over::patches) {
+    // regzbot tracks what has been merged, and a patch has no commit id.
+    return std::nullopt;
+  }
   if (commits && summary.outcome == BisectOutcome::found) {
     return summary.culprits.at(0).label;
   }
@@ -110,6 +114,18 @@ std::optional<std::string> introduced(const BisectSummary& summary) {
     return commits ? name.label.substr(0, short_commit) : upstream_tag(name.label);
   };
   return revision(last_good->name) + ".." + revision(first_bad->name);
+}
+
+/// git asks for a merge base to be tested whenever a good commit is no ancestor of the bad one, unless `start`
+/// has already seen sound ends. But it gives up the replay if those ends leave nothing to search.
+bool can_start_from_ends(const BisectSummary& summary) {
+  const auto is_shown_good = [&](const std::string& base) {
+    return std::ranges::any_of(summary.points, [&](const TestedPoint& point) {
+      return point.name.label == base && point.on_bad_side == false;
+    });
+  };
+  return !summary.culprits.empty() && summary.candidates > 1 &&
+         std::ranges::all_of(summary.merge_bases, is_shown_good);
 }
 
 }  // namespace
@@ -171,13 +187,20 @@ std::string replay_log(const BisectSummary& summary) {
   if (summary.settings.over != Over::commits) {
     return "";
   }
+  const std::string& good = summary.points.front().name.label;
+  const std::string& bad = summary.points.back().name.label;
   std::string log = "git bisect start";
+  if (can_start_from_ends(summary)) {
+    log += " " + single_quoted(bad) + " " + single_quoted(good);
+    for (const auto& base : summary.merge_bases) {
+      log += " " + single_quoted(base);
+    }
+  }
   log += summary.settings.paths.empty() ? "" : " '--'";
   for (const auto& path : summary.settings.paths) {
-    log += " " + single_quoted(path);
+    log += " " + single_quoted(join(split(path, "/"), "/"));
   }
-  log += fmt::format("\ngit bisect bad {}\ngit bisect good {}\n", summary.points.back().name.label,
-                     summary.points.front().name.label);
+  log += fmt::format("\ngit bisect bad {}\ngit bisect good {}\n", bad, good);
   if (summary.culprits.empty()) {
     // Short of the stated confidence, no point between the ends has earned a label.
     return log;
@@ -186,7 +209,8 @@ std::string replay_log(const BisectSummary& summary) {
   for (auto point = summary.points.rbegin() + 1; point + 1 < summary.points.rend(); ++point) {
     if (point->on_bad_side.has_value()) {
       log += fmt::format("git bisect {} {}\n", *point->on_bad_side ? "bad" : "good", point->name.label);
-    } else if (point->status != PointStatus::pending) {
+    } else if (point->status != PointStatus::pending && !point->name.author.empty()) {
+      // A commit with no author is one that a shallow clone lacks.
       log += fmt::format("git bisect skip {}\n", point->name.label);
     }
   }

@@ -142,6 +142,8 @@ BisectSummary summarise_bisection(const State& state) {
   BisectAnswer answer = bisection.search().answer();
   BisectSummary summary{.settings = spec.settings,
                         .candidates = spec.candidates.labels.size() - spec.candidates.merge_bases};
+  const Strings& labels = spec.candidates.labels;
+  summary.merge_bases.assign(labels.begin(), labels.begin() + spec.candidates.merge_bases);
   summary.kernel = spec.settings.over == Over::flags ? state.evidence.good_end().kernel.release : "";
   withdraw_stand_ins(spec.candidates, answer, summary.notes);
   summary.outcome = outcome_of(answer);

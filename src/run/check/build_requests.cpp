@@ -58,12 +58,23 @@ Strings short_names(const Strings& files) {
   return names;
 }
 
+void require_git() {
+  if (!find_program("git")) {
+    throw Error("patches are applied with git, which is not on the PATH. Install the package git.");
+  }
+}
+
+/// The built-in build begins with `make olddefconfig`, which Linux's Makefile has as `%config`.
+bool can_be_configured(const std::optional<std::string>& makefile) {
+  return makefile && (contains(*makefile, "%config") || contains(*makefile, "olddefconfig"));
+}
+
 }  // namespace
 
 std::string BuildResolver::attach(const std::string& name, const std::string& content) {
   constexpr std::size_t longest_name = 120;
   std::string unique = digest(content).substr(0, digest_in_name) + "-" +
-                       printable(replace_all(name, "/", " of ").substr(0, longest_name));
+                       printable(replace_all(name, "/", "-").substr(0, longest_name));
   proposal_.inputs[unique] = content;
   return unique;
 }
@@ -85,15 +96,17 @@ std::string BuildResolver::attach_kconfig(const std::string& named) {
   return "";
 }
 
+/// git passes over the first line, from which later messages take the name.
+std::string BuildResolver::attach_patch(const std::string& name, const std::string& diff) {
+  return attach(name, replace_all(name, "\n", " ") + "\n" + diff);
+}
+
 std::vector<AttachedPatch> BuildResolver::attach_series(const Strings& files, const std::string& where) {
-  if (!files.empty() && !find_program("git")) {
-    throw Error("patches are applied with git, which is not on the PATH. Install the package git.");
-  }
-  std::vector<Patch> patches;
+  std::vector<std::pair<Patch, std::string>> patches;
   for (const auto& file : files) {
-    for (auto& patch : read_series(file)) {
-      patch.subject = patch.subject.empty() ? file_name(file) : patch.subject;
-      patches.push_back(patch);
+    require_git();
+    for (const auto& patch : read_series(file)) {
+      patches.emplace_back(patch, file_name(file));
     }
   }
   if (!files.empty() && patches.empty()) {
@@ -102,12 +115,34 @@ std::vector<AttachedPatch> BuildResolver::attach_series(const Strings& files, co
         where, join(short_names(files), ", "));
   }
   std::vector<AttachedPatch> attached;
-  for (const auto& patch : patches) {
-    const std::string title =
-        printable(fmt::format("{}/{} {}", attached.size() + 1, patches.size(), patch.subject));
-    attached.push_back({attach("patch " + title, patch.diff), title});
+  for (const auto& [patch, file] : patches) {
+    const bool has_subject = !patch.subject.empty();
+    const std::string title = printable(
+        fmt::format("{}/{} {}", attached.size() + 1, patches.size(), has_subject ? patch.subject : file));
+    const std::string name = "patch " + title + (has_subject ? " (" + printable(file) + ")" : "");
+    attached.push_back({attach_patch(name, patch.diff), title});
   }
   return attached;
+}
+
+void BuildResolver::inspect_revision(const Repository& repository, const KernelPattern& ref,
+                                     const std::string& commit) {
+  Findings& findings = proposal_.findings;
+  if (plan_.build.command.empty() && !can_be_configured(repository.file_at(commit, "Makefile"))) {
+    add_once(findings.refusals,
+             fmt::format("{} is no kernel tree at {}: it has no Makefile for `make olddefconfig`. Name a clone of "
+                         "Linux, or set [build] command.", plan_.build.repo, ref.text));
+  }
+  try {
+    if (repository.is_checked_out(ref.text) && repository.has_uncommitted_changes()) {
+      add_once(findings.cautions,
+               fmt::format("{} has uncommitted changes, which {} leaves out. To build them too, write ref = \"{}\"",
+                           plan_.build.repo, ref.text, worktree_ref));
+    }
+  } catch (const Error& error) {
+    // A commit can be built without reading the working tree.
+    add_once(findings.cautions, fmt::format("{} leaves out any uncommitted changes, and bootsift {}", ref.text, error.what()));
+  }
 }
 
 BuildSpec BuildResolver::unpatched(const BuildRequest& request) {
@@ -120,18 +155,14 @@ BuildSpec BuildResolver::unpatched(const BuildRequest& request) {
   try {
     const Repository repository(plan_.build.repo);
     build.commit = repository.resolve(is_worktree ? "HEAD" : request.ref.text);
-    if (is_worktree || request.ref.text == "HEAD") {
-      changes = repository.uncommitted_changes();
-    }
+    inspect_revision(repository, request.ref, build.commit);
+    changes = is_worktree ? repository.uncommitted_changes() : "";
   } catch (const Error& error) {
     throw InputError("{}: {}", request.ref.where, error.what());
   }
-  if (is_worktree && !changes.empty()) {
-    build.patches.push_back(attach("the uncommitted changes", changes));
-  } else if (!changes.empty()) {
-    add_once(proposal_.findings.cautions,
-             fmt::format("{} has uncommitted changes, which HEAD leaves out. To build them too, write \"{}\"",
-                         plan_.build.repo, worktree_ref));
+  if (!changes.empty()) {
+    require_git();
+    build.patches.push_back(attach_patch("the patch of uncommitted changes", changes));
   }
   for (const auto& patch : attach_series(plan_.patches, request.ref.where)) {
     build.patches.push_back(patch.input);
@@ -146,11 +177,14 @@ void BuildResolver::try_patches(const BuildSpec& build, const KernelPattern& ref
   const ScratchDirectory scratch;
   std::vector<fs::path> files;
   for (const auto& input : build.patches) {
-    files.push_back(scratch.path() / std::to_string(files.size()) / input.substr(digest_in_name + 1));
+    files.push_back(scratch.path() / std::to_string(files.size()));
     write_file(files.back(), proposal_.inputs.at(input));
   }
   try {
-    std::ignore = SourceTree(plan_.build.repo, scratch.path() / "source").revision_of(build.commit, files);
+    const SourceTree source(plan_.build.repo, scratch.path() / "source");
+    for (const auto& name : source.revision_of(build.commit, files).passed_over) {
+      add_once(proposal_.findings.cautions, fmt::format("{} already holds {}, which is passed over", ref.text, name));
+    }
   } catch (const BuildFault& fault) {
     add_once(proposal_.findings.refusals,
              fmt::format("{}: on {}, {}. Rebase it, or name the revision that it was made for.", ref.where,

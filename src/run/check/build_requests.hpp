@@ -1,5 +1,6 @@
 #pragma once
 
+#include "machine/kbuild/repository.hpp"
 #include "run/check/proposal.hpp"
 
 namespace bootsift {
@@ -26,6 +27,8 @@ class BuildResolver {
  private:
   std::string attach(const std::string& name, const std::string& content);
   std::string attach_kconfig(const std::string& named);
+  std::string attach_patch(const std::string& name, const std::string& diff);
+  void inspect_revision(const Repository& repository, const KernelPattern& ref, const std::string& commit);
   BuildSpec unpatched(const BuildRequest& request);
   void try_patches(const BuildSpec& build, const KernelPattern& ref);
 
