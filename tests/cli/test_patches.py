@@ -105,6 +105,7 @@ def test_what_a_commit_holds_of_a_series_is_passed_over(machine, repo, ref, held
     ("1 2 3 4 5 6 - 1 2 3 4 5 6 -", "1 2 3 new 4 5 6 - 1 2 3 4 5 6 -"),
     ("1 2 3 new 4 5 6 - 1 2 3 4 5 6 -", "1 2 3 new 4 5 6 - 1 2 3 new 4 5 6 -"),
     ("0 1 2 3 4 5 6 7", "0 1 2 3 4 5 6 new 4 5 6 7"),
+    ("0 nop nop nop end", "0 nop nop nop nop end"),
     ("0 1 2 3 4 5 6 old 4 5 6 7", "0 1 2 3 4 5 6 7"),
 ])
 def test_a_patch_that_fits_both_ways_is_applied_once(machine, repo, before, after):
@@ -114,6 +115,31 @@ def test_a_patch_that_fits_both_ways_is_applied_once(machine, repo, before, afte
     machine.start(rows({"ref": "HEAD~1"}, {"ref": "HEAD"}, patches=["fix.patch"]))
     machine.run_to_end()
     assert checkouts(machine) == [files_in(repo.path)] * 2
+
+
+def test_a_line_is_added_among_its_likes(machine, repo):
+    repo.commit("pad.S", text="nop\n" * 20)
+    old = repo.git("rev-parse", "--short", "HEAD:pad.S")
+    head = f"diff --git a/pad.S b/pad.S\nindex {old}..1234567 100644\n--- a/pad.S\n+++ b/pad.S\n"
+    (machine.work / "pad.patch").write_text(head + "@@ -5,2 +5,3 @@\n nop\n+nop\n nop\n")
+    assert patched(machine, ["pad.patch"], "HEAD")["pad.S"] == (b"nop\n" * 21, False)
+
+
+def test_the_objects_of_patched_trees_do_not_pile_up(machine, repo):
+    pile = "mkdir -p .git/objects/00; test ! -e .git/objects/00/pile; truncate -s 300M .git/objects/00/pile"
+    report = machine.finish(rows({"ref": "base", "patches": ["series.mbox"]}, {"ref": "base"}, after=pile))
+    assert [config["status"] for config in report["configs"]] == ["measured"] * 2
+    assert not any("clean=1" in line for line in machine.lines("builds"))
+
+
+def test_a_patch_that_fails_in_mid_range_is_named_plainly(machine, repo):
+    shell(repo.path, "git tag -f good; sed -i s/^20$/x/ b.c; git diff > ../fix.patch; git checkout -q b.c")
+    repo.commit("b.c", text="rewritten\n")
+    shell(repo.path, "git checkout -q good b.c")
+    repo.around("slow", 0, 0)
+    machine.start(bisection(patches=["fix.patch"]))
+    assert machine.run_to_end()["bisect"]["outcome"] == "range"
+    assert ": patch 1/1 fix.patch does not apply" in machine.run("report", "--format", "json").stdout
 
 
 def test_each_patch_measures_every_prefix(machine, repo):

@@ -33,8 +33,14 @@ def culprits(machine, **keys):
     return machine.run_to_end()["bisect"]["culprits"]
 
 
+def advised(machine, body):
+    """The git command that `check` gives when it refuses."""
+    return re.findall("`(git .*?)`", said(machine, body, status=2))[0]
+
+
 def replayed(machine, directory):
-    return shell(directory, f"git bisect replay {machine.root}/var/lib/bootsift/runs/1/bisect.log || :").decode()
+    log = machine.root / "var/lib/bootsift/runs/1/bisect.log"
+    return shell(directory, f"git bisect replay {log}").decode()
 
 
 @pytest.mark.parametrize("damage", ["", "echo junk > .git/index; : > .git/HEAD", "rm -rf .git"])
@@ -63,7 +69,8 @@ def test_the_users_git_settings_do_not_reach_a_checkout(machine, repo):
 def test_worktree_is_the_working_tree_as_it_was_at_start(machine, repo):
     shell(repo.path, """
         echo staged >> mm/edited.c; git add mm; echo unstaged >> mm/edited.c; rm mm/gone.c; chmod +x mm/mode.c
-        git mv mm/hidden.c mm/moved.c; git rm -q --cached mm/same.c; ln -sf same.c mm/linked.c; ln -sf blob link
+        git mv mm/hidden.c mm/moved.c; git rm -q --cached mm/same.c; ln -sf same.c mm/linked.c
+        ln -sf blob link
         printf '\\0\\2' > blob; printf '\\0' > 'new blob'; touch empty; printf 'a\\r\\nb' > 'né w*.c'
         rm -r mm/deep; echo file > mm/deep; mkdir -p new/deep; echo x > new/deep/file; ln -s nowhere new/link
         echo x > forced.o; git add -f forced.o; echo x > brief; git add brief; rm brief
@@ -166,7 +173,7 @@ def test_a_clone_that_lacks_the_range_is_refused_with_a_command_that_mends_it(ma
     culprit = repo.around("slow", 2, 2)
     directory = clone(machine, options)
     shell(directory, then)
-    shell(directory, re.findall("`(git .*?)`", said(machine, bisection(repo="clone"), status=2))[0])
+    shell(directory, advised(machine, bisection(repo="clone")))
     assert culprits(machine, repo="clone") == [culprit]
 
 
@@ -176,7 +183,8 @@ def test_a_clone_that_lacks_the_range_is_refused_with_a_command_that_mends_it(ma
     "echo ../../../middle/.git/objects > clone/.git/objects/info/alternates",
     "git -C linux worktree add -q ../clone; echo 'gitdir: ../linux/.git/worktrees/clone' > clone/.git\n"
     "echo ../../../../clone/.git > linux/.git/worktrees/clone/gitdir\n"
-    "git -C linux config core.repositoryFormatVersion 1; git -C linux config extensions.relativeWorktrees true",
+    "git -C linux config core.repositoryFormatVersion 1\n"
+    "git -C linux config extensions.relativeWorktrees true",
     "git clone -q --bare linux clone",
     "git clone -q linux clone; git -C clone update-index --split-index",
 ], ids=["relative-alternates", "relative-worktree", "bare", "split-index"])
@@ -189,7 +197,7 @@ def test_other_layouts_are_built(machine, repo, script):
 
 def test_sha256_is_refused_with_a_command_that_mends_it(machine):
     shell(machine.work, "git init -q --object-format=sha256 -b main linux; cd linux\n" + FILES)
-    shell(machine.work / "linux", re.findall("`(git .*?)`", said(machine, rows({"ref": "main"}), status=2))[0])
+    shell(machine.work / "linux", advised(machine, rows({"ref": "main"})))
     machine.start(rows({"ref": "main"}, repo="copy"))
     assert checkouts(machine) == [files_in(machine.work / "linux")]
 

@@ -34,8 +34,21 @@ std::string as_git_wrote_it(std::string text) {
 void require_binary_content(const std::string& diff, const fs::path& file) {
   for (const auto& line : split(diff, "\n")) {
     if (line.starts_with("Binary files ") && line.ends_with(" differ")) {
-      throw InputError("{} says only \"{}\". Make it again with `git diff --binary`.", file.string(), printable(line));
+      throw InputError("{} says only \"{}\". Make it again with `git diff --binary`.", file.string(),
+                       printable(line));
     }
+  }
+}
+
+void require_well_formed(const std::string& diff, const fs::path& file) {
+  const ScratchDirectory scratch;
+  write_file(scratch.path() / "diff", diff);
+  const Outcome parsed =
+      run(git_command(scratch.path(), {"apply", "--numstat", "--whitespace=nowarn", "diff"}));
+  if (!parsed.succeeded()) {
+    throw InputError(
+        "{} holds a damaged diff: {}. Fetch or make it again: editors and mailers cut and wrap lines.",
+        file.string(), replace_all(parsed.last_words, "error: ", ""));
   }
 }
 
@@ -115,12 +128,16 @@ std::vector<Patch> read_series(const fs::path& file) {
   }
   if (!is_mail(text) && !holds_diff(text)) {
     throw InputError(
-        "{} is neither a mail nor a unified diff. Give what `git format-patch`, `b4 am`, `git diff` or `diff -u` "
-        "writes, uncompressed, without colour and saved as UTF-8.", file.string());
+        "{} is neither a mail nor a unified diff. Give what `git format-patch`, `b4 am`, `git diff` or `diff "
+        "-u` "
+        "writes, uncompressed, without colour and saved as UTF-8.",
+        file.string());
   }
-  std::vector<Patch> patches = is_mail(text) ? patches_in_mailbox(text, file) : std::vector<Patch>{{.diff = text}};
+  std::vector<Patch> patches =
+      is_mail(text) ? patches_in_mailbox(text, file) : std::vector<Patch>{{.diff = text}};
   for (const auto& patch : patches) {
     require_binary_content(patch.diff, file);
+    require_well_formed(patch.diff, file);
   }
   return patches;
 }

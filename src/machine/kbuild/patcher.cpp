@@ -26,9 +26,8 @@ std::int64_t displacement_in(const Outcome& outcome) {
 bool adds_more_than_it_removes(const fs::path& patch) {
   const Strings lines = split(read_file(patch), "\n");
   const auto count = [&](char sign) {
-    return std::ranges::count_if(lines, [&](const std::string& line) {
-      return line[0] == sign && !is_one_of(line, {"---", "-- "});
-    });
+    return std::ranges::count_if(
+        lines, [&](const std::string& line) { return line[0] == sign && !is_one_of(line, {"---", "-- "}); });
   };
   return count('+') > count('-');
 }
@@ -36,7 +35,8 @@ bool adds_more_than_it_removes(const fs::path& patch) {
 /// An index and a store of objects, apart from the repository's own until keep_tree().
 class Patcher {
  public:
-  explicit Patcher(fs::path directory) : directory_(std::move(directory)), room_(directory_ / ".git/patching") {
+  explicit Patcher(fs::path directory)
+      : directory_(std::move(directory)), room_(directory_ / ".git/patching") {
     remove_tree(room_);
     make_directory(room_ / "objects");
     write_file(room_ / "objects/info/alternates", "../../objects\n");
@@ -44,7 +44,8 @@ class Patcher {
 
   void start_from(const std::string& tree) const { run_checked(git({"read-tree", tree}), "git read-tree"); }
 
-  /// Where the code repeats itself, a patch can fit both ways. Then the nearer fit counts, or the longer.
+  /// Where the code repeats itself, a patch can fit both ways. Unless it was made from these very files,
+  /// the nearer fit then counts, or the longer.
   [[nodiscard]] bool holds(const fs::path& patch) const {
     const Outcome backwards = apply(patch, {"--check", "--verbose", "--reverse"});
     if (!backwards.succeeded()) {
@@ -53,6 +54,9 @@ class Patcher {
     const Outcome forwards = apply(patch, {"--check", "--verbose"});
     if (!forwards.succeeded()) {
       return true;
+    }
+    if (was_made_from_here(patch)) {
+      return false;
     }
     const std::int64_t lead = displacement_in(forwards) - displacement_in(backwards);
     return lead == 0 ? adds_more_than_it_removes(patch) : lead > 0;
@@ -83,6 +87,23 @@ class Patcher {
   }
 
  private:
+  /// By the first file for which it has a line such as "index 1a2b3c4..5d6e7f8".
+  [[nodiscard]] bool was_made_from_here(const fs::path& patch) const {
+    constexpr std::string_view ids = "index ";
+    constexpr std::string_view old_file = "--- a/";
+    const Strings lines = split(read_file(patch), "\n");
+    const auto header =
+        std::ranges::adjacent_find(lines, [&](const std::string& line, const std::string& next) {
+          return line.starts_with(ids) && next.starts_with(old_file);
+        });
+    if (header == lines.end()) {
+      return false;
+    }
+    const std::string old_id = header->substr(ids.size(), header->find("..") - ids.size());
+    const std::string path = trim(std::next(header)->substr(old_file.size()));
+    return run(git({"rev-parse", "--verify", ":0:" + path})).output.starts_with(old_id);
+  }
+
   /// Status 1 means that it does not fit. Any other failure says nothing about the commit.
   [[nodiscard]] Outcome apply(const fs::path& patch, Strings options) const {
     check_for_stop();
@@ -119,7 +140,8 @@ Strings add_those_lacking(const Patcher& patcher, const std::vector<fs::path>& p
   return held;
 }
 
-/// In a series that is already in, a later patch can hide an earlier one. They show when taken out last first.
+/// In a series that is already in, a later patch can hide an earlier one. They show when taken out last
+/// first.
 Strings take_out_those_held(const Patcher& patcher, const std::vector<fs::path>& patches) {
   Strings held;
   for (auto patch = patches.rbegin(); patch != patches.rend(); ++patch) {

@@ -18,14 +18,6 @@ std::shared_ptr<git_tree> tree_at(git_repository* repository, const std::string&
   return git_make("read tree " + id, git_tree_free, git_tree_lookup, repository, &oid);
 }
 
-bool has_tree(git_repository* repository, const std::string& id) {
-  try {
-    return !id.empty() && tree_at(repository, id) != nullptr;
-  } catch (const Error&) {
-    return false;
-  }
-}
-
 /// Calls `visit(path, entry)` for all that is in a tree. It returns whether to go into a directory.
 template <typename Visit>
 void walk_tree(git_repository* repository, const git_tree* tree, const std::string& prefix,
@@ -37,6 +29,21 @@ void walk_tree(git_repository* repository, const git_tree* tree, const std::stri
       walk_tree(repository, tree_at(repository, id_of(git_tree_entry_id(entry))).get(), path + "/", visit);
     }
   }
+}
+
+/// The ids of all that is in a tree. None if a part of it is gone, as after `git gc` in the user's
+/// repository.
+std::set<std::string> objects_if_whole(git_repository* repository, const std::string& tree) {
+  std::set<std::string> ids;
+  try {
+    walk_tree(repository, tree_at(repository, tree).get(), "",
+              [&](const std::string& /*path*/, const git_tree_entry* entry) {
+                return ids.insert(id_of(git_tree_entry_id(entry))).second;
+              });
+  } catch (const Error&) {
+    return {};
+  }
+  return ids;
 }
 
 /// Patched trees are kept to be compared with later ones, but can always be made again.
@@ -113,11 +120,13 @@ void SourceTree::remove_checkout() const {
 
 std::optional<Strings> SourceTree::changed_paths(const std::string& tree, const std::string& other) const {
   git_repository* const repository = repository_.get();
-  if (!has_tree(repository, tree) || !has_tree(repository, other)) {
+  std::shared_ptr<git_diff> diff;
+  try {
+    diff = git_make("compare two trees", git_diff_free, git_diff_tree_to_tree, repository,
+                    tree_at(repository, tree).get(), tree_at(repository, other).get(), nullptr);
+  } catch (const Error&) {
     return std::nullopt;
   }
-  const auto diff = git_make("compare two trees", git_diff_free, git_diff_tree_to_tree, repository,
-                             tree_at(repository, tree).get(), tree_at(repository, other).get(), nullptr);
   Strings paths;
   for (std::size_t index = 0; index < git_diff_num_deltas(diff.get()); ++index) {
     paths.emplace_back(git_diff_get_delta(diff.get(), index)->new_file.path);
@@ -141,7 +150,7 @@ std::map<std::string, std::string> SourceTree::kconfig_files(const std::string& 
                   std::string_view(git_tree_entry_name(entry)).starts_with("Kconfig")) {
                 const auto blob = git_make("read " + path, git_blob_free, git_blob_lookup, repository,
                                            git_tree_entry_id(entry));
-files[path] = content_of(blob.get());
+                files[path] = content_of(blob.get());
               }
               return true;
             });
@@ -150,13 +159,7 @@ files[path] = content_of(blob.get());
 
 void SourceTree::write_pack(const std::string& tree, const std::string& held, const fs::path& file) const {
   git_repository* const repository = repository_.get();
-  std::set<std::string> known;
-  if (has_tree(repository, held)) {
-    walk_tree(repository, tree_at(repository, held).get(), "",
-              [&](const std::string& /*path*/, const git_tree_entry* entry) {
-                return known.insert(id_of(git_tree_entry_id(entry))).second;
-              });
-  }
+  std::set<std::string> known = objects_if_whole(repository, held);
   const auto pack = git_make("make a pack", git_packbuilder_free, git_packbuilder_new, repository);
   const git_oid top = oid_of(tree);
   git_check(git_packbuilder_insert(pack.get(), &top, nullptr), "make a pack");

@@ -191,9 +191,10 @@ std::string replay_log(const BisectSummary& summary) {
   const std::string& bad = summary.points.back().name.label;
   std::string log = "git bisect start";
   if (can_start_from_ends(summary)) {
-    log += " " + single_quoted(bad) + " " + single_quoted(good);
-    for (const auto& base : summary.merge_bases) {
-      log += " " + single_quoted(base);
+    Strings ends{bad, good};
+    ends.insert(ends.end(), summary.merge_bases.begin(), summary.merge_bases.end());
+    for (const auto& commit : ends) {
+      log += " " + single_quoted(commit.substr(0, short_commit));
     }
   }
   log += summary.settings.paths.empty() ? "" : " '--'";
