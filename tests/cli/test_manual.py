@@ -5,6 +5,7 @@ import re
 import subprocess
 from pathlib import Path
 
+import packages
 import pytest
 from machine import BOOTSIFT, PTI_MATRIX, Machine, benchmark
 
@@ -36,6 +37,14 @@ def add_repository(directory):
     for tag in ("v6.6", "v6.7", "v6.12"):
         subprocess.run([*git, "commit", "--quiet", "--allow-empty", "-m", tag], check=True)
         subprocess.run([*git, "tag", tag], check=True)
+
+
+def add_ready_made_kernels(directory):
+    for release in ("6.13.0", "6.14.0"):
+        packages.deb(directory / f"debs/linux-image-{release}_1_amd64.deb", packages.kernel_files(release))
+    packages.deb(directory / "ubuntu/image.deb", packages.image_files("6.15.0"))
+    packages.deb(directory / "ubuntu/modules.deb", packages.module_files("6.15.0"))
+    packages.lay_out(directory / "out", {"bzImage": packages.image("6.16.0")} | packages.module_files("6.16.0"))
 
 
 @pytest.mark.parametrize("name", PLANS)
