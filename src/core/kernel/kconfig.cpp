@@ -1,35 +1,37 @@
 #include "core/kernel/kconfig.hpp"
 
+#include <charconv>
+
 namespace bootsift {
 namespace {
 
-/// Names in the order of their first line, and each name's last line.
-struct Options {
-  Strings order;
-  std::map<std::string, std::string> lines;
+constexpr std::string_view off_ending = " is not set";
+constexpr std::string_view left_out_ending = " is left out";
 
-  void add(const Strings& more) {
-    for (const auto& raw : more) {
-      const std::string line = trim(replace_all(raw, "\xef\xbb\xbf", ""));
-      if (const auto name = option_name(line); name && lines.insert_or_assign(*name, line).second) {
-        order.push_back(*name);
-      }
-    }
+/// Kconfig ignores what follows a string's closing quote, or the first letter of y, m or n.
+std::string value_as_read(const std::string& written) {
+  if (!written.starts_with('"')) {
+    return written.find_first_of("ymn") == 0 ? written.substr(0, 1) : written;
   }
-
-  [[nodiscard]] std::optional<std::string> value(const std::string& name) const {
-    const auto found = lines.find(name);
-    if (found == lines.end() || found->second.starts_with('#') || found->second == name + "=n") {
-      return std::nullopt;
-    }
-    return found->second.substr(name.size() + 1);
+  std::size_t end = 1;
+  while (end < written.size() && written[end] != '"') {
+    end += written[end] == '\\' ? 2U : 1U;
   }
-};
+  return written.substr(0, end + 1);
+}
 
-Options options_in(std::string_view kconfig) {
-  Options options;
-  options.add(split(kconfig, "\r\n"));
-  return options;
+std::string tidy_line(const std::string& name, const std::string& line) {
+  return line.starts_with('#') ? line_for_off(name)
+                               : name + "=" + value_as_read(trim(line.substr(line.find('=') + 1)));
+}
+
+bool has_hex_prefix(std::string_view value) { return value.starts_with("0x") || value.starts_with("0X"); }
+
+std::optional<std::uint64_t> hex_value(std::string_view value) {
+  value.remove_prefix(has_hex_prefix(value) ? 2 : 0);
+  std::uint64_t number = 0;
+  const auto [end, error] = std::from_chars(value.data(), value.data() + value.size(), number, 16);
+  return error == std::errc() && end == value.data() + value.size() ? std::optional(number) : std::nullopt;
 }
 
 /// These record the compiler, and the build sets them whatever a file says.
@@ -47,45 +49,97 @@ bool describes_toolchain(const std::string& name) {
 }  // namespace
 
 std::optional<std::string> option_name(std::string_view line) {
-  constexpr std::string_view unset = " is not set";
-  if (line.starts_with("# CONFIG_") && line.ends_with(unset)) {
-    return std::string(line.substr(2, line.size() - 2 - unset.size()));
+  if (line.starts_with("# CONFIG_")) {
+    const std::string_view name = line.substr(2, line.find(' ', 2) - 2);
+    const std::string_view rest = line.substr(2 + name.size());
+    return rest.starts_with(off_ending) || rest == left_out_ending ? std::optional<std::string>(name)
+                                                                   : std::nullopt;
   }
   if (line.starts_with("CONFIG_") && contains(line, "=")) {
-    return std::string(line.substr(0, line.find('=')));
+    return trim(line.substr(0, line.find('=')));
   }
   return std::nullopt;
 }
 
+std::string line_for_off(const std::string& name) { return "# " + name + std::string(off_ending); }
+std::string line_for_left_out(const std::string& name) { return "# " + name + std::string(left_out_ending); }
+
+Kconfig::Kconfig(std::string_view text) { lay_over(split(text, "\r\n")); }
+
+void Kconfig::lay_over(const Strings& lines) {
+  std::map<std::string, std::size_t> last_place;
+  for (std::size_t place = 0; place < names_.size(); ++place) {
+    last_place[names_[place]] = place;
+  }
+  for (const auto& raw : lines) {
+    const std::string line = trim(replace_all(raw, "\xef\xbb\xbf", ""));
+    const auto name = option_name(line);
+    if (!name) {
+      continue;
+    }
+    if (const auto earlier = last_place.extract(*name)) {
+      names_[earlier.mapped()].clear();
+      lines_.erase(*name);
+    }
+    if (line != line_for_left_out(*name)) {
+      last_place[*name] = names_.size();
+      names_.push_back(*name);
+      lines_[*name] = tidy_line(*name, line);
+    }
+  }
+  std::erase(names_, "");
+}
+
+std::optional<std::string> Kconfig::value(const std::string& name) const {
+  const auto found = lines_.find(name);
+  if (found == lines_.end() || found->second.starts_with('#') || found->second == name + "=n") {
+    return std::nullopt;
+  }
+  return found->second.substr(name.size() + 1);
+}
+
+bool Kconfig::agrees_on(const std::string& name, const Kconfig& other) const {
+  const auto ours = value(name);
+  const auto theirs = other.value(name);
+  if (ours && theirs && (has_hex_prefix(*ours) || has_hex_prefix(*theirs)) && hex_value(*ours)) {
+    return hex_value(*ours) == hex_value(*theirs);
+  }
+  return ours == theirs;
+}
+
+std::string Kconfig::text() const {
+  std::string text;
+  for (const auto& name : names_) {
+    text += line(name) + "\n";
+  }
+  return text;
+}
+
 std::optional<std::string> option_value(std::string_view kconfig, const std::string& name) {
-  return options_in(kconfig).value(name);
+  return Kconfig(kconfig).value(name);
 }
 
 Strings kconfig_differences(std::string_view good, std::string_view bad) {
-  const Options before = options_in(good);
-  const Options after = options_in(bad);
+  const Kconfig before(good);
+  const Kconfig after(bad);
   Strings lines;
-  for (const auto& name : after.order) {
-    if (before.value(name) != after.value(name) && !describes_toolchain(name)) {
-      lines.push_back(after.lines.at(name));
+  for (const auto& name : after.names()) {
+    if ((!before.has(name) || !before.agrees_on(name, after)) && !describes_toolchain(name)) {
+      lines.push_back(after.line(name));
     }
   }
-  for (const auto& name : before.order) {
-    if (!after.lines.contains(name) && before.value(name) && !describes_toolchain(name)) {
-      lines.push_back("# " + name + " is not set");
+  for (const auto& name : before.names()) {
+    if (!after.has(name) && !describes_toolchain(name)) {
+      lines.push_back(line_for_left_out(name));
     }
   }
   return lines;
 }
 
 std::string with_options(std::string_view kconfig, const Strings& lines) {
-  Options options = options_in(kconfig);
-  options.add(lines);
-  std::string text;
-  for (const auto& name : options.order) {
-    text += options.lines.at(name) + "\n";
-  }
-  return text;
+  Kconfig options(kconfig);
+  options.lay_over(lines);
+  return options.text();
 }
 
 }  // namespace bootsift

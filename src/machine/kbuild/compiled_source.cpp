@@ -53,7 +53,8 @@ class CompiledSource : public KernelSource {
   }
 
   Strings kconfig_changes(const std::string& good_kconfig, const fs::path& directory) final {
-    return options_between(good_kconfig, read_file(directory / "config"), source_, revision_);
+    const std::string kconfig = read_file(directory / "config");
+    return options_between(good_kconfig, kconfig, is_completed(kconfig), source_, revision_);
   }
 
   [[nodiscard]] Origin setting_for_post() const final {
@@ -68,6 +69,9 @@ class CompiledSource : public KernelSource {
   }
 
  protected:
+  /// Whether olddefconfig has been over this kconfig, which the build left.
+  [[nodiscard]] virtual bool is_completed(const std::string& /*kconfig*/) const { return true; }
+
   [[nodiscard]] bool is_remote() const { return !settings_.host.empty(); }
   [[nodiscard]] bool has_kconfig() const {
     return !spec_.kconfig.empty() || !spec_.options.empty() || !spec_.tried_options.empty();
@@ -145,6 +149,8 @@ class CommandSource final : public CompiledSource {
   }
 
  private:
+  [[nodiscard]] bool is_completed(const std::string& kconfig) const override { return kconfig != kconfig_; }
+
   /// A command may build from BOOTSIFT_COMMIT, and not from the checkout.
   [[nodiscard]] std::string identity_with(const std::string& kconfig) const {
     return digest(revision_.commit + revision_.tree + environment() + sorted_options(kconfig));
@@ -162,7 +168,7 @@ class MakeSource final : public CompiledSource {
   std::string key() override {
     const std::string wanted = check_out();
     Make& make = make_.emplace(*workplace_, settings_.env);
-    const std::string kconfig = configure(make, wanted, spec_, order_.inputs);
+    const std::string kconfig = configure(make, wanted, spec_, order_.inputs, source_, revision_);
     require_options(spec_, kconfig, source_, revision_);
     has_modules_ = option_value(kconfig, "CONFIG_MODULES") == "y";
     recipe_ = digest(environment() + make.toolchain() + sorted_options(kconfig));

@@ -12,14 +12,16 @@ std::string wanted_kconfig(const BuildSpec& spec, const fs::path& inputs);
 
 /// Completes `wanted` as olddefconfig does, without the files that only a distribution has, and trimmed if
 /// the spec says so. Returns the final .config, which the next build uses.
-std::string configure(Make& make, const std::string& wanted, const BuildSpec& spec, const fs::path& inputs);
+std::string configure(Make& make, const std::string& wanted, const BuildSpec& spec, const fs::path& inputs,
+                      const SourceTree& source, const Revision& revision);
 
 /// Throws a BuildFault that names each of the spec's lines that `final_kconfig` does not obey, and why.
 void require_options(const BuildSpec& spec, const std::string& final_kconfig, const SourceTree& source,
                      const Revision& revision);
 
-/// What a kconfig bisection has to search between two final kconfigs.
-Strings options_between(const std::string& good, const std::string& bad, const SourceTree& source,
-                        const Revision& revision);
+/// What a kconfig bisection has to search between the kconfigs of its ends. `is_final` says that the build
+/// completed them.
+Strings options_between(const std::string& good, const std::string& bad, bool is_final,
+                        const SourceTree& source, const Revision& revision);
 
 }  // namespace bootsift

@@ -8,6 +8,7 @@
 #include "machine/loaders/modules.hpp"
 #include "machine/system/process.hpp"
 #include "machine/system/scratch_directory.hpp"
+#include "run/check/in_use.hpp"
 
 namespace bootsift {
 namespace {
@@ -116,6 +117,8 @@ BuildSpec BuildResolver::unpatched(const BuildRequest& request) {
       .kconfig = attach_kconfig(request.kconfig.base.empty() ? plan_.kconfig.base : request.kconfig.base),
       .options = lines_asked_for(plan_.kconfig.additions)};
   std::ranges::copy(lines_asked_for(request.kconfig.additions), std::back_inserter(build.options));
+  build.modules_in_use =
+      plan_.build.trim ? attach("modules in use", find_in_use(machine_, plan_).text()) : "";
   std::string changes;
   try {
     const Repository repository(plan_.build.repo);

@@ -30,13 +30,17 @@ std::optional<Duration> recall_duration(const Machine& machine, const Benchmark&
   return std::nullopt;
 }
 
-std::optional<Duration> earlier_reboot_time(const Machine& machine) {
+fs::path modules_file(const fs::path& duration_file) { return duration_file.string() + ".modules"; }
+
+/// The first time that one of the latest runs gives, newest first.
+template <typename TimeOf>
+std::optional<Duration> time_from_earlier_runs(const Machine& machine, TimeOf time_of) {
   constexpr std::size_t runs_to_read = 3;
   try {
     const RunReader reader(machine);
     const auto runs = reader.runs();
     for (std::size_t age = 1; age <= std::min(runs_to_read, runs.size()); ++age) {
-      if (const auto time = reader.load(runs[runs.size() - age]).timing.reboot.mean()) {
+      if (const auto time = time_of(reader.load(runs[runs.size() - age]))) {
         return time;
       }
     }
@@ -46,15 +50,41 @@ std::optional<Duration> earlier_reboot_time(const Machine& machine) {
   return std::nullopt;
 }
 
+std::optional<Duration> earlier_reboot_time(const Machine& machine) {
+  return time_from_earlier_runs(machine, [](const State& run) { return run.timing.reboot.mean(); });
+}
+
 }  // namespace
 
-void remember_duration(const Machine& machine, const Benchmark& benchmark, Duration took) {
+void remember_try(const Machine& machine, const Benchmark& benchmark, Duration took, const Strings& modules) {
   const auto files = duration_files(machine, benchmark);
+  const fs::path& file = ::geteuid() == 0 ? files.front() : files.back();
   try {
-    write_file(::geteuid() == 0 ? files.front() : files.back(), fmt::format("{}ms\n", took.count()));
+    write_file(file, fmt::format("{}ms\n", took.count()));
+    write_file(modules_file(file), join(modules, "\n") + "\n");
   } catch (const Error&) {
     return;
   }
+}
+
+std::optional<Strings> recall_modules(const Machine& machine, const Benchmark& benchmark) {
+  std::optional<std::string> text;
+  for (const auto& file : duration_files(machine, benchmark)) {
+    if (is_readable(modules_file(file))) {
+      text = text.value_or("") + read_part(modules_file(file), 0, mebibyte);
+    }
+  }
+  return text ? std::optional(split(*text)) : std::nullopt;
+}
+
+std::optional<Duration> earlier_build_time(const Machine& machine, const BuildSpec& build) {
+  const auto is_alike = [&](const Config& config) {
+    return config.build && config.build->kconfig == build.kconfig &&
+           config.build->modules_in_use.empty() == build.modules_in_use.empty();
+  };
+  return time_from_earlier_runs(machine, [&](const State& run) {
+    return std::ranges::any_of(run.spec.configs, is_alike) ? run.timing.build.mean() : std::nullopt;
+  });
 }
 
 Expectation expectation_for(const Machine& machine, const Plan& plan) {

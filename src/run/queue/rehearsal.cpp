@@ -11,6 +11,7 @@
 #include "machine/system/privacy.hpp"
 #include "machine/system/tree.hpp"
 #include "run/check/expectation.hpp"
+#include "run/check/in_use.hpp"
 
 namespace bootsift {
 namespace {
@@ -47,7 +48,15 @@ Rehearsal rehearse(const Machine& machine, const Plan& plan, const Benchmark& be
   // /var/tmp is on a disk, as a run's scratch directory is; /tmp may be in memory.
   const TemporaryDirectory directory(machine.path(machine.has("/var/tmp") ? "/var/tmp" : "/"));
   Rehearsal rehearsal;
+  // A `teardown` may unload what the benchmark loaded, so the end alone would not show it.
+  Strings modules;
+  const auto note_modules = [&] {
+    for (const auto& name : loaded_modules(machine)) {
+      add_once(modules, name);
+    }
+  };
   const auto keep = [&](const Sample& sample) {
+    note_modules();
     for (const auto& reading : sample.readings) {
       auto& samples = rehearsal.samples;
       const auto known =
@@ -71,7 +80,8 @@ Rehearsal rehearse(const Machine& machine, const Plan& plan, const Benchmark& be
   rehearsal.failure = failure ? std::optional(failure->reason) : std::nullopt;
   rehearsal.took = stopwatch.elapsed();
   if (!failure) {
-    remember_duration(machine, benchmark, rehearsal.took);
+    note_modules();
+    remember_try(machine, benchmark, rehearsal.took, modules);
   }
   for (const auto& log :
        rehearsal.failure ? list_directory(directory.path / "output") : std::vector<fs::path>{}) {

@@ -14,7 +14,8 @@ struct Rehearsal {
   Duration took{};
 };
 
-/// Runs one benchmark now, exactly as a trial would, and keeps only how long it took.
+/// Runs one benchmark now, exactly as a trial would, and keeps only how long it took and which modules it
+/// had.
 Rehearsal rehearse(const Machine& machine, const Plan& plan, const Benchmark& benchmark);
 
 }  // namespace bootsift
