@@ -5,7 +5,7 @@
 #include <algorithm>
 
 #include "cli/console.hpp"
-#include "run/check/build_checks.hpp"
+#include "run/check/planned_builds.hpp"
 
 namespace bootsift {
 
@@ -30,12 +30,17 @@ std::string time_text(const Proposal& proposal) {
   if (expected.grace > 0s) {
     text += fmt::format(" and {} of warning before it", format_duration(expected.grace));
   }
+  const std::size_t builds = expected_builds(proposal.spec);
+  const std::string builds_text = (proposal.spec.bisect ? "about " : "") + counted(builds, "build");
+  if (const auto& time = proposal.build_time) {
+    text += fmt::format(", with {} for {} ({})", format_duration(time->total), builds_text,
+                        time->is_measured ? "as in an earlier run" : "guessed from the kconfig");
+  }
   if (std::ranges::any_of(expected.benchmarks, [](const auto& time) { return !time; })) {
     text += ", plus the benchmarks, which `bootsift try` would time";
   }
-  const std::size_t builds = expected_builds(proposal.spec);
-  if (builds > 0) {
-    text += fmt::format(", plus {}{}", proposal.spec.bisect ? "about " : "", counted(builds, "build"));
+  if (builds > 0 && !proposal.build_time) {
+    text += ", plus " + builds_text;
   }
   return text;
 }

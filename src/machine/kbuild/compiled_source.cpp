@@ -129,7 +129,7 @@ class CommandSource final : public CompiledSource {
   /// What a command reads cannot be known, so its kernels are good for one run only.
   std::string key() override {
     kconfig_ = check_out();
-    require_options(spec_, kconfig_, source_, revision_);
+    require_options(order_.config, kconfig_, source_, revision_);
     return digest(order_.run + identity_with(kconfig_));
   }
 
@@ -138,7 +138,7 @@ class CommandSource final : public CompiledSource {
     workplace_->run_step("running the build command", settings_.command);
     workplace_->deliver(directory);
     if (is_present(directory / "config")) {
-      require_options(spec_, read_file(directory / "config"), source_, revision_);
+      require_options(order_.config, read_file(directory / "config"), source_, revision_);
     } else if (has_kconfig()) {
       write_file(directory / "config", kconfig_);
     }
@@ -169,7 +169,7 @@ class MakeSource final : public CompiledSource {
     const std::string wanted = check_out();
     Make& make = make_.emplace(*workplace_, settings_.env);
     const std::string kconfig = configure(make, wanted, spec_, order_.inputs, source_, revision_);
-    require_options(spec_, kconfig, source_, revision_);
+    require_options(order_.config, kconfig, source_, revision_);
     has_modules_ = option_value(kconfig, "CONFIG_MODULES") == "y";
     recipe_ = digest(environment() + make.toolchain() + sorted_options(kconfig));
     return own_identity();

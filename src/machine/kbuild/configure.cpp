@@ -26,9 +26,11 @@ Strings lines_for_missing_files(Workplace& workplace, const Kconfig& wanted, con
       script += fmt::format("[ -e {} ] || echo '{}=\"{}\"'\n", single_quoted(file), name, fallback);
     }
   }
-  return script.empty()
-             ? Strings{}
-             : split(workplace.run_step("looking for the files that the kconfig names", script), "\n");
+  if (script.empty()) {
+    return {};
+  }
+  workplace.run_step("looking for the files that the kconfig names", fmt::format("({}) >../missing", script));
+  return split(workplace.read("missing"), "\n");
 }
 
 /// What localmodconfig makes of the kconfig that `make` has just completed.
@@ -71,16 +73,16 @@ std::string configure(Make& make, const std::string& wanted, const BuildSpec& sp
   return make.complete(full.text());
 }
 
-void require_options(const BuildSpec& spec, const std::string& final_kconfig, const SourceTree& source,
+void require_options(const Config& config, const std::string& final_kconfig, const SourceTree& source,
                      const Revision& revision) {
   constexpr std::size_t most_named = 10;
-  const Kconfig asked(join(spec.options, "\n"));
+  const Kconfig asked(join(config.build.value().options, "\n"));
   const Kconfig built(final_kconfig);
   if (plainly_obeys(built, asked)) {
     return;
   }
   const KconfigRules rules = read_kconfig_rules(source.kconfig_files(revision.tree), built);
-  Strings sentences = disobeyed_lines(built, asked, rules, spec.label.empty());
+  Strings sentences = disobeyed_lines(built, asked, rules, config.role != Role::measured);
   if (const std::size_t count = sentences.size(); count > most_named) {
     sentences.resize(most_named);
     sentences.push_back(fmt::format("Nor did {} more.", count - most_named));

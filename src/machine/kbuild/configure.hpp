@@ -15,8 +15,9 @@ std::string wanted_kconfig(const BuildSpec& spec, const fs::path& inputs);
 std::string configure(Make& make, const std::string& wanted, const BuildSpec& spec, const fs::path& inputs,
                       const SourceTree& source, const Revision& revision);
 
-/// Throws a BuildFault that names each of the spec's lines that `final_kconfig` does not obey, and why.
-void require_options(const BuildSpec& spec, const std::string& final_kconfig, const SourceTree& source,
+/// Throws a BuildFault that names each line of the config's build that `final_kconfig` does not obey, and
+/// why.
+void require_options(const Config& config, const std::string& final_kconfig, const SourceTree& source,
                      const Revision& revision);
 
 /// What a kconfig bisection has to search between the kconfigs of its ends. `is_final` says that the build

@@ -3,14 +3,17 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <bit>
 
 #include "core/kernel/kconfig.hpp"
 #include "machine/kbuild/kept_kernels.hpp"
 #include "machine/loaders/efi.hpp"
 #include "machine/system/mounts.hpp"
 #include "machine/system/process.hpp"
+#include "run/check/build_tools.hpp"
 #include "run/check/builder_checks.hpp"
+#include "run/check/expectation.hpp"
+#include "run/check/in_use.hpp"
+#include "run/check/planned_builds.hpp"
 
 namespace bootsift {
 namespace {
@@ -25,57 +28,99 @@ void require_space(const Machine& machine, const fs::path& directory, std::uint6
   }
 }
 
-/// Rough, and on the safe side: a distribution's kconfig builds thousands of modules, and debug information
-/// multiplies the objects.
-void inspect_space(const Machine& machine, const std::string& kconfig, std::uint64_t builds,
-                   Findings& findings) {
-  const auto count = [&](std::string_view ending) {
-    return static_cast<std::uint64_t>(std::ranges::count_if(
-        split(kconfig, "\n"), [&](const auto& line) { return line.ends_with(ending); }));
-  };
-  const std::uint64_t objects =
-      (count("=y") + count("=m")) * (option_value(kconfig, "CONFIG_DEBUG_INFO") ? 10 : 2) / 4;
-  const std::uint64_t workshop = is_present(build_workshop(machine)) ? 0 : 1500 + objects;
-  require_space(machine, machine.state_directory(), workshop + builds * (10 + count("=m") / 80), findings);
-  require_space(machine, machine.path("/lib/modules"), builds * count("=m") / 10, findings);
-  require_space(machine, machine.path("/boot"), 15 + count("=m") / 80, findings);
+/// Rough, and on the safe side, so it goes by the largest kconfig.
+void inspect_space(const Machine& machine, const Plan& plan, Proposal& proposal) {
+  constexpr std::uint64_t checkout = 1500;
+  std::uint64_t objects = 0;
+  std::uint64_t modules = 0;
+  for (const auto& build : distinct_builds(proposal.spec)) {
+    const BuildNeeds needs = needs_of(proposal, build, trimming_of(proposal, build));
+    objects = std::max(objects, needs.mebibytes_of_objects());
+    modules = std::max(modules, needs.modules);
+  }
+  const std::uint64_t builds = expected_builds(proposal.spec) + (proposal.spec.bisect ? 2 : 0);
+  const bool makes_workshop = plan.build.host.empty() && !is_present(build_workshop(machine));
+  const std::uint64_t workshop = makes_workshop ? checkout + objects : 0;
+  Findings& findings = proposal.findings;
+  require_space(machine, machine.state_directory(), workshop + builds * (10 + modules / 80), findings);
+  require_space(machine, machine.path("/lib/modules"), builds * modules / 10, findings);
+  require_space(machine, machine.path("/boot"), 15 + modules / 80, findings);
 }
 
-/// No refusal, since which of them a build needs depends on its version and its kconfig.
-void inspect_toolchain(const Plan& plan, Findings& findings) {
-  Strings missing{plan.build.env.contains("LLVM") ? "clang" : "gcc", "flex", "bison", "bc"};
-  std::erase_if(
-      missing, [&](const std::string& program) { return find_program(program, plan.origin.env.at("PATH")); });
-  if (!missing.empty()) {
-    findings.cautions.push_back(fmt::format(
-        "a kernel build usually needs {}, which the PATH lacks, and the headers of libelf and OpenSSL",
-        join(missing, ", ")));
+void inspect_own_options(const RunSpec& spec, Findings& findings) {
+  for (const auto& build : distinct_builds(spec)) {
+    if (option_value(join(build.options, "\n"), "CONFIG_LOCALVERSION_AUTO")) {
+      add_once(
+          findings.refusals,
+          "CONFIG_LOCALVERSION_AUTO=y cannot take effect, since bootsift gives each build a release of its "
+          "own. Remove that line.");
+    }
+  }
+}
+
+void inspect_trim(const Machine& machine, const Plan& plan, Findings& findings) {
+  if (loaded_modules(machine).empty()) {
+    findings.cautions.emplace_back(
+        "/proc/modules lists nothing, so trim keeps little more than what the running kernel has built in. A "
+        "driver that the kconfig makes a module may be lost: to keep one, add its line to [build] kconfig");
+  }
+  Strings untried;
+  for (const auto& benchmark : plan.benchmarks) {
+    if (!recall_modules(machine, benchmark)) {
+      untried.push_back(benchmark.name);
+    }
+  }
+  if (!untried.empty()) {
+    findings.cautions.push_back(
+        fmt::format("trim drops any module that only a benchmark loads, unless `bootsift try` has seen it do "
+                    "so. Not tried yet: {}",
+                    join(untried, ", ")));
+  }
+}
+
+/// The plan's own `command` or `post` may build them.
+void inspect_out_of_tree_modules(const Machine& machine, const Plan& plan, Findings& findings) {
+  const Strings modules = out_of_tree_modules(machine);
+  if (modules.empty()) {
+    return;
+  }
+  const std::string way_out =
+      R"(Build them in [build] post, as with `dkms autoinstall -k "$BOOTSIFT_RELEASE" --kernelsourcedir "$BOOTSIFT_OBJECTS"`)";
+  const auto root = mount_of(machine, machine.path("/"));
+  if (root && is_one_of(root->type, modules) && plan.build.post.empty() && plan.build.command.empty()) {
+    findings.refusals.push_back(fmt::format(
+        "the root file system is {}, whose modules are out of tree, so no built kernel would boot. {}.",
+        root->type, way_out));
+  } else {
+    findings.warnings.push_back(fmt::format(
+        "the out-of-tree modules {} are loaded now, and a kernel's own build does not make them. {}",
+        join(modules, ", "), way_out));
   }
 }
 
 }  // namespace
 
-std::size_t expected_builds(const RunSpec& spec) {
-  const auto listed = static_cast<std::size_t>(
-      std::ranges::count_if(spec.configs, [](const Config& config) { return config.build.has_value(); }));
-  return listed > 0 && spec.bisect
-             ? listed + static_cast<std::size_t>(std::bit_width(spec.bisect->candidates.labels.size()))
-             : listed;
-}
-
 void inspect_builds(const Machine& machine, const Plan& plan, Proposal& proposal) {
   const RunSpec& spec = proposal.spec;
   Findings& findings = proposal.findings;
-  const std::size_t builds = expected_builds(spec);
-  if (plan.boot.moves_default() && (builds > 0 || (plan.bisect && plan.bisect->signal == Signal::boot))) {
+  const bool keeps_kernels =
+      std::ranges::any_of(spec.configs, has_kept_kernel) ||
+      (spec.bisect && std::ranges::any_of(spec.bisect->candidates.kernels, [](const Kernel& kernel) {
+         return kernel.ready_made.has_value();
+       }));
+  if (plan.boot.moves_default() && (keeps_kernels || (plan.bisect && plan.bisect->signal == Signal::boot))) {
     findings.refusals.emplace_back(
-        "grub-default cannot come home from a kernel that does not boot, so it takes no built kernels and no "
+        "grub-default cannot come home from a kernel that does not boot, so it takes no built or unpacked "
+        "kernels and no "
         "search for one that fails to boot. Set [boot] method = \"kexec\".");
   }
-  if (builds == 0) {
+  if (keeps_kernels) {
+    findings.files.emplace_back(
+        "/lib/modules/RELEASE/ for each kernel that is built or unpacked, until `bootsift clean`");
+  }
+  if (expected_builds(spec) == 0) {
     return;
   }
-  findings.files.emplace_back("/lib/modules/RELEASE/ for each build, until `bootsift clean`");
   if (has_secure_boot(machine) && plan.build.post.empty() && plan.build.command.empty()) {
     findings.refusals.emplace_back(
         "Secure Boot is on, and would reject a kernel built here. Sign \"$BOOTSIFT_KERNEL\" "
@@ -84,19 +129,21 @@ void inspect_builds(const Machine& machine, const Plan& plan, Proposal& proposal
   if (!plan.build.host.empty()) {
     inspect_builder(machine, proposal.plan, findings);
   } else if (plan.build.command.empty()) {
-    if (!find_program("make", plan.origin.env.at("PATH"))) {
-      findings.refusals.emplace_back(
-          "the builds need make, which is not on the PATH. Install the package make.");
-    }
-    inspect_toolchain(plan, findings);
+    inspect_build_tools(plan, proposal);
   }
-  const auto first = std::ranges::find_if(
-      spec.configs, [](const Config& config) { return config.build && !config.build->kconfig.empty(); });
-  if (plan.build.command.empty() && first != spec.configs.end()) {
-    inspect_space(machine, proposal.inputs.at(first->build->kconfig), builds + (spec.bisect ? 2 : 0),
-                  findings);
+  if (plan.build.command.empty()) {
+    inspect_space(machine, plan, proposal);
+    inspect_own_options(spec, findings);
   }
-  if (!spec.bisect) {
+  if (plan.build.trim) {
+    inspect_trim(machine, plan, findings);
+  }
+  inspect_out_of_tree_modules(machine, plan, findings);
+  estimate_builds(machine, plan, proposal);
+  const bool is_one_kernel =
+      expected_builds(spec) == 1 &&
+      std::ranges::all_of(spec.configs, [](const Config& config) { return config.build.has_value(); });
+  if (!spec.bisect && !is_one_kernel) {
     findings.warnings.emplace_back(
         "some configs are separate builds. Chance differences between two builds, such as code "
         "alignment, do not average out over boots, so a change of a percent or two may not be the patch's");

@@ -4,9 +4,6 @@
 
 namespace bootsift {
 
-/// If all goes well.
-std::size_t expected_builds(const RunSpec& spec);
-
 /// Finds what would make the builds fail, or their kernels unbootable, before the first is begun.
 void inspect_builds(const Machine& machine, const Plan& plan, Proposal& proposal);
 

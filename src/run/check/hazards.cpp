@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "core/kernel/words.hpp"
+#include "run/check/in_use.hpp"
 
 namespace bootsift {
 namespace {
@@ -73,19 +74,14 @@ void inspect_modules(const Machine& machine, const std::string& release, Finding
   }
   std::optional<std::string> known;
   Strings lacking;
-  for (const auto& line : split(machine.fact("/proc/modules").value_or(""), "\n")) {
-    // A line ends with the module's taints, in brackets, where O is for out-of-tree.
-    const Strings fields = split(line);
-    if (fields.empty() || !fields.back().starts_with('(') || !contains(fields.back(), "O")) {
-      continue;
-    }
+  for (const auto& name : out_of_tree_modules(machine)) {
     if (!known) {
       known = replace_all(machine.fact("/lib/modules/" + release + "/modules.dep").value_or(""), "-", "_");
     }
     // Debian installs NVIDIA's modules under longer names.
-    if (!contains(*known, "/" + fields[0] + ".ko") &&
-        !contains(*known, "/" + replace_all(fields[0], "nvidia", "nvidia_current") + ".ko")) {
-      lacking.push_back(fields[0]);
+    if (!contains(*known, "/" + name + ".ko") &&
+        !contains(*known, "/" + replace_all(name, "nvidia", "nvidia_current") + ".ko")) {
+      lacking.push_back(name);
     }
   }
   if (!lacking.empty()) {

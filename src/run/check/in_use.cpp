@@ -48,6 +48,18 @@ bool needs_btf(const Machine& machine, const Plan& plan) {
 
 Strings loaded_modules(const Machine& machine) { return column_in(machine, "/proc/modules", 0); }
 
+Strings out_of_tree_modules(const Machine& machine) {
+  Strings names;
+  for (const auto& line : split(machine.fact("/proc/modules").value_or(""), "\n")) {
+    // A line ends with the module's taints, in brackets, where O is for out-of-tree.
+    if (const Strings fields = split(line);
+        !fields.empty() && fields.back().starts_with('(') && contains(fields.back(), "O")) {
+      names.push_back(fields[0]);
+    }
+  }
+  return names;
+}
+
 InUse find_in_use(const Machine& machine, const Plan& plan) {
   constexpr std::size_t file_system_type = 2;
   std::vector<Strings> lists{loaded_modules(machine), built_in_modules(machine), split(loaded_on_demand),

@@ -118,8 +118,9 @@ void count_boots(const Plan& plan, Proposal& proposal) {
 
 void estimate_time(Proposal& proposal) {
   const State fresh{.spec = proposal.spec};
-  proposal.time = time_for_trials(fresh, proposal.boots - 1);
-  proposal.most_time = time_for_trials(fresh, proposal.most_boots - 1);
+  const Duration builds = proposal.build_time.value_or(BuildTime{}).total;
+  proposal.time = builds + time_for_trials(fresh, proposal.boots - 1);
+  proposal.most_time = builds + time_for_trials(fresh, proposal.most_boots - 1);
   const auto& deadline = proposal.spec.deadline;
   if (deadline && proposal.spec.not_before.value_or(wall_clock()) + proposal.time > *deadline) {
     proposal.findings.cautions.push_back(

@@ -7,6 +7,12 @@
 
 namespace bootsift {
 
+struct BuildTime {
+  Duration total{};
+  /// From an earlier run's builds, and not from the kconfig's size.
+  bool is_measured = false;
+};
+
 /// What starting a plan on this machine would mean.
 struct Proposal {
   RunSpec spec;
@@ -19,6 +25,8 @@ struct Proposal {
   int most_boots = 0;
   Duration time{};
   Duration most_time{};
+  /// The builds' part of both, if it can be told.
+  std::optional<BuildTime> build_time;
   /// Patches and kconfigs to copy into the run, by name.
   std::map<std::string, std::string> inputs;
 };
