@@ -102,6 +102,12 @@ def test_a_line_that_bootsift_would_overrule_is_refused(machine):
     assert "CONFIG_LOCALVERSION_AUTO=y cannot take effect" in said
 
 
+def test_a_fragments_line_that_kconfig_would_ignore_is_an_error(machine):
+    (machine.work / "fragment").write_text("CONFIG_EXPERT=y\nRT=y\n")
+    said = check(machine, plan(machine, "CONFIG_A=y\n", ["fragment"]), status=2)
+    assert "fragment: the line 'RT=y' would be ignored" in said
+
+
 def bisect_kconfig(machine, good, bad, **build):
     (machine.work / "good").write_text(good)
     (machine.work / "bad").write_text(bad)

@@ -8,6 +8,15 @@ namespace {
 constexpr std::string_view off_ending = " is not set";
 constexpr std::string_view left_out_ending = " is left out";
 
+constexpr std::string_view no_break_space = "\xc2\xa0";
+
+/// Without a byte order mark, or the no-break spaces of a web page, except in a string.
+std::string bare_line(const std::string& raw) {
+  const std::string line = replace_all(raw, "\xef\xbb\xbf", "");
+  const std::size_t quote = std::min(line.find('"'), line.size());
+  return trim(replace_all(line.substr(0, quote), no_break_space, " ") + line.substr(quote));
+}
+
 /// Kconfig ignores what follows a string's closing quote, or the first letter of y, m or n.
 std::string value_as_read(const std::string& written) {
   if (!written.starts_with('"')) {
@@ -49,14 +58,30 @@ bool describes_toolchain(const std::string& name) {
 }  // namespace
 
 std::optional<std::string> option_name(std::string_view line) {
-  if (line.starts_with("# CONFIG_")) {
-    const std::string_view name = line.substr(2, line.find(' ', 2) - 2);
-    const std::string_view rest = line.substr(2 + name.size());
-    return rest.starts_with(off_ending) || rest == left_out_ending ? std::optional<std::string>(name)
-                                                                   : std::nullopt;
+  const std::string spaced = replace_all(std::string(line), no_break_space, " ");
+  if (line.starts_with('#')) {
+    const Strings words = split(spaced.substr(1));
+    if (words.empty() || !words[0].starts_with("CONFIG_")) {
+      return std::nullopt;
+    }
+    const bool is_about_it = join(words, " ").starts_with(line_for_off(words[0]).substr(2)) ||
+                             line == line_for_left_out(words[0]);
+    return is_about_it ? std::optional(words[0]) : std::nullopt;
   }
   if (line.starts_with("CONFIG_") && contains(line, "=")) {
-    return trim(line.substr(0, line.find('=')));
+    return trim(spaced.substr(0, spaced.find('=')));
+  }
+  return std::nullopt;
+}
+
+std::optional<std::string> garbled_line(std::string_view kconfig) {
+  for (const auto& raw : split(kconfig, "\r\n")) {
+    const std::string line = bare_line(raw);
+    const bool has_colours = contains(line, "\x1b");
+    const bool looks_like_option = contains(line, "CONFIG_") || contains(line, "=y") || contains(line, "=m");
+    if (looks_like_option && (has_colours || (!line.starts_with('#') && !option_name(line)))) {
+      return line;
+    }
   }
   return std::nullopt;
 }
@@ -72,7 +97,7 @@ void Kconfig::lay_over(const Strings& lines) {
     last_place[names_[place]] = place;
   }
   for (const auto& raw : lines) {
-    const std::string line = trim(replace_all(raw, "\xef\xbb\xbf", ""));
+    const std::string line = bare_line(raw);
     const auto name = option_name(line);
     if (!name) {
       continue;

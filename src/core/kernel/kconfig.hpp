@@ -7,6 +7,9 @@ namespace bootsift {
 /// The option that a line of a .config is about: "CONFIG_X" for "CONFIG_X=y" and for "# CONFIG_X is not set".
 std::optional<std::string> option_name(std::string_view line);
 
+/// The first line that seems meant to set an option, and that Kconfig would pass over.
+std::optional<std::string> garbled_line(std::string_view kconfig);
+
 std::string line_for_off(const std::string& name);
 
 /// A line of bootsift's own, which takes the option out of a kconfig and so leaves it to its default.

@@ -5,10 +5,15 @@
 namespace bootsift {
 namespace {
 
+/// "CONFIG_B_C" for "CONFIG_A_B_C".
+std::string without_first_word(const std::string& name) {
+  const std::size_t end = name.find('_', name.find('_') + 1);
+  return end == std::string::npos ? "" : "CONFIG" + name.substr(end);
+}
+
 /// As PAGE_TABLE_ISOLATION became MITIGATION_PAGE_TABLE_ISOLATION.
-bool differs_by_prefix(std::string_view a, std::string_view b) {
-  constexpr std::size_t common = std::string_view("CONFIG").size();
-  return a != b && (a.ends_with(b.substr(common)) || b.ends_with(a.substr(common)));
+bool differs_by_prefix(const std::string& a, const std::string& b) {
+  return without_first_word(a) == b || without_first_word(b) == a;
 }
 
 class Obedience {
@@ -48,14 +53,11 @@ class Obedience {
     return !rules_.empty() && !rules_.contains(name) && !built_.has(name);
   }
 
-  /// One that the plan names too, or else the nearest in length.
+  /// Best, one that the plan names too.
   [[nodiscard]] std::optional<std::string> other_name_for(const std::string& name) const {
-    const auto distance = [&](const std::string& other) {
-      return std::pair(!asked_.has(other), std::abs(std::ssize(other) - std::ssize(name)));
-    };
     std::optional<std::string> best;
     for (const auto& other : built_.names()) {
-      if (differs_by_prefix(name, other) && (!best || distance(other) < distance(*best))) {
+      if (differs_by_prefix(name, other) && (!best || asked_.has(other))) {
         best = other;
       }
     }
@@ -63,7 +65,7 @@ class Obedience {
   }
 
   [[nodiscard]] std::string near_name(const std::string& name) const {
-    if (const auto other = other_name_for(name); other && other->size() > name.size()) {
+    if (const auto other = other_name_for(name)) {
       return fmt::format(" Did you mean '{}'?", *other);
     }
     Strings names;

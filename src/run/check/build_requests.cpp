@@ -23,6 +23,10 @@ std::string read_kconfig_file(const std::string& file) {
     throw InputError("{} sets no CONFIG_ option. Give a kernel's .config, uncompressed and saved as UTF-8.",
                      file);
   }
+  if (const auto line = garbled_line(text)) {
+    throw InputError(R"({}: the line '{}' would be ignored. Write it as CONFIG_NAME=VALUE or as "# CONFIG_NAME is not set", in plain text.)",
+                     file, printable(*line));
+  }
   return text;
 }
 

@@ -92,6 +92,15 @@ TEST_CASE("values are compared as Kconfig reads them") {
   CHECK(!plainly_obeys(Kconfig("CONFIG_A=0x10"), Kconfig("CONFIG_A=16")));
 }
 
+TEST_CASE("a line from a web page is read, and a garbled one is found") {
+  CHECK(with_options("#\u00a0CONFIG_A\u00a0is not  set\n#CONFIG_B is not set\n# CONFIG_C=y\n", {}) ==
+        "# CONFIG_A is not set\n# CONFIG_B is not set\n");
+  CHECK(!garbled_line("# CONFIG_A=y is slow\nCONFIG_B=y\n\n"));
+  CHECK(garbled_line("CONFIG_B=y\nHZ_100=y\n") == "HZ_100=y");
+  CHECK(garbled_line("+CONFIG_B=y\n") == "+CONFIG_B=y");
+  CHECK(garbled_line("# \x1b[31mCONFIG_B\x1b[m is not set\n"));
+}
+
 TEST_CASE("help texts, comments and other architectures add no rules") {
   CHECK(!sample_rules().contains("CONFIG_IN_HELP"));
   CHECK(!sample_rules().contains("CONFIG_THUMB"));
