@@ -149,4 +149,12 @@ void note_cut_build(State& state, const event::BuildBegan& build) {
   }
 }
 
+bool has_one_kernel_at_both_ends(const State& state) {
+  const auto& configs = state.evidence.configs;
+  const auto good = state.builds.find(id_with_role(configs, Role::good_end));
+  const auto bad = state.builds.find(id_with_role(configs, Role::bad_end));
+  return state.spec.bisect && good != state.builds.end() && bad != state.builds.end() &&
+         (bad->second.twin == good->first || good->second.twin == bad->first);
+}
+
 }  // namespace bootsift

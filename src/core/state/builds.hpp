@@ -11,4 +11,7 @@ void apply_build_end(State& state, const event::BuildBegan& build, const event::
 /// The machine went down, or bootsift was killed, while it built.
 void note_cut_build(State& state, const event::BuildBegan& build);
 
+/// Whether this is a bisection whose ends came out as the same kernel.
+bool has_one_kernel_at_both_ends(const State& state);
+
 }  // namespace bootsift

@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "core/search/matrix.hpp"
+#include "core/state/builds.hpp"
 #include "core/state/forecast.hpp"
 
 namespace bootsift {
@@ -67,10 +68,11 @@ Choice next_choice(const State& state) {
   return choose_in_matrix(state.evidence, state.goal);
 }
 
-/// A run that ends in good order has failed all the same if it measured nothing.
+/// A run that ends in good order has failed all the same if it measured nothing, unless its answer needed no
+/// boot.
 event::Concluded planned_end(const State& state, const std::string& reason) {
   const auto has_boots = [](const ConfigResult& config) { return config.boots > 0; };
-  if (std::ranges::any_of(state.evidence.results.configs, has_boots)) {
+  if (std::ranges::any_of(state.evidence.results.configs, has_boots) || has_one_kernel_at_both_ends(state)) {
     return {Phase::done, reason};
   }
   return {Phase::failed, reason.empty() ? "nothing was measured." : "nothing was measured: " + reason};

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "core/state/builds.hpp"
 #include "report/analysis/analysis.hpp"
 
 namespace bootsift {
@@ -164,6 +165,9 @@ BisectSummary summarise_bisection(const State& state) {
                     [](const TestedPoint& point) { return std::pair(point.position, point.config); });
   summary.builds = static_cast<int>(
       std::ranges::count_if(state.builds, [](const auto& build) { return build.second.was_compiled; }));
+  if (has_one_kernel_at_both_ends(state)) {
+    summary.notes.emplace_back("Both ends came out as the same kernel, so there was nothing to search.");
+  }
   if (answer.good_end_fails) {
     summary.notes.emplace_back(
         "The good end fails too, so there was nothing to search. Choose an older one.");
