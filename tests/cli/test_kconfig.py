@@ -122,6 +122,7 @@ def test_a_bisection_compares_its_ends_as_they_were_completed(machine):
 def test_ends_that_are_completed_alike_are_no_regression(machine):
     found = bisect_kconfig(machine, "CONFIG_A=y\n", "CONFIG_A=y\nCONFIG_FAST=y\n")
     assert (found["outcome"], found["culprits"]) == ("no-regression", [])
+    assert "Both ends came out as the same kernel" in found["notes"][0]
 
 
 def test_an_option_that_a_command_leaves_to_its_default_can_be_the_culprit(machine):
@@ -181,7 +182,7 @@ def test_a_long_build_is_counted_and_trim_is_suggested(machine):
     said = check(machine, plan(machine, DISTRIBUTION.replace("DEBUG_INFO", "OTHER"), jobs=1))
     assert re.search(r"Time about 3h.* with 3h.* for 1 build \(guessed from the kconfig\)", said)
     assert "With [build] trim = true" in said
-    assert "trim" not in check(machine, plan(machine, "CONFIG_A=y\n", jobs=1)).replace(str(machine.work), "")
+    assert "trim = true" not in check(machine, plan(machine, "CONFIG_A=y\n", jobs=1))
 
 
 def test_an_earlier_build_is_the_estimate_and_flags_add_no_build(machine):
