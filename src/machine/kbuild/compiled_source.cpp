@@ -53,7 +53,8 @@ class CompiledSource : public KernelSource {
   }
 
   Strings kconfig_changes(const std::string& good_kconfig, const fs::path& directory) final {
-    return options_between(good_kconfig, read_file(directory / "config"), source_, revision_);
+    const std::string kconfig = read_file(directory / "config");
+    return options_between(good_kconfig, kconfig, is_completed(kconfig), source_, revision_);
   }
 
   [[nodiscard]] Origin setting_for_post() const final {
@@ -68,6 +69,9 @@ class CompiledSource : public KernelSource {
   }
 
  protected:
+  /// Whether olddefconfig has been over this kconfig, which the build left.
+  [[nodiscard]] virtual bool is_completed(const std::string& /*kconfig*/) const { return true; }
+
   [[nodiscard]] bool is_remote() const { return !settings_.host.empty(); }
   [[nodiscard]] bool has_kconfig() const {
     return !spec_.kconfig.empty() || !spec_.options.empty() || !spec_.tried_options.empty();
@@ -125,7 +129,7 @@ class CommandSource final : public CompiledSource {
   /// What a command reads cannot be known, so its kernels are good for one run only.
   std::string key() override {
     kconfig_ = check_out();
-    require_options(spec_, kconfig_, source_, revision_);
+    require_options(order_.config, kconfig_, source_, revision_);
     return digest(order_.run + identity_with(kconfig_));
   }
 
@@ -134,7 +138,7 @@ class CommandSource final : public CompiledSource {
     workplace_->run_step("running the build command", settings_.command);
     workplace_->deliver(directory);
     if (is_present(directory / "config")) {
-      require_options(spec_, read_file(directory / "config"), source_, revision_);
+      require_options(order_.config, read_file(directory / "config"), source_, revision_);
     } else if (has_kconfig()) {
       write_file(directory / "config", kconfig_);
     }
@@ -145,6 +149,8 @@ class CommandSource final : public CompiledSource {
   }
 
  private:
+  [[nodiscard]] bool is_completed(const std::string& kconfig) const override { return kconfig != kconfig_; }
+
   /// A command may build from BOOTSIFT_COMMIT, and not from the checkout.
   [[nodiscard]] std::string identity_with(const std::string& kconfig) const {
     return digest(revision_.commit + revision_.tree + environment() + sorted_options(kconfig));
@@ -162,8 +168,8 @@ class MakeSource final : public CompiledSource {
   std::string key() override {
     const std::string wanted = check_out();
     Make& make = make_.emplace(*workplace_, settings_.env);
-    const std::string kconfig = configure(make, wanted, spec_, order_.inputs);
-    require_options(spec_, kconfig, source_, revision_);
+    const std::string kconfig = configure(make, wanted, spec_, order_.inputs, source_, revision_);
+    require_options(order_.config, kconfig, source_, revision_);
     has_modules_ = option_value(kconfig, "CONFIG_MODULES") == "y";
     recipe_ = digest(environment() + make.toolchain() + sorted_options(kconfig));
     return own_identity();

@@ -8,6 +8,7 @@
 #include "machine/loaders/modules.hpp"
 #include "machine/system/process.hpp"
 #include "machine/system/scratch_directory.hpp"
+#include "run/check/in_use.hpp"
 
 namespace bootsift {
 namespace {
@@ -21,6 +22,10 @@ std::string read_kconfig_file(const std::string& file) {
   if (with_options(text, {}).empty()) {
     throw InputError("{} sets no CONFIG_ option. Give a kernel's .config, uncompressed and saved as UTF-8.",
                      file);
+  }
+  if (const auto line = garbled_line(text)) {
+    throw InputError(R"({}: the line '{}' would be ignored. Write it as CONFIG_NAME=VALUE or as "# CONFIG_NAME is not set", in plain text.)",
+                     file, printable(*line));
   }
   return text;
 }
@@ -151,6 +156,8 @@ BuildSpec BuildResolver::unpatched(const BuildRequest& request) {
       .kconfig = attach_kconfig(request.kconfig.base.empty() ? plan_.kconfig.base : request.kconfig.base),
       .options = lines_asked_for(plan_.kconfig.additions)};
   std::ranges::copy(lines_asked_for(request.kconfig.additions), std::back_inserter(build.options));
+  build.modules_in_use =
+      plan_.build.trim ? attach("modules in use", find_in_use(machine_, plan_).text()) : "";
   std::string changes;
   try {
     const Repository repository(plan_.build.repo);
