@@ -68,10 +68,15 @@ void inspect_encryption(const Machine& machine, Findings& findings) {
 }
 
 void inspect_modules(const Machine& machine, const std::string& release, Findings& findings) {
-  if (release == machine.release()) {
-    return;
+  if (release != machine.release()) {
+    inspect_modules_among(machine, release,
+                          machine.fact("/lib/modules/" + release + "/modules.dep").value_or(""), findings);
   }
-  std::optional<std::string> known;
+}
+
+void inspect_modules_among(const Machine& machine, const std::string& release, const std::string& paths,
+                           Findings& findings) {
+  const std::string known = replace_all(paths, "-", "_");
   Strings lacking;
   for (const auto& line : split(machine.fact("/proc/modules").value_or(""), "\n")) {
     // A line ends with the module's taints, in brackets, where O is for out-of-tree.
@@ -79,12 +84,9 @@ void inspect_modules(const Machine& machine, const std::string& release, Finding
     if (fields.empty() || !fields.back().starts_with('(') || !contains(fields.back(), "O")) {
       continue;
     }
-    if (!known) {
-      known = replace_all(machine.fact("/lib/modules/" + release + "/modules.dep").value_or(""), "-", "_");
-    }
     // Debian installs NVIDIA's modules under longer names.
-    if (!contains(*known, "/" + fields[0] + ".ko") &&
-        !contains(*known, "/" + replace_all(fields[0], "nvidia", "nvidia_current") + ".ko")) {
+    if (!contains(known, "/" + fields[0] + ".ko") &&
+        !contains(known, "/" + replace_all(fields[0], "nvidia", "nvidia_current") + ".ko")) {
       lacking.push_back(fields[0]);
     }
   }
