@@ -70,7 +70,7 @@ add_folder(run/store
   LINKS Boost::filesystem PkgConfig::sqlite)
 add_folder(run/check
   USES core/base core/kernel core/model core/state machine/bench machine/boot machine/kbuild machine/loaders
-       machine/plan machine/probes machine/system run/store
+       machine/packages machine/plan machine/probes machine/system run/store
   LINKS Boost::filesystem)
 add_folder(run/queue
   USES core/base core/kernel core/model core/state machine/adopt machine/bench machine/boot machine/kbuild

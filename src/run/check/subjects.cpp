@@ -7,7 +7,7 @@
 #include "machine/kbuild/repository.hpp"
 #include "machine/loaders/kernels.hpp"
 #include "run/check/build_requests.hpp"
-#include "run/check/ready_kernels.hpp"
+#include "run/check/ready_checks.hpp"
 
 namespace bootsift {
 namespace {
@@ -19,21 +19,28 @@ void put_in_line(Candidates& candidates) {
   }
 }
 
-std::string file_of(const Kernel& kernel) {
-  return fs::path(kernel.ready_made ? kernel.ready_made->paths.at(0) : kernel.image).filename().string();
+fs::path file_of(const Kernel& kernel) {
+  return kernel.ready_made ? kernel.ready_made->paths.at(0) : kernel.image;
 }
 
-/// By release, and among kernels of one release by the versions in their files' names.
+/// By release, and among kernels of one release by the versions in their files' paths.
 bool comes_before(const Kernel& a, const Kernel& b) {
-  return a.release == b.release ? is_older(file_of(a), file_of(b)) : is_older(a.release, b.release);
+  return a.release == b.release ? is_older(file_of(a).string(), file_of(b).string())
+                                : is_older(a.release, b.release);
 }
 
-/// The release, unless another of the kernels has the same.
+/// The first of its release, its file's name and its file's path that no other of the kernels has.
 std::string label_among(const Kernel& kernel, const std::vector<Kernel>& all) {
-  const auto is_namesake = [&](const Kernel& other) {
+  std::vector<Kernel> namesakes;
+  std::ranges::copy_if(all, std::back_inserter(namesakes), [&](const Kernel& other) {
     return other.release == kernel.release && !other.is_same_as(kernel);
-  };
-  return std::ranges::any_of(all, is_namesake) ? file_of(kernel) : kernel.release;
+  });
+  if (namesakes.empty()) {
+    return kernel.release;
+  }
+  const fs::path file = file_of(kernel);
+  const auto has_same_name = [&](const Kernel& other) { return file_of(other).filename() == file.filename(); };
+  return (std::ranges::any_of(namesakes, has_same_name) ? file : file.filename()).string();
 }
 
 /// From just after the good end to the bad end, whichever of the two is older.
@@ -66,9 +73,8 @@ class Resolver {
         plan_(plan),
         proposal_(proposal),
         entries_(readable_entries(machine, proposal.spec.method)),
-        find_(with_ready_made(
-            kernel_finder(machine, entries_, proposal.spec.home.release, plan.origin.directory), machine,
-            plan, proposal)),
+        ready_(machine, plan, entries_, proposal.spec.home.release),
+        find_([this](const KernelPattern& pattern) { return ready_.find(pattern); }),
         builds_(machine, plan, proposal) {}
 
   void resolve_matrix() {
@@ -96,6 +102,8 @@ class Resolver {
     ends.bad.point = bad_end(spec);
     proposal_.spec.configs = {ends.good, ends.bad};
   }
+
+  void inspect_kernels() { inspect_ready_kernels(machine_, plan_, ready_, proposal_); }
 
  private:
   /// Also gives the ends their kernels.
@@ -178,12 +186,25 @@ class Resolver {
     return all;
   }
 
-  /// An end may name a candidate by its release, though that is not installed.
+  /// An end may name a candidate by its release, though that is not installed, or by one of its files.
   [[nodiscard]] Kernel end_among(const KernelPattern& end, const std::vector<Kernel>& all) const {
-    const auto is_named = [&](const Kernel& kernel) { return matches_glob(end.text, kernel.release); };
-    return std::ranges::count_if(all, is_named) == 1 && end.modules.empty()
-               ? *std::ranges::find_if(all, is_named)
-               : only_kernel(end, find_);
+    if (!end.modules.empty() || !end.more_packages.empty()) {
+      return only_kernel(end, find_);
+    }
+    const std::vector<fs::path> files = ready_.files_named(end.text);
+    const auto is_its_file = [&](const fs::path& file) {
+      return file.filename() == end.text || (files.size() == 1 && file == files[0]);
+    };
+    std::vector<Kernel> named;
+    std::ranges::copy_if(all, std::back_inserter(named), [&](const Kernel& kernel) {
+      return matches_glob(end.text, kernel.release) ||
+             (kernel.ready_made && std::ranges::any_of(kernel.ready_made->paths, is_its_file));
+    });
+    if (named.size() > 1 && std::ranges::any_of(named, [](const Kernel& each) { return each.ready_made.has_value(); })) {
+      throw InputError("{}: '{}' matches {} candidates, and one is needed here. Write its file, such as '{}'.",
+                       end.where, end.text, named.size(), file_of(named.back()).string());
+    }
+    return named.size() == 1 ? named[0] : only_kernel(end, find_);
   }
 
   Candidates releases_between(Ends& ends, const BisectSettings& settings) const {
@@ -208,6 +229,7 @@ class Resolver {
   const Plan& plan_;
   Proposal& proposal_;
   std::vector<MenuEntry> entries_;
+  ReadyKernels ready_;
   KernelFinder find_;
   BuildResolver builds_;
 };
@@ -221,6 +243,7 @@ void resolve_subjects(const Machine& machine, const Plan& plan, Proposal& propos
   } else {
     resolver.resolve_matrix();
   }
+  resolver.inspect_kernels();
 }
 
 }  // namespace bootsift
