@@ -251,6 +251,11 @@ def test_a_path_that_leaves_the_archive_is_refused(machine, way):
     assert "k.tar has a path that leaves it" in refusal(machine, matrix("k.tar"))
 
 
+def test_a_name_that_no_file_system_takes_is_refused(machine):
+    append(tarball(machine.work / "k.tar", kernel_files(R)), {"name": "n" * 256})
+    assert "too long to unpack" in refusal(machine, matrix("k.tar"))
+
+
 def with_huge_module(path, release, size):
     top = lay_out(path.with_name("top"), kernel_files(release))
     os.truncate(top / f"lib/modules/{release}/kernel/drivers/dummy.ko", size)
@@ -290,7 +295,7 @@ def test_a_kernel_that_changes_before_its_turn_is_not_measured(machine, change):
     if change == "removed":
         (machine.work / "k.deb").unlink()
     (config,) = machine.run_to_end(status=None)["configs"]
-    assert config["status"] == "mismatch" and "since the run was started" in config["reason"]
+    assert config["status"] == "mismatch" and "since the run was started" in config["problem"]
     assert kept_images(machine) == [] and not (machine.root / "lib/modules" / R).exists()
 
 

@@ -5,6 +5,8 @@
 #include <fcntl.h>
 #include <sys/stat.h>
 
+#include <climits>
+
 namespace bootsift {
 namespace {
 
@@ -68,8 +70,10 @@ class EntryGuard {
   }
 
   void note(const std::string& path, mode_t type) {
-    if (path.size() >= PATH_MAX) {
-      throw DamagedData("a path in it is {} bytes long", path.size());
+    const auto is_too_long = [](const std::string& name) { return name.size() > NAME_MAX; };
+    // Half is left for the directory that it is unpacked into.
+    if (path.size() > PATH_MAX / 2 || std::ranges::any_of(split(path, "/"), is_too_long)) {
+      throw DamagedData("a path in it is too long to unpack");
     }
     for (auto slash = path.find('/'); slash != std::string::npos; slash = path.find('/', slash + 1)) {
       note_one(path.substr(0, slash), AE_IFDIR, path);

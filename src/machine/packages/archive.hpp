@@ -4,7 +4,7 @@
 
 namespace bootsift {
 
-/// No archive may unpack to more. A distribution's kconfig with all its debug information takes a third.
+/// No archive may unpack to more.
 constexpr std::uint64_t most_unpacked_gibibytes = 32;
 constexpr std::size_t most_archive_entries = 500'000;
 
@@ -26,8 +26,8 @@ struct ArchivedFile {
 /// others. An archive that is damaged, passes the limits or has a path that leaves it is an InputError.
 std::string read_archive(const fs::path& archive, const std::function<bool(const ArchivedFile&)>& visit);
 
-/// Unpacks the regular files into an empty directory, as this user's and with modes of 644 or 755. No symbolic
-/// link is made, so nothing is written outside it. Throws as read_archive() does.
+/// Unpacks the regular files into an empty directory, as this user's and with modes of 644 or 755. No
+/// symbolic link is made, so nothing is written outside it. Throws as read_archive() does.
 void unpack_archive(const fs::path& archive, const fs::path& directory);
 
 /// Writes a new file with such a mode, and the directories that it lacks.
