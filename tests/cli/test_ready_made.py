@@ -85,6 +85,8 @@ KINDS = {
         path, kernel_files(R), "w2.xzdio", install=f"ln boot/vmlinuz-{R} lib/modules/{R}/vmlinuz"),
     **{f"tar{how}": lambda path, how=how: tarball(path, with_vmlinux(), *filter(None, [how]))
        for how in ("", "--gzip", "--bzip2", "--xz", "--zstd")},
+    "tar-of-a-kept-kernel": lambda path: tarball(
+        path, kernel_files(R) | {f"lib/modules/{R}/built-by-bootsift": "another machine's mark"}),
     "tar-in-a-folder": lambda path: tarball(path, with_vmlinux("tär-install/"), "--format=pax"),
 }
 

@@ -154,7 +154,10 @@ void KeptKernels::install_modules(const fs::path& modules, const std::string& re
   make_private_directory(target, reader);
   empty_modules(target);
   for (const auto& entry : list_directory(modules)) {
-    copy_tree(entry, target / entry.filename());
+    // Modules that were copied from a kept kernel bring its mark along.
+    if (entry.filename() != ownership_mark) {
+      copy_tree(entry, target / entry.filename());
+    }
   }
 }
 
