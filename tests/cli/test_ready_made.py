@@ -180,6 +180,13 @@ def test_a_glob_groups_packages_keeps_builds_apart_and_passes_over_the_rest(mach
     assert scores_seen(machine) == [700, 800, 900]
 
 
+def test_files_of_one_name_and_release_are_told_apart_by_their_paths(machine):
+    paths = [deb(machine.work / f"{score}/k.deb", kernel_files(R, score)) for score in (800, 900)]
+    assert "Name its files, such as" in refusal(machine, row("*/k.deb"))
+    assert outcomes(machine.finish(matrix("*/k.deb"))) == [(str(path), "measured") for path in paths]
+    assert scores_seen(machine) == [800, 900]
+
+
 def test_a_plans_directory_is_no_glob(machine):
     machine.work = machine.work.rename(machine.work.with_name("work [1]"))
     deb(machine.work / "a.deb", kernel_files(R))

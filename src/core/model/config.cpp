@@ -110,7 +110,12 @@ std::string label_of(const Kernel& kernel, const std::vector<Config>& configs) {
     return other.kernel.release == kernel.release && !other.kernel.is_same_as(kernel);
   };
   if (kernel.ready_made && std::ranges::any_of(configs, is_namesake)) {
-    return file_name(kernel.ready_made->paths.at(0));
+    const std::string& path = kernel.ready_made->paths.at(0);
+    const auto has_same_file_name = [&](const Config& other) {
+      return is_namesake(other) && other.kernel.ready_made &&
+             file_name(other.kernel.ready_made->paths.at(0)) == file_name(path);
+    };
+    return std::ranges::any_of(configs, has_same_file_name) ? path : file_name(path);
   }
   return kernel.release.empty() ? file_name(kernel.image) : kernel.release;
 }
@@ -133,6 +138,11 @@ void name_configs(std::vector<Config>& configs) {
 
 Kernel only_kernel(const KernelPattern& pattern, const KernelFinder& find) {
   const auto kernels = find(pattern);
+  if (kernels.size() > 1 && kernels.back().ready_made) {
+    throw InputError("{}: '{}' matches {} kernels, and one is needed here. Name its files, such as '{}'.",
+                     pattern.where, pattern.text, kernels.size(),
+                     join(kernels.back().ready_made->paths, "', '"));
+  }
   if (kernels.size() > 1) {
     throw InputError("{}: '{}' matches {} kernels, and one is needed here. Write its release, such as '{}'.",
                      pattern.where, pattern.text, kernels.size(), kernels.back().release);

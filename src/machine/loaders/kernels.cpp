@@ -169,7 +169,7 @@ KernelFinder kernel_finder(const Machine& machine, std::vector<MenuEntry> entrie
     if (found.empty()) {
       throw InputError(
           "{}: no kernel matches '{}'. Write a release, a glob such as \"6.1.*\", or the path of an "
-          "image. Installed: {}.",
+          "image, a package or a build tree. Installed: {}.",
           pattern.where, wanted, releases.empty() ? "none" : join(releases, ", "));
     }
     return found;
