@@ -73,6 +73,21 @@ std::vector<Kernel> ReadyKernels::find(const KernelPattern& pattern) {
   }
 }
 
+void ReadyKernels::read_ahead(const std::vector<KernelPattern>& patterns) {
+  std::vector<fs::path> archives;
+  for (const auto& pattern : patterns) {
+    if (names_installed(pattern.text)) {
+      continue;
+    }
+    for (const auto& file : files_named(pattern.text)) {
+      if (content_of(file) == Content::archive) {
+        add_once(archives, file);
+      }
+    }
+  }
+  survey(archives);
+}
+
 std::vector<fs::path> ReadyKernels::files_named(const std::string& text) const {
   const bool is_in_home = text.starts_with("~/");
   const std::string base = is_in_home ? origin_.env.at("HOME") : origin_.directory;
@@ -104,7 +119,8 @@ bool ReadyKernels::owns_installed_modules(const Kernel& kernel) const {
 
 bool ReadyKernels::names_installed(const std::string& text) const {
   return is_one_of(text, {"running", "latest", "all"}) ||
-         std::ranges::any_of(installed_, [&](const Kernel& each) { return matches_glob(text, each.release); });
+         std::ranges::any_of(installed_,
+                             [&](const Kernel& each) { return matches_glob(text, each.release); });
 }
 
 std::vector<fs::path> ReadyKernels::existing_files(const std::string& text) const {
@@ -149,8 +165,9 @@ std::vector<Kernel> ReadyKernels::kernels_among(const std::vector<fs::path>& fil
   for (const auto& contents : group_packages(survey(archives))) {
     kernels.push_back(admit(contents, Packaging::archives));
   }
-  std::ranges::stable_sort(kernels, is_older,
-                           [](const Kernel& each) { return each.ready_made ? each.ready_made->paths[0] : each.image; });
+  std::ranges::stable_sort(kernels, is_older, [](const Kernel& each) {
+    return each.ready_made ? each.ready_made->paths[0] : each.image;
+  });
   std::ranges::stable_sort(kernels, is_older, &Kernel::release);
   return kernels;
 }
@@ -202,7 +219,8 @@ Kernel ReadyKernels::image_with_modules(const KernelPattern& pattern) {
   }
   const auto named = existing_files(pattern.modules);
   if (named.size() > 1 || !fs::is_directory(named[0])) {
-    throw InputError("'modules' needs one directory, such as the INSTALL_MOD_PATH of `make modules_install`.");
+    throw InputError(
+        "'modules' needs one directory, such as the INSTALL_MOD_PATH of `make modules_install`.");
   }
   const fs::path modules = modules_directory_for(images[0], named[0]);
   const LooseKernel loose = kernel_with_modules(images[0], modules);

@@ -16,6 +16,9 @@ class ReadyKernels {
   /// At least one. Files that make no kernel for this machine are an InputError.
   std::vector<Kernel> find(const KernelPattern& pattern);
 
+  /// Reads the archives that these name all at once, which is quicker than one find() after another.
+  void read_ahead(const std::vector<KernelPattern>& patterns);
+
   /// What a path or a glob of the plan stands for.
   [[nodiscard]] std::vector<fs::path> files_named(const std::string& text) const;
 

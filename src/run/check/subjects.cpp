@@ -39,7 +39,9 @@ std::string label_among(const Kernel& kernel, const std::vector<Kernel>& all) {
     return kernel.release;
   }
   const fs::path file = file_of(kernel);
-  const auto has_same_name = [&](const Kernel& other) { return file_of(other).filename() == file.filename(); };
+  const auto has_same_name = [&](const Kernel& other) {
+    return file_of(other).filename() == file.filename();
+  };
   return (std::ranges::any_of(namesakes, has_same_name) ? file : file.filename()).string();
 }
 
@@ -61,6 +63,17 @@ std::vector<Kernel> kernels_between(const Kernel& good, const Kernel& bad, const
   return between;
 }
 
+std::vector<KernelPattern> kernels_listed(const Plan& plan) {
+  std::vector<KernelPattern> patterns = plan.bisect ? plan.bisect->candidates : std::vector<KernelPattern>{};
+  if (plan.matrix) {
+    std::ranges::transform(plan.matrix->kernels, std::back_inserter(patterns), &KernelChoice::kernel);
+  }
+  for (const auto& row : plan.rows) {
+    patterns.push_back(row.choice.kernel);
+  }
+  return patterns;
+}
+
 struct Ends {
   Config good;
   Config bad;
@@ -75,7 +88,9 @@ class Resolver {
         entries_(readable_entries(machine, proposal.spec.method)),
         ready_(machine, plan, entries_, proposal.spec.home.release),
         find_([this](const KernelPattern& pattern) { return ready_.find(pattern); }),
-        builds_(machine, plan, proposal) {}
+        builds_(machine, plan, proposal) {
+    ready_.read_ahead(kernels_listed(plan));
+  }
 
   void resolve_matrix() {
     auto [configs, setups] =
@@ -200,9 +215,11 @@ class Resolver {
       return matches_glob(end.text, kernel.release) ||
              (kernel.ready_made && std::ranges::any_of(kernel.ready_made->paths, is_its_file));
     });
-    if (named.size() > 1 && std::ranges::any_of(named, [](const Kernel& each) { return each.ready_made.has_value(); })) {
-      throw InputError("{}: '{}' matches {} candidates, and one is needed here. Write its file, such as '{}'.",
-                       end.where, end.text, named.size(), file_of(named.back()).string());
+    if (named.size() > 1 &&
+        std::ranges::any_of(named, [](const Kernel& each) { return each.ready_made.has_value(); })) {
+      throw InputError(
+          "{}: '{}' matches {} candidates, and one is needed here. Write its file, such as '{}'.", end.where,
+          end.text, named.size(), file_of(named.back()).string());
     }
     return named.size() == 1 ? named[0] : only_kernel(end, find_);
   }
