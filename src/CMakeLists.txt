@@ -37,7 +37,7 @@ add_folder(machine/bench
   LINKS Boost::filesystem Threads::Threads)
 add_folder(machine/packages
   USES core/base core/kernel machine/system
-  LINKS Boost::filesystem PkgConfig::archive)
+  LINKS Boost::filesystem PkgConfig::archive Threads::Threads ZLIB::ZLIB)
 add_folder(machine/kbuild
   USES core/base core/kernel core/model machine/packages machine/plan machine/system
   LINKS Boost::filesystem PkgConfig::git2 Threads::Threads)

@@ -140,7 +140,9 @@ def test_modules_of_another_release_are_refused(machine, modules):
 
 def split_packages(directory, release, score=1000, version="1"):
     extra = {f"lib/modules/{release}/kernel/extra.ko": module(release)}
-    parts = {"image": image_files(release, str(score)), "modules": module_files(release, score), "extra": extra}
+    parts = {
+        "image": image_files(release, str(score)), "modules": module_files(release, score), "extra": extra,
+    }
     for name, files in parts.items():
         deb(directory / f"{name}-{release}_{version}.deb", files, version)
     return [f"{name}-{release}_{version}.deb" for name in parts]
@@ -347,7 +349,7 @@ def test_out_of_tree_modules_that_it_lacks_are_named(machine):
     machine.write("proc/modules", "zfs 1 0 - Live 0x0 (PO)\ndummy 1 0 - Live 0x0 (O)\n")
     deb(machine.work / "k.deb", kernel_files(R))
     said = machine.run("check", machine.plan(matrix("k.deb")))
-    assert f"kernel {R} lacks the out-of-tree modules zfs, which" in " ".join((said.stdout + said.stderr).split())
+    assert f"kernel {R} lacks the out-of-tree modules zfs, which" in " ".join(said.stderr.split())
 
 
 def test_secure_boot_needs_a_signed_image_or_post(machine):
@@ -368,7 +370,7 @@ def no_compiler(machine, monkeypatch):
 
 def bisection(**ends):
     keys = "".join(f"{end} = {json.dumps(value)}\n" for end, value in ends.items())
-    test = 'read -r r <"$ROOT/proc/sys/kernel/osrelease"; grep -q 1000 "$ROOT/lib/modules/$r/kernel/drivers/"*'
+    test = 'read -r r <"$ROOT/proc/sys/kernel/osrelease"; grep -qr "score 1000" "$ROOT/lib/modules/$r"'
     return f'[bisect]\nover = "kernels"\ncandidates = ["debs/*.deb"]\ntest = {json.dumps(test)}\n{keys}'
 
 

@@ -55,7 +55,8 @@ def test_a_debian_package_is_measured_with_its_modules_and_clean_leaves_no_trace
     config = promises.finished_configs(disk)["package"]
     assert (config["status"], config["kernel"]) == ("measured", release)
     witnessed = disk.read(f"{guest.PLAN_DIRECTORY}/witnessed").decode().split()
-    assert {"/run/initramfs", "dummy", f"/lib/modules/{release}/kernel/drivers/net/dummy.ko"} <= set(witnessed)
+    module = f"/lib/modules/{release}/kernel/drivers/net/dummy.ko"
+    assert {"/run/initramfs", "dummy", module} <= set(witnessed)
 
     (trace,) = disk.read(f"{guest.PLAN_DIRECTORY}/traces").decode().split()
     assert trace.startswith(f"{guest.PLAN_DIRECTORY}/debs/")
