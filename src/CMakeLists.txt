@@ -37,7 +37,7 @@ add_folder(machine/bench
   LINKS Boost::filesystem Threads::Threads)
 add_folder(machine/packages
   USES core/base core/kernel machine/system
-  LINKS Boost::filesystem PkgConfig::archive)
+  LINKS Boost::filesystem PkgConfig::archive Threads::Threads ZLIB::ZLIB)
 add_folder(machine/kbuild
   USES core/base core/kernel core/model machine/packages machine/plan machine/system
   LINKS Boost::filesystem PkgConfig::git2 Threads::Threads)
@@ -70,7 +70,7 @@ add_folder(run/store
   LINKS Boost::filesystem PkgConfig::sqlite)
 add_folder(run/check
   USES core/base core/kernel core/model core/state machine/bench machine/boot machine/kbuild machine/loaders
-       machine/plan machine/probes machine/system run/store
+       machine/packages machine/plan machine/probes machine/system run/store
   LINKS Boost::filesystem)
 add_folder(run/queue
   USES core/base core/kernel core/model core/state machine/adopt machine/bench machine/boot machine/kbuild

@@ -69,18 +69,20 @@ void inspect_encryption(const Machine& machine, Findings& findings) {
 }
 
 void inspect_modules(const Machine& machine, const std::string& release, Findings& findings) {
-  if (release == machine.release()) {
-    return;
+  if (release != machine.release()) {
+    inspect_modules_among(machine, release,
+                          machine.fact("/lib/modules/" + release + "/modules.dep").value_or(""), findings);
   }
-  std::optional<std::string> known;
+}
+
+void inspect_modules_among(const Machine& machine, const std::string& release, const std::string& paths,
+                           Findings& findings) {
+  const std::string known = replace_all(paths, "-", "_");
   Strings lacking;
   for (const auto& name : out_of_tree_modules(machine)) {
-    if (!known) {
-      known = replace_all(machine.fact("/lib/modules/" + release + "/modules.dep").value_or(""), "-", "_");
-    }
     // Debian installs NVIDIA's modules under longer names.
-    if (!contains(*known, "/" + name + ".ko") &&
-        !contains(*known, "/" + replace_all(name, "nvidia", "nvidia_current") + ".ko")) {
+    if (!contains(known, "/" + name + ".ko") &&
+        !contains(known, "/" + replace_all(name, "nvidia", "nvidia_current") + ".ko")) {
       lacking.push_back(name);
     }
   }
