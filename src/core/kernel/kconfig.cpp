@@ -64,8 +64,8 @@ std::optional<std::string> option_name(std::string_view line) {
     if (words.empty() || !words[0].starts_with("CONFIG_")) {
       return std::nullopt;
     }
-    const bool is_about_it = join(words, " ").starts_with(line_for_off(words[0]).substr(2)) ||
-                             line == line_for_left_out(words[0]);
+    const bool is_about_it =
+        join(words, " ").starts_with(line_for_off(words[0]).substr(2)) || line == line_for_left_out(words[0]);
     return is_about_it ? std::optional(words[0]) : std::nullopt;
   }
   if (line.starts_with("CONFIG_") && contains(line, "=")) {

@@ -64,8 +64,10 @@ class Checkout {
   void write_index() const {
     for (std::size_t position = git_index_entrycount(index_.get()); position-- > 0;) {
       const git_index_entry* const entry = git_index_get_byindex(index_.get(), position);
-      if (const std::string path = entry->path; !placed_.contains(path) || git_index_entry_stage(entry) != 0) {
-        git_check(git_index_remove(index_.get(), path.c_str(), git_index_entry_stage(entry)), "edit the index");
+      if (const std::string path = entry->path;
+          !placed_.contains(path) || git_index_entry_stage(entry) != 0) {
+        git_check(git_index_remove(index_.get(), path.c_str(), git_index_entry_stage(entry)),
+                  "edit the index");
       }
     }
     git_check(git_index_write(index_.get()), "write the index");
@@ -93,7 +95,8 @@ class Checkout {
     }
     if (is_tree) {
       fill_directory(
-          git_make("read " + path, git_tree_free, git_tree_lookup, repository_, git_tree_entry_id(entry)).get(),
+          git_make("read " + path, git_tree_free, git_tree_lookup, repository_, git_tree_entry_id(entry))
+              .get(),
           path + "/");
     }
   }

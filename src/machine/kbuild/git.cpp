@@ -50,7 +50,8 @@ std::shared_ptr<git_commit> find_commit(git_repository* repository, const git_oi
 }
 
 std::string_view content_of(const git_blob* blob) {
-  return {static_cast<const char*>(git_blob_rawcontent(blob)), static_cast<std::size_t>(git_blob_rawsize(blob))};
+  return {static_cast<const char*>(git_blob_rawcontent(blob)),
+          static_cast<std::size_t>(git_blob_rawsize(blob))};
 }
 
 Command git_command(const fs::path& directory, const Strings& arguments) {
@@ -59,7 +60,7 @@ Command git_command(const fs::path& directory, const Strings& arguments) {
   command.directory = directory;
   command.environment.insert({{"GIT_CONFIG_NOSYSTEM", "1"},
                               {"GIT_ATTR_NOSYSTEM", "1"},
-{"GIT_NO_REPLACE_OBJECTS", "1"},
+                              {"GIT_NO_REPLACE_OBJECTS", "1"},
                               {"GIT_CEILING_DIRECTORIES", directory.parent_path().string()}});
   return command;
 }

@@ -58,7 +58,8 @@ CommitRange complete_range(git_repository* repository, const git_oid& good, cons
 }
 
 /// Good itself is not among the merge bases.
-CommitRange range_to_search(git_repository* repository, bool is_shallow, const git_oid& good, const git_oid& bad) {
+CommitRange range_to_search(git_repository* repository, bool is_shallow, const git_oid& good,
+                            const git_oid& bad) {
   CommitRange range = (is_shallow ? shallow_range : complete_range)(repository, good, bad);
   if (range.merge_bases.empty()) {
     throw InputError("cannot find the history that good and bad share. {}",
@@ -97,7 +98,8 @@ void refuse_partial_clone(git_repository* repository, const fs::path& directory)
     const std::string key = filter->name;
     const std::size_t start = key.find('.') + 1;
     throw InputError(
-        "{} is a partial clone ({}), which lacks the files of older commits. Fetch them there with `git config "
+        "{} is a partial clone ({}), which lacks the files of older commits. Fetch them there with `git "
+        "config "
         "--unset {} && git fetch --refetch {}`.",
         directory.string(), filter->value, key, key.substr(start, key.rfind('.') - start));
   }
@@ -142,8 +144,10 @@ std::string Repository::resolve(const std::string& revision) const {
     return id_of(git_object_id(commit.get()));
   } catch (const Error&) {
     if (shallow_list()) {
-      throw InputError("the repository, a shallow clone, has no revision '{}'. If it is older than the clone, run "
-      "`git fetch --unshallow --tags`.", revision);
+      throw InputError(
+          "the repository, a shallow clone, has no revision '{}'. If it is older than the clone, run "
+          "`git fetch --unshallow --tags`.",
+          revision);
     }
     throw InputError(
         "the repository has no revision '{}'. Fetch it, or write a tag, a branch or a commit id.", revision);
@@ -214,7 +218,8 @@ std::optional<std::string> Repository::file_at(const std::string& commit, const 
     return std::nullopt;
   }
   const git_oid oid = oid_of(id);
-  return std::string(content_of(git_make("read " + path, git_blob_free, git_blob_lookup, repository, &oid).get()));
+  return std::string(
+      content_of(git_make("read " + path, git_blob_free, git_blob_lookup, repository, &oid).get()));
 }
 
 bool Repository::is_checked_out(const std::string& revision) const {
@@ -225,7 +230,8 @@ bool Repository::is_checked_out(const std::string& revision) const {
 }
 
 bool Repository::has_uncommitted_changes() const {
-  return git_repository_is_bare(repository_.get()) == 0 && !uncommitted_paths(repository_.get(), false).empty();
+  return git_repository_is_bare(repository_.get()) == 0 &&
+         !uncommitted_paths(repository_.get(), false).empty();
 }
 
 std::string Repository::uncommitted_changes() const {

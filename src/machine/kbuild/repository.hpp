@@ -21,7 +21,8 @@ class Repository {
 
   /// The commits that `bad` has and `good` lacks, and their merge bases if `good` is no ancestor. With
   /// `paths`, only those that change one of them are kept, and the bad end. Where a shallow clone cuts a
-  /// branch short, the first missing commit is among them, with no author, so that its child is not blamed for it.
+  /// branch short, the first missing commit is among them, with no author, so that its child is not blamed
+  /// for it.
   [[nodiscard]] Candidates history(const std::string& good, const std::string& bad,
                                    const Strings& paths) const;
 

@@ -5,9 +5,8 @@
 namespace bootsift {
 namespace {
 
-using CommitSet = std::set<git_oid, decltype([](const git_oid& a, const git_oid& b) {
-                             return git_oid_cmp(&a, &b) < 0;
-                           })>;
+using CommitSet =
+    std::set<git_oid, decltype([](const git_oid& a, const git_oid& b) { return git_oid_cmp(&a, &b) < 0; })>;
 
 std::vector<git_oid> known_parents(git_repository* repository, const git_oid& oid) {
   std::vector<git_oid> parents;

@@ -17,7 +17,8 @@ void require_modest_size(const fs::path& top, const Strings& paths) {
   }
   if (total > most_mebibytes * mebibyte) {
     throw InputError(
-        "the changed and new files come to {} MiB, and a run takes at most {}. The largest is {}. Commit them, "
+        "the changed and new files come to {} MiB, and a run takes at most {}. The largest is {}. Commit "
+        "them, "
         "or list those that are no source in .git/info/exclude.",
         total / mebibyte, most_mebibytes, printable(largest.second));
   }
@@ -29,7 +30,8 @@ Strings uncommitted_paths(git_repository* repository, bool with_untracked) {
   git_index* opened = nullptr;
   if (git_repository_index(&opened, repository) < 0) {
     throw InputError(
-        "cannot read the repository's index: {}. If it is split, run `git update-index --no-split-index`; if it "
+        "cannot read the repository's index: {}. If it is split, run `git update-index --no-split-index`; if "
+        "it "
         "is sparse, `git sparse-checkout reapply --no-sparse-index`.",
         git_reason());
   }
@@ -39,7 +41,8 @@ Strings uncommitted_paths(git_repository* repository, bool with_untracked) {
   if (with_untracked) {
     options.flags |= GIT_STATUS_OPT_INCLUDE_UNTRACKED | GIT_STATUS_OPT_RECURSE_UNTRACKED_DIRS;
   }
-  const auto list = git_make(reading_changes, git_status_list_free, git_status_list_new, repository, &options);
+  const auto list =
+      git_make(reading_changes, git_status_list_free, git_status_list_new, repository, &options);
   Strings paths;
   for (std::size_t position = 0; position < git_status_list_entrycount(list.get()); ++position) {
     const git_status_entry* const change = git_status_byindex(list.get(), position);
@@ -76,7 +79,8 @@ std::string worktree_patch(git_repository* repository, git_tree* head, Strings p
   options.id_abbrev = GIT_OID_HEXSZ;
   // An ignored file is among the paths only if it was added by force. This rule is kept in memory.
   git_check(git_ignore_add_rule(repository, "!*"), reading_changes);
-  const auto diff = git_make(reading_changes, git_diff_free, git_diff_tree_to_workdir, repository, head, &options);
+  const auto diff =
+      git_make(reading_changes, git_diff_free, git_diff_tree_to_workdir, repository, head, &options);
   git_check(git_ignore_clear_internal_rules(repository), reading_changes);
   git_buf text = GIT_BUF_INIT;
   const std::unique_ptr<git_buf, void (*)(git_buf*)> owner(&text, git_buf_dispose);

@@ -65,7 +65,8 @@ std::string module_of_line(const fs::path& tree, const std::string& line) {
     name.erase(0, installed.size());
   }
   if (name.starts_with('/') || is_one_of("..", split(name, "/"))) {
-    throw InputError("{}/modules.order lists {}, which is outside it. Run `make` there.", tree.string(), line);
+    throw InputError("{}/modules.order lists {}, which is outside it. Run `make` there.", tree.string(),
+                     line);
   }
   if (!is_present(tree / name)) {
     throw unfinished(tree, name + " is missing");

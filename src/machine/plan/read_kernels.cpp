@@ -38,10 +38,12 @@ Strings listed_in(const fs::path& series, const Value& item) {
     if (words.empty() || words[0].starts_with('#')) {
       continue;
     }
-    const auto options_end = std::ranges::find_if(words, [](const auto& word) { return word.starts_with('#'); });
+    const auto options_end =
+        std::ranges::find_if(words, [](const auto& word) { return word.starts_with('#'); });
     if (std::any_of(words.begin() + 1, options_end, [](const auto& word) { return word != "-p1"; })) {
-      throw item.error(fmt::format("{} gives {} an option, and only -p1 is taken. Run `quilt refresh -p ab` on it.",
-                                   series.string(), words[0]));
+      throw item.error(
+          fmt::format("{} gives {} an option, and only -p1 is taken. Run `quilt refresh -p ab` on it.",
+                      series.string(), words[0]));
     }
     const fs::path file = series.parent_path() / words[0];
     if (!is_present(file)) {

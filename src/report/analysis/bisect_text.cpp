@@ -12,8 +12,9 @@ constexpr std::size_t short_commit = 12;
 
 /// A commit in the kernel's own style: 1a2b3c4d5e6f ("subject").
 std::string cited(const Named& name) {
-  return name.author.empty() && name.subject.empty() ? name.label
-                             : fmt::format("{} (\"{}\")", name.label.substr(0, short_commit), name.subject);
+  return name.author.empty() && name.subject.empty()
+             ? name.label
+             : fmt::format("{} (\"{}\")", name.label.substr(0, short_commit), name.subject);
 }
 
 std::string all_cited(const std::vector<Named>& names, std::string_view separator) {
@@ -116,8 +117,8 @@ std::optional<std::string> introduced(const BisectSummary& summary) {
   return revision(last_good->name) + ".." + revision(first_bad->name);
 }
 
-/// git asks for a merge base to be tested whenever a good commit is no ancestor of the bad one, unless `start`
-/// has already seen sound ends. But it gives up the replay if those ends leave nothing to search.
+/// git asks for a merge base to be tested whenever a good commit is no ancestor of the bad one, unless
+/// `start` has already seen sound ends. But it gives up the replay if those ends leave nothing to search.
 bool can_start_from_ends(const BisectSummary& summary) {
   const auto is_shown_good = [&](const std::string& base) {
     return std::ranges::any_of(summary.points, [&](const TestedPoint& point) {

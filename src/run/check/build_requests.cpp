@@ -24,8 +24,9 @@ std::string read_kconfig_file(const std::string& file) {
                      file);
   }
   if (const auto line = garbled_line(text)) {
-    throw InputError(R"({}: the line '{}' would be ignored. Write it as CONFIG_NAME=VALUE or as "# CONFIG_NAME is not set", in plain text.)",
-                     file, printable(*line));
+    throw InputError(
+        R"({}: the line '{}' would be ignored. Write it as CONFIG_NAME=VALUE or as "# CONFIG_NAME is not set", in plain text.)",
+        file, printable(*line));
   }
   return text;
 }
@@ -134,19 +135,23 @@ void BuildResolver::inspect_revision(const Repository& repository, const KernelP
                                      const std::string& commit) {
   Findings& findings = proposal_.findings;
   if (plan_.build.command.empty() && !can_be_configured(repository.file_at(commit, "Makefile"))) {
-    add_once(findings.refusals,
-             fmt::format("{} is no kernel tree at {}: it has no Makefile for `make olddefconfig`. Name a clone of "
-                         "Linux, or set [build] command.", plan_.build.repo, ref.text));
+    add_once(
+        findings.refusals,
+        fmt::format("{} is no kernel tree at {}: it has no Makefile for `make olddefconfig`. Name a clone of "
+                    "Linux, or set [build] command.",
+                    plan_.build.repo, ref.text));
   }
   try {
     if (repository.is_checked_out(ref.text) && repository.has_uncommitted_changes()) {
       add_once(findings.cautions,
-               fmt::format("{} has uncommitted changes, which {} leaves out. To build them too, write ref = \"{}\"",
-                           plan_.build.repo, ref.text, worktree_ref));
+               fmt::format(
+                   "{} has uncommitted changes, which {} leaves out. To build them too, write ref = \"{}\"",
+                   plan_.build.repo, ref.text, worktree_ref));
     }
   } catch (const Error& error) {
     // A commit can be built without reading the working tree.
-    add_once(findings.cautions, fmt::format("{} leaves out any uncommitted changes, and bootsift {}", ref.text, error.what()));
+    add_once(findings.cautions,
+             fmt::format("{} leaves out any uncommitted changes, and bootsift {}", ref.text, error.what()));
   }
 }
 
@@ -190,7 +195,8 @@ void BuildResolver::try_patches(const BuildSpec& build, const KernelPattern& ref
   try {
     const SourceTree source(plan_.build.repo, scratch.path() / "source");
     for (const auto& name : source.revision_of(build.commit, files).passed_over) {
-      add_once(proposal_.findings.cautions, fmt::format("{} already holds {}, which is passed over", ref.text, name));
+      add_once(proposal_.findings.cautions,
+               fmt::format("{} already holds {}, which is passed over", ref.text, name));
     }
   } catch (const BuildFault& fault) {
     add_once(proposal_.findings.refusals,

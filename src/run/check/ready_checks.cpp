@@ -94,11 +94,12 @@ class ReadyInspector {
 
   void inspect_release(const Kernel& kernel) {
     if (is_one_of(kernel.release, owners_releases_)) {
-      refuse(fmt::format(
-          "{0} is {1}, as is {2}, and both would need /lib/modules/{1}. If it is that kernel, write \"{1}\" in "
-          "its place. If not, build it with a LOCALVERSION of its own, or uninstall the other.",
-          name_of(kernel), kernel.release,
-          kernel.release == spec_.home.release ? "the running kernel" : "an installed kernel"));
+      refuse(
+          fmt::format("{0} is {1}, as is {2}, and both would need /lib/modules/{1}. If it is that kernel, "
+                      "write \"{1}\" in "
+                      "its place. If not, build it with a LOCALVERSION of its own, or uninstall the other.",
+                      name_of(kernel), kernel.release,
+                      kernel.release == spec_.home.release ? "the running kernel" : "an installed kernel"));
     } else if (kept_.has_owners_modules(kernel.release)) {
       refuse(fmt::format(
           "{0} is {1}, and /lib/modules/{1} holds files that bootsift did not put there. Move that directory "
@@ -166,15 +167,17 @@ class ReadyInspector {
       return;
     }
     if (const auto other = std::ranges::find_if(kernels_, is_unpacked_namesake); other != kernels_.end()) {
-      refuse(fmt::format("{} is {}, and would boot with the modules of {}. Give it its own, with modules = \"DIR\".",
-                         kernel.image, kernel.release, name_of(*other)));
+      refuse(fmt::format(
+          "{} is {}, and would boot with the modules of {}. Give it its own, with modules = \"DIR\".",
+          kernel.image, kernel.release, name_of(*other)));
     }
     const auto images = images_with_modules(kernel.release);
     // Only root may read the images of some distributions, and `start` looks again.
     const auto may_be_it = [&](const fs::path& image) {
       return !is_readable(image) || stamp_of(image).digest == stamp_of(kernel.image).digest;
     };
-    if (!images.empty() && !ready_.owns_installed_modules(kernel) && std::ranges::none_of(images, may_be_it)) {
+    if (!images.empty() && !ready_.owns_installed_modules(kernel) &&
+        std::ranges::none_of(images, may_be_it)) {
       refuse(fmt::format(
           "{0} is {1}, but is not {2}, and would boot with that kernel's modules. Build it with a "
           "LOCALVERSION of its own or, if they really are its modules, add modules = \"/lib/modules/{1}\".",
@@ -187,7 +190,8 @@ class ReadyInspector {
       if (row.initrds && !row.choice.build && ready_.find(row.choice.kernel).at(0).ready_made) {
         refuse(fmt::format(
             "{}: a ready-made kernel gets an initrd that is made from its modules, so remove 'initrd'. To do "
-            "without one, set [build] initrd = false; for your own, write \"$BOOTSIFT_OUT/initrd\" in [build] "
+            "without one, set [build] initrd = false; for your own, write \"$BOOTSIFT_OUT/initrd\" in "
+            "[build] "
             "post.",
             row.choice.kernel.where));
       }
@@ -242,7 +246,8 @@ class ReadyInspector {
 
 }  // namespace
 
-void inspect_ready_kernels(const Machine& machine, const Plan& plan, ReadyKernels& ready, Proposal& proposal) {
+void inspect_ready_kernels(const Machine& machine, const Plan& plan, ReadyKernels& ready,
+                           Proposal& proposal) {
   ReadyInspector(machine, plan, ready, proposal).inspect();
 }
 

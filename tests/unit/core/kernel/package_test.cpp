@@ -33,17 +33,18 @@ TEST_CASE("only a kernel's own places in a package count") {
     CHECK(classify_package_file(path).kind == Kind::image);
     CHECK(classify_package_file(path).release == "6.8.0");
   }
-  for (const char* const path : {"", "usr", "boot/vmlinux-6.8.0", "boot/.vmlinuz-6.8.0.hmac",
-                                 "boot/vmlinuz-6.8.0.sig", "usr/lib/debug/lib/modules/6.8.0/kernel/a.ko",
-                                 "usr/lib/modules/6.8.0/build/vmlinuz"}) {
+  for (const char* const path :
+       {"", "usr", "boot/vmlinux-6.8.0", "boot/.vmlinuz-6.8.0.hmac", "boot/vmlinuz-6.8.0.sig",
+        "usr/lib/debug/lib/modules/6.8.0/kernel/a.ko", "usr/lib/modules/6.8.0/build/vmlinuz"}) {
     CHECK(classify_package_file(path).kind == Kind::other);
   }
   CHECK(classify_package_file("usr/lib/modules/6.8.0/kernel/a.ko.zst").among_modules == "kernel/a.ko.zst");
 }
 
 TEST_CASE("a signed and an unsigned image share their modules") {
-  CHECK(groups_of({image_package("/d/signed", "1+1"), modules_package("/d/m"), image_package("/d/unsigned")}) ==
-        std::vector<Strings>{{"/d/signed", "/d/m"}, {"/d/unsigned", "/d/m"}});
+  CHECK(
+      groups_of({image_package("/d/signed", "1+1"), modules_package("/d/m"), image_package("/d/unsigned")}) ==
+      std::vector<Strings>{{"/d/signed", "/d/m"}, {"/d/unsigned", "/d/m"}});
 }
 
 TEST_CASE("builds of one release and version are kept apart by their folders") {
