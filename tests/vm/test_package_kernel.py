@@ -47,7 +47,8 @@ def test_a_debian_package_is_measured_with_its_modules_and_clean_leaves_no_trace
     packages = disk.read("/var/lib/dpkg/status")
 
     with Machine(disk) as machine:
-        machine.wait_for_power_off()
+        # The console is silent while the guest unpacks the package and makes an initrd.
+        machine.wait_for_power_off(patience=2400)
 
     boots = guest.boots(machine.console.lines)
     assert [boot.release for boot in boots[1:-1]] == [release]
