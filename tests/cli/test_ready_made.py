@@ -18,10 +18,11 @@ from packages import (
 
 R = "6.8.0-1"
 # The score is in a module, so it shows whose modules a trial had.
-SCORE = benchmark(
+SHOW_MODULE = (
     'read -r release <"$ROOT/proc/sys/kernel/osrelease"; '
-    'cat "$ROOT/lib/modules/$release/kernel/drivers/dummy.ko" | tee -a seen'
+    'cat "$ROOT/lib/modules/$release/kernel/drivers/dummy.ko"'
 )
+SCORE = benchmark(f"{SHOW_MODULE} | tee -a seen")
 
 
 def matrix(*kernels):
@@ -370,7 +371,7 @@ def no_compiler(machine, monkeypatch):
 
 def bisection(**ends):
     keys = "".join(f"{end} = {json.dumps(value)}\n" for end, value in ends.items())
-    test = 'read -r r <"$ROOT/proc/sys/kernel/osrelease"; grep -qr "score 1000" "$ROOT/lib/modules/$r"'
+    test = f'{{ {SHOW_MODULE}; }} | grep -q "score 1000"'
     return f'[bisect]\nover = "kernels"\ncandidates = ["debs/*.deb"]\ntest = {json.dumps(test)}\n{keys}'
 
 
