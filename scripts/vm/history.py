@@ -53,6 +53,14 @@ SUBJECTS = {
 
 
 @dataclass(frozen=True)
+class Commit:
+    """`files` are all that differ from Debian's."""
+
+    subject: str
+    files: dict[str, str]
+
+
+@dataclass(frozen=True)
 class History:
     """`commits` are ids, oldest first. The first is tagged `good` and the last `bad`."""
 
@@ -76,33 +84,51 @@ def files_at(number: int, original: dict[str, str]) -> dict[str, str]:
 
 def create(repository: Path, length: int = LENGTH) -> History:
     """Makes a thin repository, with an import and `length` commits after it."""
-    return import_commits(repository, range(length + 1), {})
+    return import_commits(repository, planted(range(length + 1)), {})
 
 
-def create_whole(repository: Path) -> History:
-    """Makes a repository that can be built by itself, with only the import and the culprit."""
+def create_whole(repository: Path, commits: Iterable[Commit] | None = None) -> History:
+    """Makes a repository that can be built by itself. By default it has only the import and the culprit."""
     source = linux.source()
-    files = (path for path in sorted(source.rglob("*")) if path.is_file())
-    return import_commits(repository, (0, CULPRIT), {str(path.relative_to(source)): path for path in files})
+    files = {str(path.relative_to(source)): path for path in sorted(source.rglob("*")) if path.is_file()}
+    return import_commits(repository, commits or planted((0, CULPRIT)), files)
 
 
-def import_commits(repository: Path, numbers: Iterable[int], others: Mapping[str, Path]) -> History:
+def planted(numbers: Iterable[int]) -> list[Commit]:
+    """These commits of the made history."""
     source = linux.source()
     original = {path: (source / path).read_text() for path in (*LEAVES, SYSTEM_CALLS)}
     if GETPPID not in original[SYSTEM_CALLS]:
         raise VmError(f"getppid has changed in {source / SYSTEM_CALLS}; update GETPPID in {__file__}")
+    return [
+        Commit(SUBJECTS.get(number, f"lib: count to {number}"), files_at(number, original))
+        for number in numbers
+    ]
 
+
+def appending(*additions: tuple[str, str]) -> list[Commit]:
+    """An import, and then for each path and line a commit that adds the line to that file."""
+    commits = [Commit(SUBJECTS[0], {})]
+    for path, line in additions:
+        files = commits[-1].files
+        text = files.get(path) or (linux.source() / path).read_text()
+        commits.append(Commit(f"Add a line to {path}", {**files, path: f"{text}{line}\n"}))
+    return commits
+
+
+def import_commits(repository: Path, history: Iterable[Commit], others: Mapping[str, Path]) -> History:
     stream = []
     before: dict[str, str] = {}
-    for number in numbers:
+    for number, made in enumerate(history):
         stream.append(f"commit refs/heads/main\ncommitter {AUTHOR} {1700000000 + number} +0000\n".encode())
-        stream.append(data(SUBJECTS.get(number, f"lib: count to {number}").encode()))
+        stream.append(data(made.subject.encode()))
         if number == 0:
             for name, path in others.items():
                 stream.append(change(name, path.read_bytes(), os.access(path, os.X_OK)))
-        files = files_at(number, original)
-        stream += [change(name, text.encode()) for name, text in files.items() if before.get(name) != text]
-        before = files
+        stream += [
+            change(name, text.encode()) for name, text in made.files.items() if before.get(name) != text
+        ]
+        before = made.files
 
     run("git", "init", "--quiet", "--bare", "--initial-branch=main", "--template=", repository)
     fast_import = ["git", "-c", "pack.compression=0", "fast-import", "--quiet"]

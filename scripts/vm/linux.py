@@ -20,8 +20,10 @@ ARCHIVE = Path("/usr/src/linux-source-6.1.tar.xz")
 PRUNED = tuple(f"{name}/" for name in "Documentation arch drivers fs net samples sound tools".split())
 KEPT = (
     "arch/x86/",
-    *(f"drivers/{name}/" for name in "base char clocksource nvme/host pci rtc tty".split()),
-    *(f"fs/{name}/" for name in "ext4 iomap jbd2 kernfs proc ramfs sysfs".split()),
+    *(f"drivers/{name}/" for name in "base char clocksource nvme/host pci rtc tty virtio".split()),
+    *(f"drivers/net/{name}.c" for name in "Space loopback net_failover virtio_net".split()),
+    *(f"fs/{name}/" for name in "devpts exportfs ext4 iomap jbd2 kernfs notify proc ramfs sysfs".split()),
+    *(f"net/{name}/" for name in "802 bpf core ethernet ethtool ipv4 ipv6 netlink sched unix".split()),
     *(f"tools/{name}/" for name in "arch/x86 build include lib objtool scripts".split()),
 )
 
@@ -31,6 +33,12 @@ BOOTABLE = """
 EXT4_FS PROC_FS PROC_SYSCTL SYSFS DEVTMPFS SHMEM TMPFS BINFMT_ELF BINFMT_SCRIPT MULTIUSER FUTEX
 FILE_LOCKING POSIX_TIMERS EPOLL SIGNALFD TIMERFD EVENTFD CPU_MITIGATIONS
 """.split()
+# What it then lacks to run systemd, start from an initrd, and reach a builder.
+NETWORKED = """
+MODULES BLK_DEV_INITRD RD_GZIP CGROUPS INOTIFY_USER FHANDLE NET UNIX INET NETDEVICES NET_CORE
+VIRTIO_MENU VIRTIO_PCI
+""".split()
+MODULAR = ("VIRTIO_NET", "CRC8")
 PTI = "PAGE_TABLE_ISOLATION"
 
 
@@ -39,7 +47,7 @@ def is_needed(path: str) -> bool:
     return (
         not path.startswith(PRUNED)
         or path.startswith(KEPT)
-        or directory == "fs"
+        or directory in ("fs", "net")
         or name.startswith(("Kconfig", "Kbuild", "Makefile"))
     )
 
@@ -57,6 +65,11 @@ def source() -> Path:
                     archive.extract(member, into)
 
     return cached("linux-source", [str(ARCHIVE.stat().st_size), *PRUNED, *KEPT], unpack)
+
+
+def shared_ccache() -> dict[str, str]:
+    """A [build] env under which the built-in build compiles each file once, for all tests and all runs."""
+    return {"CCACHE_DIR": f"{source()}.ccache", "CCACHE_SLOPPINESS": "locale", "HOSTCC": "ccache gcc"}
 
 
 def with_options(kconfig: str, options: Mapping[str, str]) -> str:
@@ -108,6 +121,10 @@ class Workshop:
 
     def bootable_kconfig(self) -> str:
         return self.smallest_kconfig(dict.fromkeys(BOOTABLE, "y"))
+
+    def networked_kconfig(self) -> str:
+        built_in = dict.fromkeys([*BOOTABLE, *NETWORKED], "y")
+        return self.smallest_kconfig({**built_in, **dict.fromkeys(MODULAR, "m"), "CPU_MITIGATIONS": "n"})
 
     def configure(self, kconfig: str) -> str:
         """What olddefconfig makes of a .config."""

@@ -4,6 +4,7 @@ import re
 import shutil
 import struct
 import time
+from collections import Counter
 from pathlib import Path
 
 import pytest
@@ -22,6 +23,14 @@ name = "after"
 ref = "bad"
 """
 
+BISECT = """
+[bisect]
+over = "commits"
+good = "good"
+bad = "bad"
+benchmark = "work"
+"""
+
 
 def run_slowly(machine, *arguments):
     with machine.spawn(*arguments) as process:
@@ -32,18 +41,31 @@ def run_slowly(machine, *arguments):
     assert process.returncode == 0, output
 
 
-def finish(machine, plan):
-    """Runs a plan to its end, and gives the releases of its trials."""
-    started, earlier = time.monotonic(), len(machine.history)
+def run_to_end(machine, plan):
+    started = time.monotonic()
     run_slowly(machine, "start", plan, "--yes")
     while machine.reboot_requests():
         machine.reboot()
         run_slowly(machine, "resume")
     print(f"the run took {time.monotonic() - started:.0f} s")
-    report = machine.report()
-    assert [config["status"] for config in report["configs"]] == ["measured"] * 2, report
     assert machine.at_home()
+    return machine.report()
+
+
+def finish(machine, plan):
+    """Runs a plan of two rows to its end, and gives the releases of its trials."""
+    earlier = len(machine.history)
+    report = run_to_end(machine, plan)
+    assert [config["status"] for config in report["configs"]] == ["measured"] * 2, report
     return [release for release, _ in machine.history[earlier:-1]]
+
+
+def build_table(machine, post):
+    with linux.workshop() as workshop:
+        (machine.work / "small.config").write_text(workshop.networked_kconfig())
+    build = toml_keys({"repo": "linux", "kconfig": "small.config", "post": post})
+    env = toml_keys(linux.shared_ccache() | {"CCACHE_STATSLOG": str(machine.work / "ccache.log")})
+    return f"[build]\n{build}\n[build.env]\n{env}\n"
 
 
 def compiled(machine, run):
@@ -62,17 +84,8 @@ def release_in(image):
 
 def test_builds_incrementally_keeps_its_kernels_and_cleans_up(machine):
     made = history.create_whole(machine.work / "linux")
-    with linux.workshop() as workshop:
-        # 32-bit is the quickest to build, as it needs no objtool.
-        (machine.work / "tiny.config").write_text(workshop.smallest_kconfig({"MODULES": "y", "CRC8": "m"}))
-    # A ccache that outlives the test makes its next run short.
-    ccache = toml_keys({"CCACHE_DIR": f"{workshop.directory}/ccache", "CCACHE_BASEDIR": str(machine.root)})
-    build = toml_keys({
-        "repo": "linux",
-        "kconfig": "tiny.config",
-        "post": 'echo "$BOOTSIFT_RELEASE" >> "$BOOTSIFT_PLAN_DIR/posted"',
-    })
-    plan = machine.plan(f"{ROWS}\n[build]\n{build}\n[build.env]\n{ccache}\n{benchmark()}")
+    build = build_table(machine, 'echo "$BOOTSIFT_RELEASE" >> "$BOOTSIFT_PLAN_DIR/posted"')
+    plan = machine.plan(f"{ROWS}\n{build}{benchmark()}")
     machine.write(f"lib/modules/{KERNELS[-1]}/modules.dep", "the owner's")
     modules, kernels = machine.root / "lib/modules", machine.root / "var/lib/bootsift/kernels"
     untouched = [machine.root / "boot", made.repository / "refs"]
@@ -102,4 +115,32 @@ def test_builds_incrementally_keeps_its_kernels_and_cleans_up(machine):
     assert snapshot(modules) == owners_modules
     assert [snapshot(path) for path in untouched] == before
     assert compiled(machine, run=1) == [first, second]
+
+    # With the objects gone, everything is made again, and ccache has all of it.
+    (machine.work / "ccache.log").unlink()
+    assert finish(machine, plan) == releases
+    assert sorted(compiled(machine, run=3)[0]) == sorted(first)
+    outcomes = Counter(machine.lines("ccache.log"))
+    assert outcomes["cache_miss"] == 0
+    assert outcomes["direct_cache_hit"] + outcomes["preprocessed_cache_hit"] > 0.9 * len(first)
+    shutil.rmtree(made.repository)
+
+
+def test_only_a_commit_that_changes_a_built_file_is_another_kernel(machine):
+    made = history.create_whole(machine.work / "linux", history.appending(
+        ("lib/crc7.c", "int planted_in_a_file_that_is_not_built;"),
+        ("include/linux/crc8.h", "#define PLANTED_IN_A_BUILT_HEADER"),
+    ))
+    good, unbuilt, header = made.commits
+    build = build_table(machine, 'echo "$BOOTSIFT_COMMIT" > "$BOOTSIFT_PLAN_DIR/$BOOTSIFT_RELEASE"')
+    running = '"$(cat "$ROOT/proc/sys/kernel/osrelease")"'
+    score = f"if grep -q {header} {running}; then echo score 500; else echo score 1000; fi"
+
+    answer = run_to_end(machine, machine.plan(f"{BISECT}\n{build}{benchmark(score)}", boots=None))["bisect"]
+
+    assert (answer["outcome"], answer["culprits"]) == ("found", [header])
+    statuses = {point["label"]: point["status"] for point in answer["points"]}
+    assert statuses == {good: "measured", unbuilt: "duplicate", header: "measured"}
+    trials = {release for release, _ in machine.history} - {KERNELS[-1]}
+    assert {machine.lines(release)[0] for release in trials} == {good, header}
     shutil.rmtree(made.repository)

@@ -48,12 +48,12 @@ def test_finds_the_slow_commit_past_broken_ones(image, tmp_path):
     assert set(statuses.values()) == {"measured", "unbuildable", "failed-to-boot"}
     assert {history.CULPRIT - 1, history.CULPRIT} < statuses.keys()
 
-    # The compiler and the console agree. A failure is tried twice, and nothing else is built twice.
+    # The compiler and the console agree. Nothing is built twice, not even after a plain compile error.
     def with_status(status):
         return [commit for commit, point in points.items() if point["status"] == status]
 
     failed = Counter(build.commit for build in finished.builds if not build.release)
-    assert failed == dict.fromkeys(with_status("unbuildable"), 2)
+    assert failed == dict.fromkeys(with_status("unbuildable"), 1)
     built = {build.release: build.commit for build in finished.builds if build.release}
     assert len(built) + failed.total() == len(finished.builds)
     assert sorted(built.values()) == sorted(with_status("measured") + with_status("failed-to-boot"))
