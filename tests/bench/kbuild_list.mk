@@ -15,4 +15,4 @@ $(foreach file,$(filter %.o,$(obj-m)),$(info module $(file)))
 .PHONY: list $(subdir-ym)
 list: $(subdir-ym)
 $(subdir-ym):
-	@$(MAKE) -f $(firstword $(MAKEFILE_LIST)) obj=$@ need-builtin=$(filter $@/built-in.a,$(real-obj-y))
+	@$(MAKE) -f $(firstword $(MAKEFILE_LIST)) obj=$@ need-builtin=$(if $(filter $@/built-in.a,$(real-obj-y)),1)
