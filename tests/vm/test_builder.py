@@ -1,4 +1,4 @@
-"""Kernels from the built-in build, booted. The full machine has them compiled by the host, over real ssh."""
+"""Kernels from the built-in build, booted. The guest has them compiled by the host, over real ssh."""
 
 import json
 import time
@@ -6,7 +6,7 @@ import time
 import bisection
 import promises
 import pytest
-from vm import full, guest, history, linux
+from vm import full, guest, history, linux, small
 from vm.builder_link import BuilderLink
 from vm.qemu import Machine
 from vm.sshd import Sshd
@@ -47,21 +47,28 @@ RECORD_BUILD = 'echo "$BOOTSIFT_COMMIT $BOOTSIFT_RELEASE $(uname -r)" >>"$BOOTSI
 
 
 @pytest.fixture
-def link(tmp_path):
+def workshop():
+    with linux.workshop() as held:
+        yield held
+
+
+@pytest.fixture
+def link(tmp_path, workshop):
+    """The builder's directory outlives the test, as the workshop's do, so that builds are short."""
     with Sshd(tmp_path / "sshd") as server:
+        (workshop.directory / "builder").mkdir(exist_ok=True)
+        server.cache.symlink_to(workshop.directory / "builder")
         yield BuilderLink(server, tmp_path)
 
 
-def guest_files(plan, link, made):
+def guest_files(plan, link, made, workshop):
     env = "".join(f"{name} = {json.dumps(value)}\n" for name, value in linux.shared_ccache().items())
     files = guest.plan_runner(
         f'{plan}\n[build]\nrepo = "linux"\nkconfig = "kconfig"\nhost = "{link.host}"\n'
         f"post = '{RECORD_BUILD}'\n\n[build.env]\n{env}"
     )
-    files.update(link.guest_files())
     files.copy(f"{guest.PLAN_DIRECTORY}/linux", made.repository)
-    with linux.workshop() as workshop:
-        files.write(f"{guest.PLAN_DIRECTORY}/kconfig", workshop.networked_kconfig())
+    files.write(f"{guest.PLAN_DIRECTORY}/kconfig", workshop.networked_kconfig())
     return files
 
 
@@ -70,11 +77,13 @@ def builds(disk):
     return [line.split() for line in disk.read(f"{guest.PLAN_DIRECTORY}/built").decode().splitlines()]
 
 
-def test_a_built_kernel_starts_from_its_initrd_and_loads_its_module(image, tmp_path, link):
+def test_a_built_kernel_starts_from_its_initrd_and_loads_its_module(image, tmp_path, link, workshop):
     made = history.create_whole(tmp_path / "linux")
-    files = guest_files(ONE_KERNEL, link, made)
+    files = guest_files(ONE_KERNEL, link, made, workshop)
+    files.update(link.files_for_full())
     files.script(f"{guest.PLAN_DIRECTORY}/witness", WITNESS)
     files.script(guest.AFTER_RUN, "bootsift clean")
+    files.write("/etc/initramfs-tools/conf.d/quick", "COMPRESSLEVEL=1\n")
     disk = full.create(image, files)
     before, owners_modules = promises.boot_set_up(disk), disk.list_directory("/lib/modules")
 
@@ -96,11 +105,13 @@ def test_a_built_kernel_starts_from_its_initrd_and_loads_its_module(image, tmp_p
     assert disk.list_directory("/lib/modules") == owners_modules
 
 
-def test_a_bisection_outlasts_its_builder_being_stopped(image, tmp_path, link):
+def test_a_bisection_outlasts_its_builder_being_stopped(image, tmp_path, link, workshop):
     made = history.create_whole(
         tmp_path / "linux", history.planted((0, 1, history.CULPRIT, history.CULPRIT + 1))
     )
-    disk = full.create(image, guest_files(BISECTION, link, made))
+    files = guest_files(BISECTION, link, made, workshop)
+    files.update(link.files_for_small())
+    disk = small.create(image, files, cmdline=f"{small.CMDLINE} random.trust_cpu=on")
     before = promises.boot_set_up(disk)
 
     with Machine(disk, extra_args=link.qemu_arguments()) as machine:
