@@ -15,8 +15,8 @@ from overhead import judge
 from vm import debian, full, guest, history, linux, qemu
 from vm.host import run, tool
 
-COMMITS = 64
-CULPRIT = 43
+COMMITS = 32
+CULPRIT = 21
 JOBS = os.cpu_count()
 
 BISECT = """
@@ -75,7 +75,10 @@ class ByHand:
 
 
 def bisection_step(directory):
-    """Every commit changes one file. Each `resume` that builds one is followed by the same step by hand."""
+    """Every commit changes one file. Each `resume` that builds one is followed by two steps by hand.
+
+    The first gets a release of its own, as a kernel that is to be installed must. The second keeps it.
+    """
     machine = Machine(directory)
     lines = ((history.LEAVES[0], f"const int planted_{number} = 1;") for number in range(COMMITS))
     made = history.create_whole(machine.work / "linux", history.appending(*lines))
@@ -85,7 +88,7 @@ def bisection_step(directory):
     (machine.work / "slow").write_text("\n".join(made.commits[CULPRIT:]))
     ccache_settings = directory / "ccache.conf"
     env = linux.shared_ccache() | {"CCACHE_CONFIGPATH": str(ccache_settings)}
-    post = 'echo "$BOOTSIFT_COMMIT" | tee -a "$BOOTSIFT_PLAN_DIR/built" >"$BOOTSIFT_PLAN_DIR/$BOOTSIFT_RELEASE"'
+    post = 'cd "$BOOTSIFT_PLAN_DIR" && echo "$BOOTSIFT_COMMIT" | tee -a built >"$BOOTSIFT_RELEASE"'
     build = toml_keys({"repo": "linux", "kconfig": "kconfig", "jobs": JOBS, "post": post})
     score = 'grep -qf slow "$(cat "$ROOT/proc/sys/kernel/osrelease")" && echo score 500 || echo score 1000'
     plan = machine.plan(
@@ -93,9 +96,8 @@ def bisection_step(directory):
     )
 
     run_slowly(machine, "start", plan, "--yes")
-    plain, renamed = (ByHand(made.repository, directory / name, kconfig, env) for name in ("a", "b"))
-    for clone in (plain, renamed):
-        clone.build(machine.lines("built")[-1], "")
+    clone = ByHand(made.repository, directory / "by-hand", kconfig, env)
+    clone.build(made.commits[0], "")
     # From here on nobody may find what another has just compiled.
     ccache_settings.write_text("recache = true\n")
 
@@ -107,12 +109,13 @@ def bisection_step(directory):
         if built := machine.lines("built")[earlier:]:
             (commit,) = built
             ours.append(cost)
-            plain_steps.append(timed(plain.build, commit, ""))
-            renamed_steps.append(timed(renamed.build, commit, f"-g{commit[:12]}"))
+            localversion = f"-g{commit[:12]}"
+            renamed_steps.append(timed(clone.build, commit, localversion))
+            plain_steps.append(timed(clone.build, f"{commit}~", localversion))
     assert machine.report()["bisect"]["culprits"] == [made.commits[CULPRIT]]
 
     print(f"medians of {len(ours)} steps with {JOBS} jobs; the load average is {os.getloadavg()[0]:.1f}")
-    for what, steps in (("bootsift", ours), ("by hand", plain_steps), ("by hand, new release", renamed_steps)):
+    for what, steps in (("bootsift", ours), ("by hand", plain_steps), ("with a new release", renamed_steps)):
         clock, cpu = map(median, zip(*steps))
         print(f"  {what:<24} {clock:6.2f} s on the clock, {cpu:6.2f} s of CPU")
     return [

@@ -106,9 +106,7 @@ def test_a_built_kernel_starts_from_its_initrd_and_loads_its_module(image, tmp_p
 
 
 def test_a_bisection_outlasts_its_builder_being_stopped(image, tmp_path, link, workshop):
-    made = history.create_whole(
-        tmp_path / "linux", history.planted((0, 1, history.CULPRIT, history.CULPRIT + 1))
-    )
+    made = history.create_whole(tmp_path / "linux", history.planted((0, history.CULPRIT, history.CULPRIT + 1)))
     files = guest_files(BISECTION, link, made, workshop)
     files.update(link.files_for_small())
     disk = small.create(image, files, cmdline=f"{small.CMDLINE} random.trust_cpu=on")
@@ -128,7 +126,7 @@ def test_a_bisection_outlasts_its_builder_being_stopped(image, tmp_path, link, w
     print(finished.text)
     assert refused_in_trial > 1
     assert finished.report["state"] == "done"
-    bisection.assert_found(finished, made.commits[2])
+    bisection.assert_found(finished, made.commits[1])
     promises.assert_came_home(guest.boots(finished.console), disk, before)
 
     # No commit took the blame, and each was built once, and booted as often as the report says.
