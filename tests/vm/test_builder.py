@@ -109,7 +109,7 @@ def test_a_bisection_outlasts_its_builder_being_stopped(image, tmp_path, link, w
     made = history.create_whole(tmp_path / "linux", history.planted((0, history.CULPRIT, history.CULPRIT + 1)))
     files = guest_files(BISECTION, link, made, workshop)
     files.update(link.files_for_small())
-    disk = small.create(image, files, cmdline=f"{small.CMDLINE} random.trust_cpu=on")
+    disk = small.create(image, files, cmdline=f"{small.CMDLINE} random.trust_cpu=on", megabytes=2560)
     before = promises.boot_set_up(disk)
 
     with Machine(disk, extra_args=link.qemu_arguments()) as machine:
