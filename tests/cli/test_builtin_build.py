@@ -4,7 +4,6 @@ import re
 import shutil
 import struct
 import time
-from collections import Counter
 from pathlib import Path
 
 import pytest
@@ -74,6 +73,12 @@ def compiled(machine, run):
     return [re.findall(r"^  CC +(?:\[M\] +)?(\S+\.o)$", log.read_text(), re.MULTILINE) for log in logs]
 
 
+def looked_up(machine, outcome):
+    """The source files for which ccache has logged this. Kbuild's probes of the compiler have none."""
+    entries = [entry.split() for entry in (machine.work / "ccache.log").read_text().split("# ")[1:]]
+    return [file for file, *outcomes in entries if outcome in outcomes and file.endswith((".c", ".S"))]
+
+
 def release_in(image):
     """From the setup header of a bzImage."""
     content = image.read_bytes()
@@ -120,9 +125,8 @@ def test_builds_incrementally_keeps_its_kernels_and_cleans_up(machine):
     (machine.work / "ccache.log").unlink()
     assert finish(machine, plan) == releases
     assert sorted(compiled(machine, run=3)[0]) == sorted(first)
-    outcomes = Counter(machine.lines("ccache.log"))
-    assert outcomes["cache_miss"] == 0
-    assert outcomes["direct_cache_hit"] + outcomes["preprocessed_cache_hit"] > 0.9 * len(first)
+    assert looked_up(machine, "cache_miss") == []
+    assert len(looked_up(machine, "direct_cache_hit")) > 0.9 * len(first)
     shutil.rmtree(made.repository)
 
 

@@ -106,7 +106,8 @@ def test_a_built_kernel_starts_from_its_initrd_and_loads_its_module(image, tmp_p
 
 
 def test_a_bisection_outlasts_its_builder_being_stopped(image, tmp_path, link, workshop):
-    made = history.create_whole(tmp_path / "linux", history.planted((0, history.CULPRIT, history.CULPRIT + 1)))
+    commits = history.planted((0, history.CULPRIT, history.CULPRIT + 1))
+    made = history.create_whole(tmp_path / "linux", commits)
     files = guest_files(BISECTION, link, made, workshop)
     files.update(link.files_for_small())
     disk = small.create(image, files, cmdline=f"{small.CMDLINE} random.trust_cpu=on", megabytes=2560)
