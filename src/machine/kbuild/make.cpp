@@ -36,7 +36,19 @@ constexpr std::string_view describe_tools = R"sh(for tool in "$BOOTSIFT_COMPILER
 done
 if command -v ccache >/dev/null; then echo with-ccache; else echo without-ccache; fi)sh";
 
+/// olddefconfig has just written .config, for which Kbuild would read every Kconfig file again. If it is that
+/// of the last build, and that build was whole, it gets its old time back.
+constexpr std::string_view compile_kernel = R"sh((cd "$BOOTSIFT_OBJECTS"
+if cmp -s .config ../built.config && cmp -s include/config/auto.conf ../built.auto.conf; then
+  touch -r ../built.config .config
+fi
+rm -f ../built.config)
+@MAKE@)sh";
+
 constexpr std::string_view collect_kernel = R"sh(set -e
+(cd "$BOOTSIFT_OBJECTS"
+[ ! -e include/config/auto.conf ] || cp include/config/auto.conf ../built.auto.conf
+cp -p .config ../built.config)
 cp "$BOOTSIFT_OBJECTS/$(@IMAGE_NAME@ | tail -n 1)" "$BOOTSIFT_OUT/vmlinuz"
 cp "$BOOTSIFT_OBJECTS/.config" "$BOOTSIFT_OUT/config"
 @RELEASE@ | tail -n 1 >"$BOOTSIFT_OUT/release")sh";
@@ -88,7 +100,8 @@ std::string Make::complete(const std::string& kconfig) {
 }
 
 void Make::build_kernel(bool has_modules) {
-  workplace_.run_step("compiling", command(R"(-j"$BOOTSIFT_JOBS" all)"));
+  workplace_.run_step("compiling",
+                      fill_template(compile_kernel, {{"MAKE", command(R"(-j"$BOOTSIFT_JOBS" all)")}}));
   workplace_.run_step(
       "collecting the kernel",
       fill_template(collect_kernel, {{"IMAGE_NAME", command("-s --no-print-directory image_name")},
