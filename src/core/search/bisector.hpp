@@ -40,11 +40,13 @@
 #include <optional>
 #include <utility>
 #include <vector>
+#include <map>
 
 namespace bootsift {
 
-/// Something that can be booted. The empty point is the good end. In a history, any other point is the index
-/// of one commit; among options, it is the sorted indices of those that take their bad value.
+/// Something that can be booted. The empty point is the good end. Among options, any other point is the sorted
+/// indices of those that take their bad value. In a history it is the index of one commit or, with a second
+/// number k, that commit's k-th parent among those that are no candidates.
 using Point = std::vector<std::uint32_t>;
 
 /// What one boot, or one build, showed of a point.
@@ -65,6 +67,25 @@ struct Observation {
   Kind kind = Kind::measured;
   double value = 0;
   Point same_as;
+  /// The boot answered a Request that was blind. No other boot counts towards a proof.
+  bool is_blind = false;
+};
+
+/// How much of a kernel's speed is the chance of its build: where its code and data happen to lie.
+enum class Luck {
+  /// The answer is about these very binaries, as with flags, installed kernels and tests.
+  none,
+  /// Every boot is of a new layout, so that luck is only more noise.
+  redrawn,
+  /// Each point has one binary, whose luck no number of boots averages out.
+  fixed,
+};
+
+/// The owner's word on a point. It is a constraint, and not one more noisy boot.
+struct Mark {
+  enum class Kind { good, bad, skip };
+  Point point;
+  Kind kind = Kind::good;
 };
 
 struct BisectQuestion {
@@ -80,6 +101,26 @@ struct BisectQuestion {
   double margin_percent = 2;
   /// What a point's first boot costs on top, in boots. 0 where nothing is built.
   double build_cost = 5;
+  Luck luck = Luck::none;
+  /// For the coin of the blind test.
+  std::uint64_t seed = 0;
+  /// For a history: how many parents a candidate has that are neither candidates nor the good end. Most have
+  /// none, and are left out.
+  std::map<std::uint32_t, std::uint32_t> outside_parents;
+  /// For a history. They do not contradict each other.
+  std::vector<Mark> marks;
+  /// For a history: the candidates to try first. Together they start with half of the probability.
+  std::vector<std::uint32_t> favourites;
+  /// The marks are all the evidence that there will be. Each point is asked for once, and nothing is proved.
+  bool is_judged_by_hand = false;
+};
+
+/// What to boot next.
+struct Request {
+  Point point;
+  /// Set if a coin chose the point: the two that it chose between. Both must be ready to boot before either is
+  /// booted, so that nothing but the kernel depends on the coin.
+  std::optional<std::pair<Point, Point>> tossed_between;
 };
 
 /// A difference of logs, with its 95% interval.
@@ -94,12 +135,23 @@ struct Suspect {
   double probability = 0;
 };
 
+/// One of several independent steps in a history.
+struct Culprit {
+  std::uint32_t index = 0;
+  std::optional<LogChange> step;
+};
+
 struct BisectAnswer {
-  enum class Outcome { found, range, no_regression, inconclusive };
+  /// `likely`: the binaries do differ, but a build's luck could explain that.
+  enum class Outcome { found, likely, range, no_regression, inconclusive };
   Outcome outcome = Outcome::inconclusive;
-  /// Found: one commit, or the smallest set of options. Range: all that cannot be told apart. Otherwise none.
+  /// Found or likely: each commit with a step of its own, the largest first, or the smallest set of options.
+  /// Range: all that cannot be told apart. Otherwise none.
   std::vector<std::uint32_t> culprits;
-  /// That the culprits are right or, for a range, that it holds the culprit.
+  /// For commits that were found or are likely, in the order of `culprits`.
+  std::vector<Culprit> steps;
+  /// The blind test's bound: what makes no difference is named at most 1 - confidence of the time. Nothing for
+  /// `likely`, and nothing where a person judged.
   std::optional<double> confidence;
   /// While inconclusive: the likeliest few, best first.
   std::vector<Suspect> suspects;
@@ -111,6 +163,12 @@ struct BisectAnswer {
   /// Set if the culprit explains only a part of the gap: stretches that hold the rest, each as a tested point
   /// and a later one that is worse.
   std::vector<std::pair<Point, Point>> rest;
+  /// Stretches over which the level rises with no step that could be proved.
+  std::vector<std::pair<Point, Point>> gradual;
+  /// How often the whole machine's speed was seen to move, so that earlier boots were set aside.
+  int machine_moves = 0;
+  /// Candidates that the search proposed and the blind test did not bear out.
+  std::vector<std::uint32_t> acquitted;
   /// An end could not be tested, so there was nothing to search.
   bool end_untestable = false;
   /// The good end failed or timed out, and the bad end was not shown to do so more often.
@@ -123,8 +181,8 @@ class Bisector {
  public:
   virtual ~Bisector() = default;
   virtual void observe(const Observation& observation) = 0;
-  /// The point to boot next. Nothing once the answer is final.
-  [[nodiscard]] virtual std::optional<Point> next() = 0;
+  /// Nothing once the answer is final.
+  [[nodiscard]] virtual std::optional<Request> next() = 0;
   /// As it stands: inconclusive until next() has nothing more.
   [[nodiscard]] virtual BisectAnswer answer() = 0;
   /// For each tested point of a history: whether it lies on the bad side of the likeliest culprit.
