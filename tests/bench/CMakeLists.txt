@@ -1,4 +1,4 @@
-add_executable(bisect_bench EXCLUDE_FROM_ALL bisect_bench.cpp git_bisect.cpp)
+add_executable(bisect_bench EXCLUDE_FROM_ALL bisect_bench.cpp git_bisect.cpp worlds.cpp)
 compile_as_one_unit(bisect_bench)
 target_include_directories(bisect_bench PRIVATE ../unit)
 target_link_libraries(bisect_bench PRIVATE bootsift_core_search bootsift_machine_system fmt::fmt Boost::filesystem)

@@ -8,13 +8,12 @@
 #include <chrono>
 
 #include "git_bisect.hpp"
+#include "worlds.hpp"
 
 namespace bootsift::simulated {
 namespace {
 
 constexpr int trials_that_count = 1000;
-/// Above the 2% within which the ends count as the same. The noise is set from it.
-constexpr double step = 0.05;
 
 /// Means over trials.
 struct Score {
@@ -34,19 +33,6 @@ struct Score {
   [[nodiscard]] double builds() const { return 1.0 * all_builds / trials; }
 };
 
-struct Target {
-  double ratio;
-  double percent;
-  std::array<double, 2> boots;
-  std::array<double, 2> builds;
-};
-
-constexpr std::array<std::uint32_t, 2> sizes{1024, 16384};
-constexpr std::array<Target, 4> targets{{{10, 99.5, {21, 25}, {12.5, 16.5}},
-                                         {4, 99, {28, 34}, {12.5, 16.5}},
-                                         {2, 98.5, {63, 76}, {13, 17.5}},
-                                         {1, 98, {200, 240}, {14, 19}}}};
-
 class Bench {
  public:
   Bench(int trials, int git_trials) : trials_(trials), git_trials_(git_trials) {}
@@ -54,10 +40,9 @@ class Bench {
   bool run() {
     // First, so that the peak of memory is its own.
     large_history();
-    table();
-    stress();
+    worlds();
     options();
-    untargeted();
+    beside_git();
     if (trials_ < trials_that_count) {
       fmt::print("\nFewer than {} trials a cell: these figures are only a guide.\n", trials_that_count);
     }
@@ -71,7 +56,7 @@ class Bench {
     return is_met ? "met" : "MISSED";
   }
 
-  /// `one` plays a trial. Trial n has the same seed, and so the same culprit, for bootsift and for git.
+  /// `one` plays a trial. Trial n always has the same seed.
   static Score repeat(int trials, const std::function<void(Dice&, Score&)>& one) {
     Score score;
     for (int trial = 0; trial < trials; ++trial) {
@@ -81,78 +66,63 @@ class Bench {
     return score;
   }
 
-  [[nodiscard]] Score search(const BisectQuestion& question,
-                             const std::function<Rig(Truth, Dice&)>& rig) const {
-    return repeat(trials_, [&](Dice& dice, Score& score) {
-      const std::uint32_t culprit = dice.below(question.parents.size());
-      const Played played = play(question, rig(has_commit(question.parents, culprit), dice));
-      score.add(played.found({culprit}), played.boots, played.builds);
-    });
-  }
-
-  [[nodiscard]] Score search(const History& history, const Noise& noise) const {
-    return search({.parents = history},
-                  [&](Truth truth, Dice& dice) { return benchmark(std::move(truth), noise, dice); });
-  }
-
-  static std::string git(int trials, const History& history, const Noise& noise,
-                         const std::function<GitResult(const GitTrial&)>& bisect) {
-    const Score score = repeat(trials, [&](Dice& dice, Score& sum) {
-      const std::uint32_t culprit = dice.below(history.size());
-      const GitResult result = bisect(GitTrial(history, culprit, noise, dice));
-      sum.add(result.named == culprit, result.steps + GitTrial::boots_of_the_ends, result.steps + 2);
-    });
-    return trials == 0
-               ? "-"
-               : fmt::format("{:5.1f}% {:4.1f} {:4.1f}", score.percent(), score.boots(), score.builds());
-  }
-
-  [[nodiscard]] std::string real_git(const GitRepository& repository, const History& history,
-                                     const Noise& noise) const {
-    return git(git_trials_, history, noise, [&](const GitTrial& trial) { return repository.bisect(trial); });
-  }
-
-  void table() {
+  void worlds() {
+    // Chance alone may take a world whose true rate is 1% this far in 1,000 trials.
+    constexpr double most_wrong = 1.5;
+    constexpr double most_wrong_on_average = 0.3;
     fmt::print(
-        "\nStraight histories, simulated noise, {0} trials a cell. Means include the ends; targets are in "
-        "brackets.\nGit's columns are exact, boots and builds: modelled as halving ({0} trials), and the "
-        "real\n"
-        "`git bisect run` (the first {1}).\n\n"
-        "commits step/noise  exact           boots         builds               git, modelled     git, "
-        "real\n",
-        trials_, git_trials_);
-    for (std::size_t size = 0; size < sizes.size(); ++size) {
-      const History history = straight_history(sizes[size]);
+        "\nSimulated machines, 1,024 commits or 64 options, {} trials a world. Targets are in brackets.\n"
+        "Git is `git bisect run`, modelled as halving.\n\n"
+        "world               wrong%  right%      likely%  boots        builds        layouts      git "
+        "right%\n",
+        trials_);
+    const std::vector<World> all = all_worlds();
+    double mean_wrong = 0;
+    for (const World& world : all) {
+      const WorldScore score = score_in(world, trials_);
+      const Target goal = world.target.value_or(Target{});
+      const auto cell = [](double value, double limit) {
+        return fmt::format("{:5.1f} {:6}", value, limit > 0 ? fmt::format("[{}]", limit) : "");
+      };
+      const bool is_met = score.percent(score.wrong) <= most_wrong &&
+                          score.percent(score.right) >= goal.right &&
+                          (!world.target || (score.mean(score.boots) <= goal.boots &&
+                                             score.mean(score.builds) <= goal.builds &&
+                                             score.mean(score.layouts) <= goal.layouts));
+      const bool can_halve = world.shape == World::Shape::straight && world.broken_runs == 0;
+      fmt::print("{:20} {:5.1f}  {} {:5.1f}  {} {} {} {:>6}  {}\n", world.name, score.percent(score.wrong),
+                 cell(score.percent(score.right), goal.right), score.percent(score.likely),
+                 cell(score.mean(score.boots), goal.boots), cell(score.mean(score.builds), goal.builds),
+                 cell(score.mean(score.layouts), goal.layouts),
+                 can_halve ? fmt::format("{:.1f}", score.percent(score.halving_right)) : "-", mark(is_met));
+      mean_wrong += score.percent(score.wrong) / static_cast<double>(all.size());
+    }
+    fmt::print("\nWrong, over all worlds: {:.2f}% [{}]: {}\n", mean_wrong, most_wrong_on_average,
+               mark(mean_wrong <= most_wrong_on_average));
+  }
+
+  void beside_git() const {
+    if (git_trials_ == 0) {
+      return;
+    }
+    fmt::print("\nThe real `git bisect run` on 1,024 commits with steady noise, {} trials each:\n",
+               git_trials_);
+    Dice shape(1);
+    for (const auto& named : {std::pair("straight", straight_history(world_commits)),
+                              std::pair("with merges", merged_history(world_commits, shape))}) {
+      const History& history = named.second;
       const GitRepository repository(history);
-      for (const Target& target : targets) {
-        const Noise noise{step, step / target.ratio};
-        const Score score = search(history, noise);
-        const bool is_met = score.percent() >= target.percent && score.boots() <= target.boots[size] &&
-                            score.builds() <= target.builds[size];
-        fmt::print("{:7} {:10} {:5.1f}% [{:4.1f}]  {:6.1f} [{:3}]  {:5.2f} [{:4.1f}] {:6}  {}  {}\n",
-                   sizes[size], target.ratio, score.percent(), target.percent, score.boots(),
-                   target.boots[size], score.builds(), target.builds[size], mark(is_met),
-                   git(trials_, history, noise, halve), real_git(repository, history, noise));
+      for (const double ratio : {10, 4, 2}) {
+        const Score score = repeat(git_trials_, [&](Dice& dice, Score& sum) {
+          const std::uint32_t culprit = dice.below(history.size());
+          const GitResult result =
+              repository.bisect(GitTrial(history, culprit, {world_step, world_step / ratio}, dice));
+          sum.add(result.named == culprit, result.steps + GitTrial::boots_of_the_ends, result.steps + 2);
+        });
+        fmt::print("{}, step/noise {}: {:.0f}% right, {:.1f} boots, {:.1f} builds\n", named.first, ratio,
+                   score.percent(), score.boots(), score.builds());
       }
     }
-  }
-
-  void stress() {
-    const BisectQuestion question{.parents = straight_history(sizes[0])};
-    fmt::print("\n");
-    for (const double sd : {0.01, 0.05}) {
-      const Score score = repeat(trials_, [&](Dice& dice, Score& sum) {
-        const Played played = play(question, benchmark([](const Point&) { return false; }, {0, sd}, dice));
-        sum.add(!played.answer.culprits.empty(), played.boots, played.builds);
-      });
-      fmt::print("No regression, noise {:.0f}%: a culprit named in {:.1f}% [under 1], {:.1f} boots: {}\n",
-                 100 * sd, score.percent(), score.boots(), mark(score.percent() < 1));
-    }
-    const Noise wild{step, step / 4, 0.02};
-    const Score score = search(question.parents, wild);
-    fmt::print("2% of boots wild, step/noise 4: {:.1f}% exact [97], {:.1f} boots: {} (git, modelled: {})\n",
-               score.percent(), score.boots(), mark(score.percent() >= 97),
-               git(trials_, question.parents, wild, halve));
   }
 
   void options() {
@@ -173,7 +143,7 @@ class Bench {
   void large_history() {
     Dice dice(1);
     const BisectQuestion question{.parents = merged_history(100'000, dice)};
-    const Rig rig = benchmark(has_commit(question.parents, 40'000), {step, step / 4}, dice);
+    const Rig rig = benchmark(has_commit(question.parents, 40'000), {world_step, world_step / 4}, dice);
     std::vector<Observation> log;
     for (int boot = 0; boot < 20; ++boot) {
       log.push_back(rig({}));
@@ -189,33 +159,15 @@ class Bench {
     for (const Observation& observation : log) {
       bisector->observe(observation);
     }
-    const auto point = bisector->next();
+    const auto request = bisector->next();
     const std::chrono::duration<double> taken = std::chrono::steady_clock::now() - start;
     rusage usage{};
     getrusage(RUSAGE_SELF, &usage);
     const double megabytes = static_cast<double>(usage.ru_maxrss) * 1024 / 1e6;
-    const bool is_new = point && std::ranges::count(log, *point, &Observation::point) == 0;
+    const bool is_new = request && std::ranges::count(log, request->point, &Observation::point) == 0;
     fmt::print(
         "A new commit among 100,000 with merges, after {} observations: {:.2f} s [1], {:.0f} MB [200]: {}\n",
         log.size(), taken.count(), megabytes, mark(is_new && taken.count() < 1 && megabytes < 200));
-  }
-
-  void untargeted() const {
-    const auto show = [](const std::string& what, const Score& score) {
-      fmt::print("{}: {:.1f}% exact, {:.1f} boots, {:.1f} builds\n", what, score.percent(), score.boots(),
-                 score.builds());
-    };
-    fmt::print("\nWithout targets, on 1,024 commits:\n");
-    Dice shape(1);
-    const History merged = merged_history(sizes[0], shape);
-    const Noise noise{step, step / 4};
-    show("With merges, step/noise 4", search(merged, noise));
-    fmt::print("  git, real: {}\n", real_git(GitRepository(merged), merged, noise));
-    for (const double rate : {1.0, 0.9, 0.5, 0.1}) {
-      show(fmt::format("A test that fails in {:.0f}% of bad boots", 100 * rate),
-           search({.parents = straight_history(sizes[0]), .is_measured = false},
-                  [&](Truth truth, Dice& dice) { return test_failing(std::move(truth), rate, dice); }));
-    }
   }
 
   int trials_;

@@ -18,20 +18,6 @@ GitTrial::GitTrial(const History& history, std::uint32_t culprit, const Noise& n
   }
 }
 
-GitResult halve(const GitTrial& trial) {
-  GitResult result;
-  for (auto last = static_cast<std::uint32_t>(trial.looks_bad.size() - 1); result.named < last;
-       ++result.steps) {
-    const std::uint32_t middle = (result.named + last) / 2;
-    if (trial.looks_bad[middle]) {
-      last = middle;
-    } else {
-      result.named = middle + 1;
-    }
-  }
-  return result;
-}
-
 GitRepository::GitRepository(const History& history)
     : directory_(fs::temp_directory_path() / fs::unique_path("bisect-bench-%%%%%%%%")) {
   std::string stream;

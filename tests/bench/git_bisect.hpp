@@ -20,9 +20,6 @@ struct GitResult {
   int steps = 0;
 };
 
-/// A model of git on a straight history: plain halving.
-GitResult halve(const GitTrial& trial);
-
 /// A real repository of the history, in a temporary directory.
 class GitRepository {
  public:

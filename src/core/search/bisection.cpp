@@ -112,10 +112,11 @@ Bisection::Bisection(const BisectSpec& spec, const Evidence& evidence, double ma
 }
 
 Choice Bisection::choose() {
-  const auto point = bisector_->next();
-  if (!point) {
+  const auto request = bisector_->next();
+  if (!request) {
     return SearchOver{};
   }
+  const Point* point = &request->point;
   const auto& configs = evidence_.configs;
   const auto known = std::ranges::find(configs, *point, &Config::point);
   if (known == configs.end()) {

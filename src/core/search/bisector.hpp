@@ -1,52 +1,57 @@
 #pragma once
 
-// The search behind every bisection.
+// The search behind every bisection: search, then prove.
 //
 // `git bisect` believes each answer, so one noisy boot sends it into the wrong half for good. This search
 // believes none. It keeps, for every commit, the chance that it is the culprit, and boots whatever would
-// change those chances most for the time that it costs. A misleading boot is outweighed by later ones.
-//
-// The model. There is one step: a kernel that holds the culprit is at the bad level, any other is at the good
-// level, and boots scatter around their level. Neither the levels nor the scatter are known beforehand.
+// change those chances most for the time that it costs. Those chances rest on a model (one step, and steady
+// noise) that real machines break, so the search only proposes. A blind test on fresh boots, which needs no
+// model, decides whether the commit is named.
 //
 // The parts, from the bottom up:
 //   Ledger      The observations, grouped by kernel. Two points that built the same kernel ("twins") share
 //               one record.
-//   Signal      What boots say: whether the ends differ, and how likely a step is between two pools of boots.
-//               There is one for measurements and one for pass or fail.
+//   Signal      What boots say: whether the ends differ, whether the machine has moved, and how likely a step
+//               is between two pools of boots. There is one for measurements and one for pass or fail.
 //   Partition   The history, cut at every tested commit. A cell is a set of commits that no test so far tells
-//               apart, so all its commits are equally likely, and the work grows with tests, not commits.
-//   Field       The tested commits ("sites") below one bad end, with their records.
+//               apart, so its commits share a likelihood, and the work grows with tests, not commits.
+//   Field       The tested commits ("sites") between two ends, with their records and the prior.
 //   Posterior   For each cell, the chance that it holds the culprit.
 //   Split       The untested commit that divides that chance best, allowing for runs of broken commits.
-//   StepSearch  One decision from all of the above: boot this, or the culprit is that.
+//   StepSearch  One decision from all of the above: boot this, or propose that.
+//   BlindTest   A bet on a coin that picks between a suspect and a rival.
+//   Prover      Takes turns between a search and the blind tests of what it proposes.
 //
-// A search goes through these stages, and falls back whenever new boots call for it:
-//   1. Boot the two ends in turn, until they differ or are shown to be the same.
-//   2. Explore: boot a tested commit again, or build a new one, whichever tells more for its cost.
-//   3. Close in: once one cell has the confidence asked for, divide that cell while anything can.
-//   4. Confirm: the culprit and its parents must show the step themselves.
+// The Prover for histories keeps a list of stretches, at first the whole range. Each starts with no values.
+// After each boot the first rule that fits applies:
+//   1. If the machine has moved, forget the values.
+//   2. Boot the ends until they differ. Drop a part whose ends are the same.
+//   3. If a commit lies between the two levels there are several steps: split the stretch there.
+//   4. If one commit is likely enough, test it blind against each parent. If it passes, list what is left on
+//      either side. If it fails, lower its prior and search on.
+//   5. After several new commits on one side, boot the other side, so that a move of the machine shows.
+//   6. Boot a tested commit again, or build a new one, whichever tells more for its cost.
 //
-// Two Bisectors run StepSearches. The one for histories starts a narrower search when a commit lies between
-// the two levels, which means several steps. The one for options (kconfig lines, flags) treats the prefixes
-// of a list as a straight history, keeps the option that it finds, and repeats until the kept ones are
-// enough.
+// The Prover for options (kconfig lines, flags) treats the prefixes of a list as a straight history, keeps
+// the option that it finds, and repeats until the kept ones are enough. It then tests the set blind against
+// itself less each member. Where a person judges there is no noise to weigh, and the search is plain halving.
 //
-// Nothing here has a clock, a random number or a stored state. After each reboot a new Bisector is told all
-// the observations again, and so arrives where the last one was.
+// Nothing here has a clock or a stored state, and the coin is a function of the seed and the boot's number.
+// After each reboot a new Bisector is told all the observations again, and so arrives where the last one was.
+// A boot that it would not have asked for is evidence for the search, and never for a proof.
 
 #include <cstdint>
+#include <map>
 #include <memory>
 #include <optional>
 #include <utility>
 #include <vector>
-#include <map>
 
 namespace bootsift {
 
-/// Something that can be booted. The empty point is the good end. Among options, any other point is the sorted
-/// indices of those that take their bad value. In a history it is the index of one commit or, with a second
-/// number k, that commit's k-th parent among those that are no candidates.
+/// Something that can be booted. The empty point is the good end. Among options, any other point is the
+/// sorted indices of those that take their bad value. In a history it is the index of one commit or, with a
+/// second number k (from 0), that commit's k-th parent among those that are no candidates.
 using Point = std::vector<std::uint32_t>;
 
 /// What one boot, or one build, showed of a point.
@@ -113,14 +118,21 @@ struct BisectQuestion {
   std::vector<std::uint32_t> favourites;
   /// The marks are all the evidence that there will be. Each point is asked for once, and nothing is proved.
   bool is_judged_by_hand = false;
+  /// For a history: the merges that have the good end among their parents. It is taken for the parent of a
+  /// candidate that has no other.
+  std::vector<std::uint32_t> merges_with_good_end;
+  /// The search ends here with what it has proved. Far beyond what any step needs that the ends can show.
+  int most_boots = 5000;
 };
 
 /// What to boot next.
 struct Request {
   Point point;
-  /// Set if a coin chose the point: the two that it chose between. Both must be ready to boot before either is
+  /// Set if a coin chose the point: the rival and the suspect. Both must be ready to boot before either is
   /// booted, so that nothing but the kernel depends on the coin.
   std::optional<std::pair<Point, Point>> tossed_between;
+
+  bool operator==(const Request&) const = default;
 };
 
 /// A difference of logs, with its 95% interval.
@@ -150,10 +162,10 @@ struct BisectAnswer {
   std::vector<std::uint32_t> culprits;
   /// For commits that were found or are likely, in the order of `culprits`.
   std::vector<Culprit> steps;
-  /// The blind test's bound: what makes no difference is named at most 1 - confidence of the time. Nothing for
-  /// `likely`, and nothing where a person judged.
+  /// The blind test's bound: what makes no difference is named at most 1 - confidence of the time. Nothing
+  /// for `likely`, and nothing where a person judged.
   std::optional<double> confidence;
-  /// While inconclusive: the likeliest few, best first.
+  /// While inconclusive: the likeliest few, best first, after any that are proved already.
   std::vector<Suspect> suspects;
   /// For measured observations: across the culprit, and between the ends.
   std::optional<LogChange> step;

@@ -1,144 +1,406 @@
+#include <algorithm>
+
 #include "core/search/bisectors.hpp"
+#include "core/search/build_luck.hpp"
+#include "core/search/findings.hpp"
+#include "core/search/prover.hpp"
 #include "core/search/step_search.hpp"
 
 namespace bootsift::engine {
 namespace {
 
-Point point_at(const std::optional<Commit>& commit) { return commit ? Point{*commit} : Point{}; }
-
-/// Draws two sites of different levels together, as far as the sites between them plainly share a level with
-/// one and not with the other.
-std::pair<Point, Point> narrow_stretch(const StepSearch& search, const Site& first, const Site& last) {
-  constexpr double alike = 2;
-  constexpr double apart = 4;
-  const Field& field = search.field();
-  const Signal& signal = search.signal();
-  Site from = first;
-  Site to = last;
-  for (const Site& site : field.sites) {
-    if (signal.tally(site.kernel).count == 0 || !field.leads_to(from, site) || !field.leads_to(site, to)) {
-      continue;
-    }
-    const double above_first = signal.excess(first.kernel, site.kernel);
-    const double below_last = signal.excess(site.kernel, last.kernel);
-    if (above_first < alike && below_last > apart) {
-      from = site;
-    } else if (below_last < alike && above_first > apart) {
-      to = site;
+/// All the parents of a candidate, as points.
+std::vector<Point> parent_points(const BisectQuestion& question, Commit commit) {
+  std::vector<Point> points;
+  for (const Commit parent : question.parents[commit]) {
+    points.push_back({parent});
+  }
+  if (const auto outside = question.outside_parents.find(commit); outside != question.outside_parents.end()) {
+    for (std::uint32_t number = 0; number < outside->second; ++number) {
+      points.push_back({commit, number});
     }
   }
-  return {point_at(from.commit), point_at(to.commit)};
+  if (points.empty() || std::ranges::count(question.merges_with_good_end, commit) > 0) {
+    points.emplace_back();
+  }
+  return points;
 }
 
-class HistoryBisector final : public Bisector {
+/// The tested commit that comes nearest to standing in for an untestable parent of the likeliest cell.
+Point stand_in(const StepSearch& search, const Point& parent) {
+  const Field& field = search.field();
+  std::optional<Commit> nearest;
+  for (const Site& site : field.sites) {
+    if (parent.size() == 1 && field.holds(site, field.partition->cell_of(parent[0])) &&
+        !field.holds(site, search.posterior().value().likeliest) && (!nearest || site.commit < nearest)) {
+      nearest = site.commit;
+    }
+  }
+  return point_at(nearest ? nearest : field.sites[good_place].commit);
+}
+
+class HistoryBisector final : public Prover {
  public:
   explicit HistoryBisector(const BisectQuestion& question)
-      : rules_(rules_of(question)),
-        bad_end_(static_cast<Commit>(question.parents.size() - 1)),
-        ledger_({bad_end_}),
-        partition_(question.parents) {}
-
-  void observe(const Observation& observation) override {
-    searches_.clear();
-    ledger_.add(observation);
-  }
-
-  std::optional<Point> next() override {
-    const StepSearch& search = current();
-    if (search.state() != StepSearch::State::asking) {
-      return std::nullopt;
+      : Prover(question, {static_cast<Commit>(question.parents.size() - 1)}),
+        rules_(rules_of(question)),
+        last_(static_cast<Commit>(question.parents.size() - 1)),
+        partition_(question.parents),
+        prior_(prior_of(question)) {
+    for (const Commit commit : marked(question.marks, Mark::Kind::skip)) {
+      ledger().add({{commit}, Observation::Kind::untestable});
     }
-    return ledger_.to_ask_for(point_at(search.wanted()));
+    for (const Commit commit : marked(question.marks, Mark::Kind::bad)) {
+      marked_end_ = std::min(commit, marked_end_.value_or(last_));
+    }
+    stretches_.push_back({.high = marked_end_.value_or(last_)});
+    ledger().meet({stretches_.back().high});
   }
 
   BisectAnswer answer() override {
-    const StepSearch& search = current();
-    const StepSearch& whole = searches_.front();
-    BisectAnswer answer = whole.outline();
-    if (search.state() != StepSearch::State::located) {
-      if (answer.outcome == BisectAnswer::Outcome::inconclusive) {
-        answer.suspects = search.suspects();
+    BisectAnswer answer = outline_ ? *outline_ : search().outline();
+    answer.machine_moves = machine_moves_;
+    answer.acquitted = acquitted_;
+    if (!stretches_.empty()) {
+      answer.suspects = search().suspects();
+    }
+    if (next()) {
+      for (const Finding& finding : findings_.steps) {
+        if (finding.outcome == BisectAnswer::Outcome::found) {
+          answer.suspects.insert(answer.suspects.begin(), {finding.members.front(), question().confidence});
+        }
       }
       return answer;
     }
-    answer.culprits = search.culprits();
-    answer.outcome =
-        answer.culprits.size() == 1 ? BisectAnswer::Outcome::found : BisectAnswer::Outcome::range;
-    answer.confidence = search.confidence();
-    answer.step = search.signal().change(search.before().front().kernel, search.after().kernel);
-
-    const auto in_whole = [&](const Site& site) {
-      return site.commit ? *whole.field().site_at(*site.commit) : site;
-    };
-    const std::vector<Site>& sites = whole.field().sites;
-    for (const auto& [first, last] : {std::pair(sites[good_place], in_whole(search.before().front())),
-                                      std::pair(in_whole(search.after()), sites[bad_place])}) {
-      if (whole.signal().is_worse(first.kernel, last.kernel)) {
-        answer.rest.push_back(narrow_stretch(whole, first, last));
-      }
-    }
+    Findings all = findings_;
+    all.unsolved.insert(all.unsolved.end(), stretches_.begin(), stretches_.end());
+    all.conclude(answer, question().confidence);
     return answer;
   }
 
   bool is_on_bad_side(const Point& point) override {
-    return !point.empty() && (point.front() == bad_end_ || current().is_on_bad_side(point.front()));
+    if (point.size() != 1) {
+      return false;
+    }
+    if (!findings_.steps.empty()) {
+      return findings_.steps.front().reach[point[0]];
+    }
+    if (stretches_.empty() || !search().posterior()) {
+      return point[0] == last_ || point[0] == marked_end_;
+    }
+    return descendants_of(question().parents, partition_.members(search().posterior()->likeliest))[point[0]];
   }
 
  private:
-  const StepSearch& current() {
-    if (!searches_.empty()) {
-      return searches_.back();
-    }
-    std::vector<Tried> tried;
-    for (const Ledger::Entry& entry : ledger_.entries()) {
-      if (!entry.point.empty()) {
-        tried.push_back({entry.point.front(), &ledger_.record(entry)});
+  /// Of the current stretch, which there must be.
+  const StepSearch& search() {
+    if (!search_) {
+      std::vector<Tried> tried;
+      for (const Ledger::Entry& entry : ledger().entries()) {
+        if (entry.point.size() == 1) {
+          tried.push_back({entry.point.front(), &ledger().record(entry)});
+        }
       }
+      search_.emplace(make_field(partition_, prior_, *ledger().find({}), tried, stretches_.back()), rules_);
     }
-    const Record& good_end = ledger_.record(ledger_.entries().front());
-    SearchRules rules = rules_;
-    for (std::optional<Commit> top = bad_end_; top; top = nearer_bad_end(searches_.back())) {
-      searches_.emplace_back(make_field(partition_, good_end, tried, *top), rules);
-      rules.margin_percent = 0;
-    }
-    return searches_.back();
+    return *search_;
   }
 
-  /// A level between those of the ends shows several steps. Below it there are fewer.
-  static std::optional<Commit> nearer_bad_end(const StepSearch& search) {
-    constexpr double least_share_of_gap = 0.3;
-    const Signal& signal = search.signal();
-    if (!search.ends_differ()) {
-      return std::nullopt;
+  [[nodiscard]] bool is_on_whole_range() const { return !outline_; }
+
+  void on_change() override { search_.reset(); }
+
+  /// A side branch may lack a step that the rest of its stretch has. With the step taken off they are level.
+  [[nodiscard]] double known_part(const Point& point) const override {
+    double part = 0;
+    for (const Finding& finding : findings_.steps) {
+      part += point.size() == 1 && finding.reach[point[0]] ? finding.size : 0;
     }
-    const double good = signal.tally(good_place).mean();
-    const double least = good + least_share_of_gap * (signal.tally(bad_place).mean() - good);
-    for (const Site& site : search.field().sites) {
-      const Tally& tally = signal.tally(site.kernel);
-      if (tally.count >= 3 && tally.mean() >= least && !search.field().kernels[site.kernel]->untestable &&
-          signal.is_worse(site.kernel, bad_place) && signal.is_worse(good_place, site.kernel)) {
-        return site.commit;
-      }
-    }
-    return worse_parent(search);
+    return part;
   }
 
-  /// A merge of two branches with a step each is worse than either, through no fault of its own. So if what
-  /// was found has a parent that is already worse than the good end, the search goes on below that parent.
-  static std::optional<Commit> worse_parent(const StepSearch& search) {
-    if (search.state() != StepSearch::State::located || search.before().size() < 2) {
-      return std::nullopt;
+  void settle() override {
+    if (is_on_whole_range()) {
+      choose_bad_end();
     }
-    const Site& worst = search.before().front();
-    return search.signal().is_worse(good_place, worst.kernel) ? worst.commit : std::nullopt;
+    while (!stretches_.empty() && settle_stretch()) {
+    }
+  }
+
+  /// A commit marked bad serves as the bad end. If the mark came after the search began at the last commit,
+  /// it serves only once that has led nowhere, so that a late mark costs no boots and no proof.
+  void choose_bad_end() {
+    if (!marked_end_) {
+      return;
+    }
+    const auto move_to = [&](Commit end) {
+      stretches_.back().high = end;
+      search_.reset();
+    };
+    const auto leads_nowhere = [&] {
+      return search().ends() == Ends::same || search().ends() == Ends::undecidable;
+    };
+    if (ledger().find({last_})->first_boot > 0 || ledger().is_untestable({*marked_end_})) {
+      move_to(last_);
+      if (leads_nowhere() && !ledger().is_untestable({*marked_end_})) {
+        move_to(*marked_end_);
+      }
+    }
+  }
+
+  /// Whether the list of stretches has changed.
+  bool settle_stretch() {
+    const Stretch stretch = stretches_.back();
+    const Signal& signal = search().signal();
+    if (signal.has_machine_moved()) {
+      ++machine_moves_;
+      start_afresh();
+      return false;
+    }
+    if (const Site* site = search().site_between_levels()) {
+      split_at(*site);
+      return true;
+    }
+    // The verdict on the whole range stays open to later boots.
+    if (is_on_whole_range() || (search().ends() != Ends::same && search().ends() != Ends::undecidable)) {
+      return false;
+    }
+    if (search().ends() == Ends::undecidable) {
+      findings_.unsolved.push_back(stretch);
+    } else {
+      (signal.is_worse(good_place, bad_place, 0) ? findings_.gentle : findings_.nearly_flat)
+          .push_back(stretch);
+    }
+    replace_stretch({});
+    return true;
+  }
+
+  void start_afresh() {
+    ledger().forget_boots();
+    search_.reset();
+  }
+
+  /// The last of the parts is searched first.
+  void replace_stretch(const std::vector<Stretch>& parts) {
+    if (is_on_whole_range()) {
+      outline_ = search().outline();
+      rules_.gate.is_part = true;
+    }
+    stretches_.pop_back();
+    for (const Stretch& part : parts) {
+      (has_suspects(part) ? stretches_ : findings_.unsolved).push_back(part);
+    }
+    start_afresh();
+  }
+
+  /// Whether any commit of the stretch passes the test.
+  template <typename Test>
+  [[nodiscard]] bool any_commit_of(const Stretch& stretch, const Test& test) const {
+    const CommitSet inside = ancestors_of(question().parents, {stretch.high});
+    const CommitSet below = ancestors_of(question().parents, point_at(stretch.low));
+    for (Commit commit = 0; commit <= stretch.high; ++commit) {
+      if (inside[commit] && !below[commit] && test(commit)) {
+        return true;
+      }
+    }
+    return false;
+  }
+
+  [[nodiscard]] bool has_suspects(const Stretch& stretch) const {
+    return any_commit_of(stretch, [&](Commit commit) { return prior_[commit] > 0; });
+  }
+
+  /// What lies below one site and above another. The larger rise comes last, unless side branches of the
+  /// upper part lack the lower: they cannot be judged until its steps are known.
+  std::vector<Stretch> parts_around(const Site& before, const Site& after) {
+    const Stretch lower{stretches_.back().low, before.commit.value()};
+    const Stretch upper{after.commit, stretches_.back().high};
+    const Signal& signal = search().signal();
+    const CommitSet has_lower = descendants_of(question().parents, {lower.high});
+    const bool is_lower_first =
+        signal.rise(good_place, before.kernel) > signal.rise(after.kernel, bad_place) ||
+        any_commit_of(upper, [&](Commit commit) { return !has_lower[commit]; });
+    return is_lower_first ? std::vector{upper, lower} : std::vector{lower, upper};
+  }
+
+  void split_at(const Site& site) { replace_stretch(parts_around(site, site)); }
+
+  Plan plan() override {
+    if (stretches_.empty()) {
+      return {};
+    }
+    const Decision decision = search().decide();
+    if (decision.kind == Decision::Kind::boot) {
+      return point_at(decision.wanted);
+    }
+    return decision.kind == Decision::Kind::propose ? prepare(claim_for(decision)) : Plan{};
+  }
+
+  /// The rivals are the parents of the members. An untestable one joins the members, as it cannot be cleared.
+  Claim claim_for(const Decision& decision) {
+    Claim claim{.suspect = point_at(decision.after.commit),
+                .guess = search().posterior().value().guess,
+                .members = decision.members,
+                .is_exact = decision.members == point_at(decision.after.commit)};
+    for (const Commit member : decision.members) {
+      for (Point parent : parent_points(question(), member)) {
+        if (parent.size() == 1 && std::ranges::binary_search(decision.members, parent[0])) {
+          continue;
+        }
+        if (ledger().is_untestable(parent)) {
+          claim.is_exact = false;
+          if (parent.size() == 1 && prior_[parent[0]] > 0) {
+            claim.members.push_back(parent[0]);
+          }
+          parent = stand_in(search(), parent);
+        }
+        if (std::ranges::count(claim.rivals, parent) == 0) {
+          claim.rivals.push_back(std::move(parent));
+        }
+      }
+    }
+    std::ranges::sort(claim.members);
+    claim.members.erase(std::ranges::unique(claim.members).begin(), claim.members.end());
+    return claim;
+  }
+
+  /// Each rival is booted before the proof, which shows whether it can be, and whether it is a twin.
+  Plan prepare(Claim claim) {
+    for (const Point& rival : claim.rivals) {
+      const Record* record = ledger().find(rival);
+      if (record == nullptr || (record->first_boot == 0 && !record->untestable)) {
+        return rival;
+      }
+      if (record->untestable || record == ledger().find(claim.suspect)) {
+        return {};
+      }
+    }
+    return ledger().is_untestable(claim.suspect) ? Plan{} : Plan{std::move(claim)};
+  }
+
+  /// A test's rates are learnt from all the boots, which also tell sooner than the odds that a claim is lost.
+  bool review(const Claim& claim, BlindTest& test) override {
+    constexpr double hopeless_chance = 0.05;
+    if (question().is_measured || !search().posterior()) {
+      return true;
+    }
+    const std::size_t cell = partition_.cell_of(claim.members.back());
+    const Sides sides = sides_of(search().field(), search().signal(), cell);
+    test.guess_again(search().signal().fit(sides.good, sides.bad).guess);
+    return search().posterior()->chance_of(cell) >= hopeless_chance;
+  }
+
+  void on_refuted(const Claim& claim, const Point& rival) override {
+    constexpr double doubt = 0.05;
+    for (const Commit member : claim.members) {
+      prior_[member] *= doubt;
+      if (claim.is_exact && std::ranges::count(acquitted_, member) == 0) {
+        acquitted_.push_back(member);
+      }
+    }
+    if (rival.size() == 2 && looks_bad(*ledger().find(rival), claim.guess)) {
+      close_branch(rival.front());
+    }
+    rules_.ends_due_since = ledger().boots();
+    search_.reset();
+  }
+
+  [[nodiscard]] static bool looks_bad(const Record& record, const Guess& guess) {
+    const auto above = std::ranges::count_if(
+        record.values, [&](double value) { return 2 * value > guess.good + guess.bad; });
+    return 2 * (above + record.failures) > record.boots();
+  }
+
+  /// A branch that forked from a base that was bad already says nothing until it is merged with the good end.
+  void close_branch(Commit first) {
+    const Parents& parents = question().parents;
+    std::vector<Commit> on_good_end = question().merges_with_good_end;
+    for (Commit commit = 0; commit <= last_; ++commit) {
+      if (parents[commit].empty() && !question().outside_parents.contains(commit)) {
+        on_good_end.push_back(commit);
+      }
+    }
+    const CommitSet has_good_end = descendants_of(parents, on_good_end);
+    const CommitSet branch = descendants_of(parents, {first});
+    for (Commit commit = first; commit < last_ && has_good_end[last_]; ++commit) {
+      if (branch[commit] && !has_good_end[commit]) {
+        ledger().add({{commit}, Observation::Kind::untestable});
+      }
+    }
+  }
+
+  /// Of the rivals in the stretch, the one with the highest level. The stretch's low end if there is none.
+  Site worst_rival(const Claim& claim) {
+    const Signal& signal = search().signal();
+    std::optional<Site> worst;
+    for (const Point& rival : claim.rivals) {
+      const Site* site = rival.size() == 1 ? search().field().site_at(rival[0]) : nullptr;
+      if (site != nullptr && (!worst || signal.rise(worst->kernel, site->kernel) > 0)) {
+        worst = *site;
+      }
+    }
+    return worst.value_or(search().field().sites[good_place]);
+  }
+
+  void on_proved(const Claim& claim) override {
+    constexpr double share_of_a_slow_parent = 0.25;
+    const Signal& signal = search().signal();
+    const Site before = worst_rival(claim);
+    const Site after = *search().field().site_at(claim.suspect.front());
+    // A merge of two branches with a step each is worse than either, through no fault of its own.
+    if (question().is_measured && claim.rivals.size() > 1 && before.kernel != good_place &&
+        signal.rise(good_place, before.kernel) >
+            share_of_a_slow_parent * signal.rise(good_place, after.kernel)) {
+      split_at(before);
+      return;
+    }
+    findings_.add(finding_of(claim, before, after));
+    const bool is_more_below = signal.is_worse(good_place, before.kernel, rules_.gate.margin);
+    const bool is_more_above = signal.is_worse(after.kernel, bad_place, rules_.gate.margin);
+    if (is_more_below && is_more_above) {
+      replace_stretch(parts_around(before, after));
+    } else if (is_more_below) {
+      replace_stretch({{stretches_.back().low, before.commit.value()}});
+    } else if (is_more_above) {
+      replace_stretch({{after.commit, stretches_.back().high}});
+    } else {
+      replace_stretch({});
+    }
+  }
+
+  Finding finding_of(const Claim& claim, const Site& before, const Site& after) {
+    using Outcome = BisectAnswer::Outcome;
+    const Point rival = claim.rivals.size() == 1 ? claim.rivals.front() : point_at(before.commit);
+    Finding finding{.outcome = claim.is_exact ? Outcome::found : Outcome::range,
+                    .members = claim.members,
+                    .before = rival,
+                    .after = claim.suspect,
+                    .step = change_between(*ledger().find(rival), *ledger().find(claim.suspect)),
+                    .reach = descendants_of(question().parents, {claim.members.back()})};
+    finding.size = finding.step ? finding.step->estimate : claim.guess.bad - claim.guess.good;
+    if (claim.is_exact && question().is_measured && question().luck == Luck::fixed &&
+        chance_despite_luck(search().field(), search().signal(), partition_.cell_of(after.commit.value())) <
+            question().confidence) {
+      finding.outcome = Outcome::likely;
+    }
+    return finding;
   }
 
   SearchRules rules_;
-  Commit bad_end_;
-  Ledger ledger_;
+  Commit last_;
+  /// The earliest commit that is marked bad.
+  std::optional<Commit> marked_end_;
   Partition partition_;
-  /// Of the whole history, then of ever smaller parts. Empty when out of date.
-  std::vector<StepSearch> searches_;
+  std::vector<double> prior_;
+  /// Still to search. The last is the current one.
+  std::vector<Stretch> stretches_;
+  /// Nothing when out of date.
+  std::optional<StepSearch> search_;
+  /// What the whole range showed, once the search has left it.
+  std::optional<BisectAnswer> outline_;
+  Findings findings_;
+  std::vector<Commit> acquitted_;
+  int machine_moves_ = 0;
 };
 
 }  // namespace

@@ -1,42 +1,75 @@
 #include "core/search/ledger.hpp"
 
+#include <algorithm>
 #include <cmath>
+
+#include "core/stats/estimate.hpp"
 
 namespace bootsift::engine {
 
+std::optional<LogChange> change_between(const Record& before, const Record& after) {
+  if (before.values.size() < 2 || after.values.size() < 2 || before.mostly_fails() || after.mostly_fails()) {
+    return std::nullopt;
+  }
+  const WelchTest test = *welch_test(level_of(before.values), level_of(after.values));
+  const double half = test.half_width(0.05);
+  return LogChange{test.difference, test.difference - half, test.difference + half};
+}
+
+bool is_boot(const Observation& observation) {
+  using Kind = Observation::Kind;
+  return observation.kind == Kind::measured ? std::isfinite(observation.value)
+                                            : observation.kind == Kind::good || observation.kind == Kind::bad;
+}
+
 Ledger::Ledger(const Point& bad_end) {
-  record_index({});
-  record_index(bad_end);
+  meet({});
+  meet(bad_end);
 }
 
 void Ledger::add(const Observation& observation) {
   const std::size_t index = record_index(observation.point);
-  switch (observation.kind) {
-    case Observation::Kind::measured:
-      if (std::isfinite(observation.value)) {
-        records_[index].values.push_back(observation.value);
-      } else {
-        records_[index].untestable = true;
-      }
-      break;
-    case Observation::Kind::good:
-      ++records_[index].passes;
-      break;
-    case Observation::Kind::bad:
-      ++records_[index].failures;
-      break;
-    case Observation::Kind::untestable:
-      records_[index].untestable = true;
-      break;
-    case Observation::Kind::duplicate:
-      join(index, record_index(observation.same_as));
-      break;
+  if (observation.kind == Observation::Kind::duplicate) {
+    join(index, record_index(observation.same_as));
+    return;
+  }
+  Record& record = records_[index];
+  if (!is_boot(observation)) {
+    record.untestable = true;
+    return;
+  }
+  record.last_boot = ++boots_;
+  record.first_boot = record.first_boot == 0 ? boots_ : record.first_boot;
+  if (observation.kind == Observation::Kind::measured) {
+    record.values.push_back(observation.value);
+    record.moments.push_back(boots_);
+  } else {
+    ++(observation.kind == Observation::Kind::good ? record.passes : record.failures);
   }
 }
 
-Point Ledger::to_ask_for(const Point& point) const {
+void Ledger::forget_boots() {
+  for (Record& record : records_) {
+    record.values.clear();
+    record.moments.clear();
+    record.passes = 0;
+    record.failures = 0;
+  }
+}
+
+const Record* Ledger::find(const Point& point) const {
   const auto known = entry_of_.find(point);
-  return known == entry_of_.end() ? point : record(entries_[known->second]).point;
+  return known == entry_of_.end() ? nullptr : &record(entries_[known->second]);
+}
+
+bool Ledger::is_untestable(const Point& point) const {
+  const Record* known = find(point);
+  return known != nullptr && known->untestable;
+}
+
+Point Ledger::to_ask_for(const Point& point) const {
+  const Record* known = find(point);
+  return known == nullptr ? point : known->point;
 }
 
 std::size_t Ledger::record_index(const Point& point) {
@@ -55,9 +88,10 @@ void Ledger::join(std::size_t twin, std::size_t original) {
   const Record& from = records_[twin];
   Record& to = records_[original];
   to.values.insert(to.values.end(), from.values.begin(), from.values.end());
+  to.moments.insert(to.moments.end(), from.moments.begin(), from.moments.end());
   to.passes += from.passes;
   to.failures += from.failures;
-  to.untestable = to.untestable || from.untestable;
+  to.last_boot = std::max(to.last_boot, from.last_boot);
   for (Entry& entry : entries_) {
     if (entry.record == twin) {
       entry.record = original;

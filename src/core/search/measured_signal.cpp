@@ -1,13 +1,12 @@
 #include <algorithm>
-#include <numbers>
 
+#include "core/search/machine_move.hpp"
 #include "core/search/signal.hpp"
 #include "core/stats/estimate.hpp"
 
 namespace bootsift::engine {
 namespace {
 
-constexpr double boots_to_trust_a_level = 3;
 constexpr double smallest_variance = smallest_log_sd * smallest_log_sd;
 
 /// The sd of one boot, from the differences between boots of one kernel. A few wild boots do not move it.
@@ -23,8 +22,6 @@ double robust_noise(const Kernels& kernels) {
   return std::max(noise, smallest_log_sd);
 }
 
-bool mostly_times_out(const Record& kernel) { return 2 * kernel.failures > kernel.boots(); }
-
 Level level_from(const Tally& tally) {
   return {static_cast<int>(tally.count), tally.mean(), std::sqrt(tally.scatter() / (tally.count - 1))};
 }
@@ -32,27 +29,26 @@ Level level_from(const Tally& tally) {
 /// Two unknown levels with Gaussian noise of unknown size, after wild values have been pulled in.
 class MeasuredSignal final : public Signal {
  public:
-  MeasuredSignal(const Kernels& kernels, double confidence, double margin_percent)
-      : kernels_(kernels), risk_(1 - confidence), margin_(std::log1p(margin_percent / 100)) {
+  MeasuredSignal(const Kernels& kernels, const Gate& gate) : kernels_(kernels), gate_(gate) {
     const Record& good = *kernels[good_place];
     const Record& bad = *kernels[bad_place];
     const double noise = robust_noise(kernels);
-    const double origin = good.values.empty() ? 0 : median(good.values);
-    const double measured_gap = bad.values.empty() ? 0 : median(bad.values) - origin;
+    origin_ = good.values.empty() ? 0 : median(good.values);
+    const double measured_gap = bad.values.empty() ? 0 : median(bad.values) - origin_;
     // A timeout has no value. It takes the bad end's or, failing that, one that is plainly not the good
     // end's.
-    const double plainly_worse = std::max(10 * noise, 3 * margin_);
-    const double gap = mostly_times_out(bad) ? std::max(measured_gap, plainly_worse) : measured_gap;
-    const double reach = std::max({4 * noise, std::abs(gap) / 2, 2 * margin_});
-    const double lowest = std::min(gap, 0.0) - reach;
-    const double highest = mostly_times_out(bad) ? gap : std::max(gap, 0.0) + reach;
-    const double timeout = gap > margin_ ? gap : highest;
+    const double plainly_worse = std::max(10 * noise, 3 * gate.margin);
+    const double gap = bad.mostly_fails() ? std::max(measured_gap, plainly_worse) : measured_gap;
+    const double reach = std::max({4 * noise, std::abs(gap) / 2, 2 * gate.margin});
+    lowest_ = std::min(gap, 0.0) - reach;
+    highest_ = bad.mostly_fails() ? gap : std::max(gap, 0.0) + reach;
+    const double timeout = gap > gate.margin ? gap : highest_;
 
     double scatter = 0;
     for (const Record* kernel : kernels) {
       Tally& tally = tallies_.emplace_back();
       for (const double value : kernel->values) {
-        tally.add(std::clamp(value - origin, lowest, highest));
+        tally.add(pulled_in(value));
       }
       tally.add(timeout, kernel->failures);
       tally.add(0, kernel->passes);
@@ -69,95 +65,96 @@ class MeasuredSignal final : public Signal {
     constexpr double boots_to_settle_the_margin = 20;
     constexpr double most_boots = 200;
     const double boots = std::min(tallies_[good_place].count, tallies_[bad_place].count);
-    const Ends boot_one =
-        tallies_[good_place].count <= tallies_[bad_place].count ? Ends::boot_good : Ends::boot_bad;
     if (boots < boots_to_trust_a_level) {
-      return boot_one;
+      return next_end();
     }
-    if (mostly_times_out(*kernels_[good_place])) {
-      return boots < 2 * boots_to_trust_a_level ? boot_one : Ends::undecidable;
+    if (kernels_[good_place]->mostly_fails()) {
+      return boots < 2 * boots_to_trust_a_level ? next_end() : Ends::undecidable;
     }
-    const WelchTest test = *welch_test(level_from(tallies_[good_place]), level_from(tallies_[bad_place]));
-    const bool is_small = test.difference < margin_;
-    if (is_small && test.difference + test.half_width(risk_ / 2) < margin_) {
+    const double gap = rise(good_place, bad_place);
+    const bool is_small = gap < gate_.margin;
+    if (is_small && is_plainly_small(gap, boots)) {
       return Ends::same;
     }
-    if (test.difference >= errors_to_differ * test.standard_error &&
+    if (gap >= errors_to_differ * error(good_place, bad_place) &&
         (!is_small || boots >= boots_to_settle_the_margin)) {
       return Ends::differ;
     }
-    return boots < most_boots ? boot_one : Ends::undecidable;
+    return boots < most_boots ? next_end() : Ends::undecidable;
   }
 
-  [[nodiscard]] double log_likelihood(const Tally& good, const Tally& bad) const override {
+  [[nodiscard]] bool has_machine_moved() const override {
+    constexpr double least_share_of_gap = 0.4;
+    if (std::min(tallies_[good_place].count, tallies_[bad_place].count) < boots_to_trust_a_level) {
+      return false;
+    }
+    std::vector<TimedValue> boots;
+    for (std::size_t kernel = 0; kernel < kernels_.size(); ++kernel) {
+      const Record& record = *kernels_[kernel];
+      for (std::size_t boot = 0; boot < record.values.size(); ++boot) {
+        boots.push_back({record.moments[boot], kernel, pulled_in(record.values[boot])});
+      }
+    }
+    const double gap = std::max(rise(good_place, bad_place), gate_.margin);
+    return shows_a_move(std::move(boots), kernels_.size(), least_share_of_gap * gap);
+  }
+
+  [[nodiscard]] Fit fit(const Tally& good, const Tally& bad) const override {
     const double count = good.count + bad.count;
-    const double errors = separation(good, bad) * std::sqrt(good.count * bad.count / count);
-    const double chance_of_worse = std::max(std::erfc(-errors / std::numbers::sqrt2) / 2, 1e-300);
-    return std::log(chance_of_worse) -
-           (std::log(good.count * bad.count) + (count - 2) * std::log(pooled_variance(good, bad))) / 2;
+    const double variance = std::max((good.scatter() + bad.scatter()) / (count - 2), smallest_variance);
+    const double errors = (bad.mean() - good.mean()) * std::sqrt(good.count * bad.count / count / variance);
+    return {std::log(chance_of_worse(errors)) -
+                (std::log(good.count * bad.count) + (count - 2) * std::log(variance)) / 2,
+            {origin_ + good.mean(), origin_ + bad.mean(), variance}};
   }
 
-  [[nodiscard]] double strength(const Tally& good, const Tally& bad) const override {
-    return std::clamp(separation(good, bad), 0.3, 12.0);
-  }
+  [[nodiscard]] std::optional<double> log_likelihood_of_no_step() const override { return std::nullopt; }
 
   /// A closed form that is exact for weak and for strong signals, and a few percent high in between.
-  [[nodiscard]] double information(double chance, double strength, int boots) const override {
+  [[nodiscard]] double information(double chance, const Guess& guess, int boots) const override {
+    const double strength =
+        std::clamp((guess.bad - guess.good) / std::sqrt(guess.variance.value()), 0.3, 12.0);
     const double all = entropy(chance);
     const double if_weak = chance * (1 - chance) * strength * strength * boots / 2;
     return all > 0 ? -all * std::expm1(-if_weak / all) : 0;
   }
 
-  [[nodiscard]] std::optional<std::size_t> doubt(std::size_t before, std::size_t after) const override {
-    const std::size_t fewer = tallies_[before].count <= tallies_[after].count ? before : after;
-    if (tallies_[fewer].count < boots_to_trust_a_level) {
-      return fewer;
-    }
-    // The likelihood assumes one step. Where the neighbours do not show most of the gap there may be several,
-    // and then they must differ on their own evidence.
-    const bool shows_the_gap = rise(before, after) >= 0.7 * rise(good_place, bad_place);
-    return excess(before, after) >= (shows_the_gap ? 2 : 3.5) ? std::nullopt : std::optional(fewer);
-  }
-
-  [[nodiscard]] bool is_worse(std::size_t before, std::size_t after) const override {
-    constexpr double least_share_of_gap = 0.1;
-    return rise(before, after) > least_share_of_gap * rise(good_place, bad_place) &&
-           excess(before, after) > 3 &&
-           WelchTest{rise(before, after), error(before, after), freedom_}.p_value() < 0.002;
-  }
-
-  [[nodiscard]] std::optional<LogChange> change(std::size_t before, std::size_t after) const override {
-    const Record& from = *kernels_[before];
-    const Record& to = *kernels_[after];
-    if (from.values.size() < 2 || to.values.size() < 2 || mostly_times_out(from) || mostly_times_out(to)) {
-      return std::nullopt;
-    }
-    const WelchTest test = *welch_test(level_of(from.values), level_of(to.values));
-    const double half = test.half_width(0.05);
-    return LogChange{test.difference, test.difference - half, test.difference + half};
-  }
-
-  [[nodiscard]] double excess(std::size_t before, std::size_t after) const override {
-    return rise(before, after) / error(before, after);
+  [[nodiscard]] bool is_worse(std::size_t before, std::size_t after, double least) const override {
+    return tallies_[before].count > 0 && tallies_[after].count > 0 &&
+           rise(before, after) > std::max(least, 3 * error(before, after));
   }
 
  private:
-  static double pooled_variance(const Tally& good, const Tally& bad) {
-    return std::max((good.scatter() + bad.scatter()) / (good.count + bad.count - 2), smallest_variance);
+  [[nodiscard]] double pulled_in(double value) const {
+    return std::clamp(value - origin_, lowest_, highest_);
   }
-  static double separation(const Tally& good, const Tally& bad) {
-    return (bad.mean() - good.mean()) / std::sqrt(pooled_variance(good, bad));
+
+  /// In the order ABBA, which cancels a steady drift.
+  [[nodiscard]] Ends next_end() const {
+    const auto good = static_cast<int>(tallies_[good_place].count);
+    const auto bad = static_cast<int>(tallies_[bad_place].count);
+    return good < bad || (good == bad && good % 2 == 0) ? Ends::boot_good : Ends::boot_bad;
   }
-  [[nodiscard]] double rise(std::size_t before, std::size_t after) const {
-    return tallies_[after].mean() - tallies_[before].mean();
+
+  [[nodiscard]] bool is_plainly_small(double gap, double boots) const {
+    constexpr double boots_to_drop_a_part = 10;
+    if (gate_.is_part) {
+      return gap + error(good_place, bad_place) < gate_.margin || boots >= boots_to_drop_a_part;
+    }
+    const WelchTest test = *welch_test(level_from(tallies_[good_place]), level_from(tallies_[bad_place]));
+    return gap + test.half_width((1 - gate_.confidence) / 2) < gate_.margin;
   }
+
   [[nodiscard]] double error(std::size_t before, std::size_t after) const {
     return std::sqrt(variance_ / tallies_[before].count + variance_ / tallies_[after].count);
   }
 
   Kernels kernels_;
-  double risk_;
-  double margin_;
+  Gate gate_;
+  /// Tallies count from here, and values are held between the two limits.
+  double origin_ = 0;
+  double lowest_ = 0;
+  double highest_ = 0;
   std::vector<Tally> tallies_;
   /// Between boots of one kernel, so that further steps do not count as noise.
   double variance_ = 0;
@@ -166,8 +163,8 @@ class MeasuredSignal final : public Signal {
 
 }  // namespace
 
-std::unique_ptr<Signal> measured_signal(const Kernels& kernels, double confidence, double margin_percent) {
-  return std::make_unique<MeasuredSignal>(kernels, confidence, margin_percent);
+std::unique_ptr<Signal> measured_signal(const Kernels& kernels, const Gate& gate) {
+  return std::make_unique<MeasuredSignal>(kernels, gate);
 }
 
 }  // namespace bootsift::engine

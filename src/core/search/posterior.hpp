@@ -14,27 +14,33 @@ struct Site {
   std::size_t kernel = 0;
 };
 
+/// The commits that `high` holds and `low` does not. No `low` stands for the good end.
+struct Stretch {
+  std::optional<Commit> low;
+  Commit high = 0;
+};
+
 /// Where one step may lie, and what has been tested there.
 struct Field {
   const Partition* partition = nullptr;
-  /// The good end, the bad end, and the bad end's tested ancestors.
+  /// Each commit's weight before any boot. 0 rules it out.
+  const std::vector<double>* prior = nullptr;
+  /// The stretch's two ends, and then its tested commits.
   std::vector<Site> sites;
   Kernels kernels;
+  /// Sorted.
   std::vector<Commit> untestable;
-  /// How many commits the first one counts for before anything is known.
-  double first_weight = 1;
 
   /// Whether the site is bad if the culprit is in the cell.
   [[nodiscard]] bool holds(const Site& site, std::size_t cell) const {
     return site.commit && partition->holds(site.cut, cell);
   }
-  /// Whether `earlier` is `later` or an ancestor of it.
-  [[nodiscard]] bool leads_to(const Site& earlier, const Site& later) const {
-    return !earlier.commit || holds(later, partition->cell_of(*earlier.commit));
+  [[nodiscard]] bool is_in_stretch(std::size_t cell) const {
+    return holds(sites[bad_place], cell) && !holds(sites[good_place], cell);
   }
   [[nodiscard]] const Site* site_at(Commit commit) const;
-  /// The cell's size, with the first commit weighted.
-  [[nodiscard]] double weight_of(std::size_t cell) const;
+  /// For each cell, the sum of its commits' priors. 0 outside the stretch.
+  [[nodiscard]] std::vector<double> cell_weights() const;
 };
 
 /// A commit that has been asked for, and what came of it.
@@ -43,17 +49,24 @@ struct Tried {
   const Record* record = nullptr;
 };
 
-/// Cuts the partition at the tried commits, and takes those up to `bad_end`, which must be among them. The
-/// partition and the records must outlive the field.
-Field make_field(Partition& partition, const Record& good_end, const std::vector<Tried>& tried,
-                 Commit bad_end);
+/// Cuts the partition at the tried commits, and takes those of the stretch, whose ends must be among them.
+/// The partition, the prior and the records must outlive the field.
+Field make_field(Partition& partition, const std::vector<double>& prior, const Record& good_end,
+                 const std::vector<Tried>& tried, const Stretch& stretch);
 
 struct Posterior {
-  /// For each cell, that it holds the culprit.
+  /// For each cell, that it holds the culprit if there is one.
   std::vector<double> chances;
+  /// As Field::cell_weights().
+  std::vector<double> weights;
   std::size_t likeliest = 0;
-  /// The signal's, averaged over the cells.
-  double strength = 0;
+  double chance_of_no_step = 0;
+  /// If the culprit is in the likeliest cell.
+  Guess guess;
+  /// Averaged over the cells.
+  Guess mean_guess;
+
+  [[nodiscard]] double chance_of(std::size_t cell) const { return chances[cell] * (1 - chance_of_no_step); }
 };
 
 /// The boots on each side of a culprit in the cell.
@@ -66,7 +79,7 @@ struct Sides {
 
 Sides sides_of(const Field& field, const Signal& signal, std::size_t cell);
 
-/// The signal must have judged that the ends differ.
-Posterior weigh(const Field& field, const Signal& signal);
+/// Both ends must have been booted. Nothing if the prior rules out the whole stretch.
+std::optional<Posterior> weigh(const Field& field, const Signal& signal);
 
 }  // namespace bootsift::engine

@@ -2,7 +2,9 @@
 
 #include <cmath>
 #include <memory>
+#include <numbers>
 
+#include "core/search/blind_test.hpp"
 #include "core/search/ledger.hpp"
 
 namespace bootsift::engine {
@@ -31,6 +33,13 @@ constexpr std::size_t bad_place = 1;
 
 enum class Ends { boot_good, boot_bad, differ, same, undecidable };
 
+/// A step between two pools of boots.
+struct Fit {
+  /// With the levels and the noise integrated out.
+  double log_likelihood = 0;
+  Guess guess;
+};
+
 /// The noise model: what boots say about a step. It is made from the records of the kernels in play, the good
 /// end first and the bad end second, and refers to them by their place in that list.
 class Signal {
@@ -38,26 +47,44 @@ class Signal {
   virtual ~Signal() = default;
   [[nodiscard]] virtual const Tally& tally(std::size_t kernel) const = 0;
   [[nodiscard]] virtual Ends judge_ends() const = 0;
-  /// Of a step between these two pools, with the levels and the noise integrated out.
-  [[nodiscard]] virtual double log_likelihood(const Tally& good, const Tally& bad) const = 0;
-  /// How well one boot tells the two sides apart, in the unit that information() takes.
-  [[nodiscard]] virtual double strength(const Tally& good, const Tally& bad) const = 0;
+  /// Whether kernels that were booted both before and after some moment have moved together. Never for a
+  /// test.
+  [[nodiscard]] virtual bool has_machine_moved() const = 0;
+  [[nodiscard]] virtual Fit fit(const Tally& good, const Tally& bad) const = 0;
+  /// Of all kernels being alike, on the scale of fit(). Nothing where judge_ends() has ruled that out.
+  [[nodiscard]] virtual std::optional<double> log_likelihood_of_no_step() const = 0;
   /// What some boots of a point that is bad with the given chance are expected to tell, in nats.
-  [[nodiscard]] virtual double information(double chance, double strength, int boots) const = 0;
-  /// The kernel to boot before a step between two neighbours may be named, if any.
-  [[nodiscard]] virtual std::optional<std::size_t> doubt(std::size_t before, std::size_t after) const = 0;
-  /// Whether the second is worse by a clear amount, beyond chance. Never for a test.
-  [[nodiscard]] virtual bool is_worse(std::size_t before, std::size_t after) const = 0;
-  /// Nothing unless both were measured.
-  [[nodiscard]] virtual std::optional<LogChange> change(std::size_t before, std::size_t after) const = 0;
-  /// How far one kernel's mean is above another's, in standard errors.
-  [[nodiscard]] virtual double excess(std::size_t before, std::size_t after) const = 0;
+  [[nodiscard]] virtual double information(double chance, const Guess& guess, int boots) const = 0;
+  /// Whether the second is worse by more than `least`, and beyond chance. Never for a test.
+  [[nodiscard]] virtual bool is_worse(std::size_t before, std::size_t after, double least) const = 0;
+
+  /// Both must have been booted.
+  [[nodiscard]] double rise(std::size_t before, std::size_t after) const {
+    return tally(after).mean() - tally(before).mean();
+  }
 };
 
 using Kernels = std::vector<const Record*>;
 
-std::unique_ptr<Signal> measured_signal(const Kernels& kernels, double confidence, double margin_percent);
-std::unique_ptr<Signal> test_signal(const Kernels& kernels, double confidence);
+/// When two ends count as the same.
+struct Gate {
+  double confidence = 0;
+  /// As a difference of logs.
+  double margin = 0;
+  /// The ends are those of a part of the range. That is dropped on less evidence, as no verdict rests on it.
+  bool is_part = false;
+};
+
+std::unique_ptr<Signal> measured_signal(const Kernels& kernels, const Gate& gate);
+std::unique_ptr<Signal> test_signal(const Kernels& kernels, const Gate& gate);
+
+/// Fewer boots than this say little of a kernel's level.
+constexpr int boots_to_trust_a_level = 3;
+
+/// That a rise of this many standard errors is a rise in truth. Never quite 0.
+inline double chance_of_worse(double errors) {
+  return std::fmax(std::erfc(-errors / std::numbers::sqrt2) / 2, 1e-300);
+}
 
 /// In nats.
 inline double entropy(double chance) {

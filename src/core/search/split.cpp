@@ -12,7 +12,7 @@ namespace {
 // for by this many evenly spaced draws, and each commit inherits the set of draws among its ancestors.
 constexpr std::size_t draws = 256;
 
-enum class Mark : std::uint8_t { untried, tested, untestable };
+enum class Status : std::uint8_t { untried, tested, untestable };
 constexpr std::uint32_t far_away = std::numeric_limits<std::uint32_t>::max() / 2;
 
 /// For each commit, how many of the draws are it or its ancestors.
@@ -28,8 +28,7 @@ std::vector<std::uint16_t> draws_held(const SplitQuestion& question) {
     return drawn < draws && chance_so_far * draws > static_cast<double>(drawn) + 0.5;
   };
   for (Commit commit = 0; commit < parents.size(); ++commit) {
-    chance_so_far +=
-        question.chance_each[question.partition.cell_of(commit)] * (commit == 0 ? question.first_weight : 1);
+    chance_so_far += question.chance_each[question.partition.cell_of(commit)] * question.prior[commit];
     if (parents[commit].size() == 1 && !is_draw_due()) {
       set_of[commit] = set_of[parents[commit].front()];
     } else {
@@ -49,18 +48,32 @@ std::vector<std::uint16_t> draws_held(const SplitQuestion& question) {
   return held;
 }
 
-/// A guess at each commit's chance of being testable. Breakage comes in runs, so the chance is low near an
-/// untestable commit and lower between two, unless a tested commit lies in the way.
-std::vector<double> chances_of_testing(const Parents& parents, const std::vector<Mark>& marks) {
+std::vector<Status> statuses_of(std::size_t commits, const std::vector<Commit>& tested,
+                                const std::vector<Commit>& untestable) {
+  std::vector<Status> statuses(commits);
+  for (const Commit commit : tested) {
+    statuses[commit] = Status::tested;
+  }
+  for (const Commit commit : untestable) {
+    statuses[commit] = Status::untestable;
+  }
+  return statuses;
+}
+
+}  // namespace
+
+std::vector<double> chances_of_testing(const Parents& parents, const std::vector<Commit>& tested,
+                                       const std::vector<Commit>& untestable) {
+  const auto statuses = statuses_of(parents.size(), tested, untestable);
   constexpr double even_odds_distance = 8;
   constexpr double between_two = 1e-4;
   std::vector<std::uint32_t> behind(parents.size(), far_away);
   std::vector<std::uint32_t> ahead(parents.size(), far_away);
   const auto passed_on = [&](const std::vector<std::uint32_t>& distances, Commit from) {
-    if (marks[from] == Mark::untried) {
+    if (statuses[from] == Status::untried) {
       return distances[from] + 1;
     }
-    return marks[from] == Mark::untestable ? 1 : far_away;
+    return statuses[from] == Status::untestable ? 1 : far_away;
   };
   for (Commit commit = 0; commit < parents.size(); ++commit) {
     for (const Commit parent : parents[commit]) {
@@ -78,17 +91,9 @@ std::vector<double> chances_of_testing(const Parents& parents, const std::vector
   return chances;
 }
 
-}  // namespace
-
 std::optional<Split> best_split(const SplitQuestion& question) {
   const Parents& parents = question.partition.parents();
-  std::vector<Mark> marks(parents.size());
-  for (const Commit commit : question.tested) {
-    marks[commit] = Mark::tested;
-  }
-  for (const Commit commit : question.untestable) {
-    marks[commit] = Mark::untestable;
-  }
+  const auto statuses = statuses_of(parents.size(), question.tested, question.untestable);
   std::array<double, draws + 1> worth_of{};
   for (std::size_t count = 1; count < draws; ++count) {
     worth_of[count] = question.worth(static_cast<double>(count) / draws);
@@ -98,11 +103,12 @@ std::optional<Split> best_split(const SplitQuestion& question) {
   const auto is_in_main_cell = [&](Commit commit) {
     const std::size_t cell = question.partition.cell_of(commit);
     const std::uint32_t size = question.partition.size_of(cell);
-    return size > draws && question.chance_each[cell] * size > 0.5;
+    return size > draws && question.chance_each[cell] * question.prior[commit] * size > 0.5;
   };
   const auto held = draws_held(question);
-  const auto chances =
-      question.untestable.empty() ? std::vector<double>() : chances_of_testing(parents, marks);
+  const auto chances = question.untestable.empty()
+                           ? std::vector<double>()
+                           : chances_of_testing(parents, question.tested, question.untestable);
 
   std::optional<Split> best;
   double best_expected = 0;
@@ -110,7 +116,7 @@ std::optional<Split> best_split(const SplitQuestion& question) {
     const double worth =
         held[commit] % draws == 0 && is_in_main_cell(commit) ? worth_at_edge : worth_of[held[commit]];
     const double expected = chances.empty() ? worth : worth * chances[commit];
-    if (expected > best_expected && marks[commit] == Mark::untried &&
+    if (expected > best_expected && statuses[commit] == Status::untried &&
         question.is_open[question.partition.cell_of(commit)]) {
       best = Split{commit, worth};
       best_expected = expected;

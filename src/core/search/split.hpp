@@ -9,10 +9,10 @@ namespace bootsift::engine {
 
 struct SplitQuestion {
   const Partition& partition;
-  /// For each cell, the chance that one given commit of it is the culprit.
+  /// Each commit's weight before any boot.
+  const std::vector<double>& prior;
+  /// For each cell, the chance that a commit of weight 1 in it is the culprit.
   std::vector<double> chance_each;
-  /// How many commits the first one counts for.
-  double first_weight = 1;
   /// For each cell, whether its commits may be chosen.
   std::vector<bool> is_open;
   std::vector<Commit> tested;
@@ -28,5 +28,10 @@ struct Split {
 
 /// The untried commit most worth building, if any divides the suspects. Linear in the size of the history.
 std::optional<Split> best_split(const SplitQuestion& question);
+
+/// A guess at each commit's chance of being testable. Breakage comes in runs, so the chance is low near an
+/// untestable commit and lower between two, unless a tested commit lies in the way.
+std::vector<double> chances_of_testing(const Parents& parents, const std::vector<Commit>& tested,
+                                       const std::vector<Commit>& untestable);
 
 }  // namespace bootsift::engine

@@ -1,25 +1,50 @@
 #include <algorithm>
+#include <array>
 
 #include "core/search/signal.hpp"
 
 namespace bootsift::engine {
 namespace {
 
-/// Priors. A bad kernel fails always, or at any rate. A good one never fails, or at about one boot in ten.
-constexpr double chance_of_always_failing = 0.3;
-constexpr double chance_of_flukes = 0.01;
-constexpr double passes_per_fluke = 9;
-/// A bad end is cleared once it would have shown a failure that came this rarely.
-constexpr double rarest_failure = 0.1;
+/// How often a good and a bad kernel may fail, with the logs that weighing takes.
+struct RatePair {
+  double good = 0;
+  double bad = 0;
+  double log_prior = 0;
+  double log_good_fails = std::log(good);
+  double log_good_passes = std::log1p(-good);
+  double log_bad_fails = std::log(bad);
+  double log_bad_passes = std::log1p(-bad);
+};
+
+/// Most likely a good kernel never fails and a bad one always does.
+const std::vector<RatePair>& rate_grid() {
+  static const std::vector<RatePair> grid = [] {
+    constexpr std::array good_rates{0.0001, 0.03, 0.1, 0.25};
+    constexpr std::array bad_rates{0.9999, 0.9, 0.7, 0.5, 0.3, 0.15, 0.07};
+    const auto prior = [](double rate, const auto& rates, double of_the_first) {
+      return rate == rates.front() ? of_the_first
+                                   : (1 - of_the_first) / static_cast<double>(rates.size() - 1);
+    };
+    std::vector<RatePair> pairs;
+    for (const double good : good_rates) {
+      for (const double bad : bad_rates) {
+        if (bad >= 2 * good) {
+          pairs.push_back({good, bad, std::log(prior(good, good_rates, 0.91) * prior(bad, bad_rates, 0.8))});
+        }
+      }
+    }
+    return pairs;
+  }();
+  return grid;
+}
 
 double passes_in(const Tally& tally) { return tally.count - tally.sum; }
-
-double log_beta(double a, double b) { return std::lgamma(a) + std::lgamma(b) - std::lgamma(a + b); }
 
 /// Pass or fail, at a rate on each side that is not known.
 class TestSignal final : public Signal {
  public:
-  TestSignal(const Kernels& kernels, double confidence) : risk_(1 - confidence) {
+  TestSignal(const Kernels& kernels, const Gate& gate) : risk_(1 - gate.confidence) {
     for (const Record* kernel : kernels) {
       Tally& tally = tallies_.emplace_back();
       tally.add(1, kernel->failures);
@@ -31,13 +56,11 @@ class TestSignal final : public Signal {
   [[nodiscard]] const Tally& tally(std::size_t kernel) const override { return tallies_[kernel]; }
 
   [[nodiscard]] Ends judge_ends() const override {
-    const Tally& good = tallies_[good_place];
+    // A bad end is cleared once it would have shown a failure that came this rarely.
+    constexpr double rarest_failure = 0.1;
     const Tally& bad = tallies_[bad_place];
-    if (good.count == 0) {
+    if (tallies_[good_place].count == 0) {
       return Ends::boot_good;
-    }
-    if (good.sum > 0) {
-      return judge_failing_ends();
     }
     if (bad.sum == 0) {
       return std::pow(1 - rarest_failure, bad.count) < risk_ / 2 ? Ends::same : Ends::boot_bad;
@@ -46,74 +69,46 @@ class TestSignal final : public Signal {
     return all_.sum < std::min(4.0, std::floor(all_.count / 3)) ? Ends::boot_bad : Ends::differ;
   }
 
-  [[nodiscard]] double log_likelihood(const Tally& good, const Tally& bad) const override {
-    const double flukes = std::log(chance_of_flukes * passes_per_fluke) +
-                          log_beta(good.sum + 1, passes_in(good) + passes_per_fluke);
-    const double sometimes =
-        std::log(1 - chance_of_always_failing) + log_beta(bad.sum + 1, passes_in(bad) + 1);
-    return (good.sum > 0 ? flukes : std::log(1 - chance_of_flukes + std::exp(flukes))) +
-           (passes_in(bad) > 0 ? sometimes : std::log(chance_of_always_failing + std::exp(sometimes)));
-  }
+  [[nodiscard]] bool has_machine_moved() const override { return false; }
 
-  /// The expected rate of failure on the bad side.
-  [[nodiscard]] double strength(const Tally& /*good*/, const Tally& bad) const override {
-    const double rate = (bad.sum + 1) / (bad.count + 2);
-    if (passes_in(bad) > 0) {
-      return rate;
+  [[nodiscard]] Fit fit(const Tally& good, const Tally& bad) const override {
+    constexpr double negligible = -20;
+    const auto log_weight = [&](const RatePair& rates) {
+      return rates.log_prior + good.sum * rates.log_good_fails + passes_in(good) * rates.log_good_passes +
+             bad.sum * rates.log_bad_fails + passes_in(bad) * rates.log_bad_passes;
+    };
+    const double best = log_weight(*std::ranges::max_element(rate_grid(), {}, log_weight));
+    double total = 0;
+    Guess sums{0, 0};
+    for (const RatePair& rates : rate_grid()) {
+      if (const double behind = log_weight(rates) - best; behind > negligible) {
+        const double weight = std::exp(behind);
+        total += weight;
+        sums.good += weight * rates.good;
+        sums.bad += weight * rates.bad;
+      }
     }
-    const double sometimes = (1 - chance_of_always_failing) / (bad.count + 1);
-    return (chance_of_always_failing + sometimes * rate) / (chance_of_always_failing + sometimes);
+    return {best + std::log(total), {sums.good / total, sums.bad / total}};
   }
 
-  [[nodiscard]] double information(double chance, double strength, int boots) const override {
-    const double caught = 1 - std::pow(1 - strength, boots);
-    return entropy(chance * caught) - chance * entropy(caught);
+  /// One rate everywhere, and any as likely as another.
+  [[nodiscard]] std::optional<double> log_likelihood_of_no_step() const override {
+    return std::lgamma(all_.sum + 1) + std::lgamma(passes_in(all_) + 1) - std::lgamma(all_.count + 2);
   }
 
-  [[nodiscard]] std::optional<std::size_t> doubt(std::size_t before, std::size_t after) const override {
-    if (tallies_[after].sum < 2) {
-      return after;
-    }
-    // Rare failures may be flukes of a good kernel. The bad end's own rate tells which.
-    if (2 * tallies_[bad_place].count < passes_in(tallies_[after])) {
-      return bad_place;
-    }
-    return tallies_[before].count < 3 ? std::optional(before) : std::nullopt;
+  [[nodiscard]] double information(double chance, const Guess& guess, int boots) const override {
+    const double if_bad = 1 - std::pow(1 - guess.bad, boots);
+    const double if_good = 1 - std::pow(1 - guess.good, boots);
+    return entropy(chance * if_bad + (1 - chance) * if_good) - chance * entropy(if_bad) -
+           (1 - chance) * entropy(if_good);
   }
 
-  [[nodiscard]] bool is_worse(std::size_t /*before*/, std::size_t /*after*/) const override { return false; }
-
-  [[nodiscard]] std::optional<LogChange> change(std::size_t /*before*/,
-                                                std::size_t /*after*/) const override {
-    return std::nullopt;
-  }
-
-  [[nodiscard]] double excess(std::size_t before, std::size_t after) const override {
-    const Tally& from = tallies_[before];
-    const Tally& to = tallies_[after];
-    const double rate = (from.sum + to.sum) / (from.count + to.count);
-    const double variance = rate * (1 - rate) * (1 / from.count + 1 / to.count);
-    return variance > 0 ? (to.mean() - from.mean()) / std::sqrt(variance) : 0;
+  [[nodiscard]] bool is_worse(std::size_t /*before*/, std::size_t /*after*/,
+                              double /*least*/) const override {
+    return false;
   }
 
  private:
-  /// The good end has failed too, so the bad end must be shown to fail more often.
-  [[nodiscard]] Ends judge_failing_ends() const {
-    constexpr double errors_to_differ = 3.3;
-    constexpr double boots_if_it_never_passes = 6;
-    constexpr double most_boots = 60;
-    const Tally& good = tallies_[good_place];
-    const Tally& bad = tallies_[bad_place];
-    const double boots = std::min(good.count, bad.count);
-    if (boots > 0 && std::abs(excess(good_place, bad_place)) >= errors_to_differ) {
-      return excess(good_place, bad_place) > 0 ? Ends::differ : Ends::same;
-    }
-    if (boots >= (passes_in(good) == 0 ? boots_if_it_never_passes : most_boots)) {
-      return Ends::undecidable;
-    }
-    return good.count <= bad.count ? Ends::boot_good : Ends::boot_bad;
-  }
-
   double risk_;
   std::vector<Tally> tallies_;
   Tally all_;
@@ -121,8 +116,8 @@ class TestSignal final : public Signal {
 
 }  // namespace
 
-std::unique_ptr<Signal> test_signal(const Kernels& kernels, double confidence) {
-  return std::make_unique<TestSignal>(kernels, confidence);
+std::unique_ptr<Signal> test_signal(const Kernels& kernels, const Gate& gate) {
+  return std::make_unique<TestSignal>(kernels, gate);
 }
 
 }  // namespace bootsift::engine

@@ -136,22 +136,37 @@ struct Played {
   [[nodiscard]] bool found(const Point& culprits) const {
     return answer.outcome == BisectAnswer::Outcome::found && answer.culprits == culprits;
   }
+  [[nodiscard]] std::ptrdiff_t blind_boots(const Point& point) const {
+    return std::ranges::count_if(
+        log, [&](const Observation& seen) { return seen.is_blind && seen.point == point; });
+  }
 };
 
-/// Runs a search to its end. Throws if it asks for a point that it was told not to.
-inline Played play(const BisectQuestion& question, const Rig& rig) {
+/// Runs a search to its end, after telling it `old_log`. Throws if it asks for a point that it was told not
+/// to. `make_ready` is called for both points that a coin chose between.
+inline Played play(const BisectQuestion& question, const Rig& rig,
+                   const std::function<void(const Point&)>& make_ready = {},
+                   const std::vector<Observation>& old_log = {}) {
   const auto bisector = make_bisector(question);
+  for (const Observation& seen : old_log) {
+    bisector->observe(seen);
+  }
   Played played;
   std::set<Point> built;
   std::set<Point> closed;
-  while (const auto point = bisector->next()) {
-    if (closed.contains(*point)) {
+  while (const auto request = bisector->next()) {
+    if (closed.contains(request->point)) {
       throw std::logic_error("the search asked again for an untestable point or a duplicate");
     }
-    built.insert(*point);
-    const Observation& seen = played.log.emplace_back(rig(*point));
+    if (request->tossed_between && make_ready) {
+      make_ready(request->tossed_between->first);
+      make_ready(request->tossed_between->second);
+    }
+    built.insert(request->point);
+    Observation& seen = played.log.emplace_back(rig(request->point));
+    seen.is_blind = request->tossed_between.has_value();
     if (seen.kind == Observation::Kind::untestable || seen.kind == Observation::Kind::duplicate) {
-      closed.insert(*point);
+      closed.insert(request->point);
     } else {
       ++played.boots;
     }
