@@ -4,8 +4,8 @@
 #include <fmt/format.h>
 #include <sys/resource.h>
 
-#include <array>
 #include <chrono>
+#include <numeric>
 
 #include "git_bisect.hpp"
 #include "worlds.hpp"
@@ -101,7 +101,7 @@ class Bench {
                mark(mean_wrong <= most_wrong_on_average));
   }
 
-  void beside_git() const {
+  void beside_git() {
     if (git_trials_ == 0) {
       return;
     }
@@ -112,6 +112,7 @@ class Bench {
                               std::pair("with merges", merged_history(world_commits, shape))}) {
       const History& history = named.second;
       const GitRepository repository(history);
+      by_hand(named.first, history, repository);
       for (const double ratio : {10, 4, 2}) {
         const Score score = repeat(git_trials_, [&](Dice& dice, Score& sum) {
           const std::uint32_t culprit = dice.below(history.size());
@@ -123,6 +124,23 @@ class Bench {
                    score.percent(), score.boots(), score.builds());
       }
     }
+  }
+
+  void by_hand(const char* name, const History& history, const GitRepository& repository) {
+    std::vector<int> ours;
+    std::vector<int> gits;
+    for (int trial = 0; trial < git_trials_; ++trial) {
+      Dice dice(trial);
+      const std::uint32_t culprit = dice.below(history.size());
+      ours.push_back(judge_by_hand({.parents = history}, has_commit(history, culprit)).builds);
+      gits.push_back(repository.bisect(GitTrial(history, culprit, {world_step, 0}, dice)).steps);
+    }
+    const auto mean = [&](const auto& counts) {
+      return std::reduce(counts.begin(), counts.end(), 0.0) / git_trials_;
+    };
+    fmt::print("{}, by hand: {:.2f} questions (git {:.2f}), at most {} [git {}]: {}\n", name, mean(ours),
+               mean(gits), std::ranges::max(ours), std::ranges::max(gits),
+               mark(std::ranges::max(ours) <= std::ranges::max(gits)));
   }
 
   void options() {

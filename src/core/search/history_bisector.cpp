@@ -1,4 +1,5 @@
 #include <algorithm>
+#include <utility>
 
 #include "core/search/bisectors.hpp"
 #include "core/search/build_luck.hpp"
@@ -38,6 +39,15 @@ Point stand_in(const StepSearch& search, const Point& parent) {
   }
   return point_at(nearest ? nearest : field.sites[good_place].commit);
 }
+
+/// A merge of two branches with a step each is worse than either parent, through no fault of its own. So a
+/// merge that has passed waits while the stretch below its worst parent is searched, and is named if that is
+/// flat.
+struct HeldMerge {
+  Finding finding;
+  std::vector<Stretch> left_if_guilty;
+  Stretch above_parent;
+};
 
 class HistoryBisector final : public Prover {
  public:
@@ -101,7 +111,12 @@ class HistoryBisector final : public Prover {
           tried.push_back({entry.point.front(), &ledger().record(entry)});
         }
       }
-      search_.emplace(make_field(partition_, prior_, *ledger().find({}), tried, stretches_.back()), rules_);
+      SearchRules rules = rules_;
+      if (held_) {
+        // The parent of an innocent merge has risen by at least as much as the merge.
+        rules.gate.margin = std::min(rules.gate.margin, held_->finding.size / 2);
+      }
+      search_.emplace(make_field(partition_, prior_, *ledger().find({}), tried, stretches_.back()), rules);
     }
     return *search_;
   }
@@ -157,8 +172,11 @@ class HistoryBisector final : public Prover {
       start_afresh();
       return false;
     }
+    if (held_) {
+      return settle_held_merge();
+    }
     if (const Site* site = search().site_between_levels()) {
-      split_at(*site);
+      replace_stretch(parts_around(*site, *site));
       return true;
     }
     // The verdict on the whole range stays open to later boots.
@@ -168,7 +186,7 @@ class HistoryBisector final : public Prover {
     if (search().ends() == Ends::undecidable) {
       findings_.unsolved.push_back(stretch);
     } else {
-      (signal.is_worse(good_place, bad_place, 0) ? findings_.gentle : findings_.nearly_flat)
+      (signal.is_worse(good_place, bad_place, 0, clear_errors) ? findings_.gentle : findings_.nearly_flat)
           .push_back(stretch);
     }
     replace_stretch({});
@@ -222,8 +240,6 @@ class HistoryBisector final : public Prover {
         any_commit_of(upper, [&](Commit commit) { return !has_lower[commit]; });
     return is_lower_first ? std::vector{upper, lower} : std::vector{lower, upper};
   }
-
-  void split_at(const Site& site) { replace_stretch(parts_around(site, site)); }
 
   Plan plan() override {
     if (stretches_.empty()) {
@@ -343,29 +359,48 @@ class HistoryBisector final : public Prover {
   }
 
   void on_proved(const Claim& claim) override {
-    constexpr double share_of_a_slow_parent = 0.25;
+    // A hint is enough: a few fresh boots drop a stretch that is flat, and a second culprit is costly to
+    // miss.
+    constexpr double errors_worth_a_look = 2;
     const Signal& signal = search().signal();
     const Site before = worst_rival(claim);
     const Site after = *search().field().site_at(claim.suspect.front());
-    // A merge of two branches with a step each is worse than either, through no fault of its own.
+    const Stretch lower{stretches_.back().low, before.commit.value_or(0)};
+    Finding finding = finding_of(claim, before, after);
+    const bool is_more_above =
+        signal.is_worse(after.kernel, bad_place, rules_.gate.margin, errors_worth_a_look);
+    std::vector<Stretch> left;
+    if (is_more_above) {
+      left.push_back({after.commit, stretches_.back().high});
+    }
     if (question().is_measured && claim.rivals.size() > 1 && before.kernel != good_place &&
-        signal.rise(good_place, before.kernel) >
-            share_of_a_slow_parent * signal.rise(good_place, after.kernel)) {
-      split_at(before);
+        has_suspects(lower)) {
+      held_ = HeldMerge{std::move(finding), left, {before.commit, stretches_.back().high}};
+      replace_stretch({lower});
       return;
     }
-    findings_.add(finding_of(claim, before, after));
-    const bool is_more_below = signal.is_worse(good_place, before.kernel, rules_.gate.margin);
-    const bool is_more_above = signal.is_worse(after.kernel, bad_place, rules_.gate.margin);
-    if (is_more_below && is_more_above) {
-      replace_stretch(parts_around(before, after));
-    } else if (is_more_below) {
-      replace_stretch({{stretches_.back().low, before.commit.value()}});
-    } else if (is_more_above) {
-      replace_stretch({{after.commit, stretches_.back().high}});
-    } else {
-      replace_stretch({});
+    if (signal.is_worse(good_place, before.kernel, rules_.gate.margin, errors_worth_a_look)) {
+      left = is_more_above ? parts_around(before, after) : std::vector{lower};
     }
+    findings_.add(std::move(finding));
+    replace_stretch(left);
+  }
+
+  /// Whether the list of stretches has changed.
+  bool settle_held_merge() {
+    const Ends ends = search().ends();
+    if (ends == Ends::boot_good || ends == Ends::boot_bad) {
+      return false;
+    }
+    HeldMerge held = std::exchange(held_, std::nullopt).value();
+    if (ends == Ends::same) {
+      findings_.add(std::move(held.finding));
+      replace_stretch(held.left_if_guilty);
+    } else {
+      stretches_.insert(stretches_.end() - 1, held.above_parent);
+      search_.reset();
+    }
+    return true;
   }
 
   Finding finding_of(const Claim& claim, const Site& before, const Site& after) {
@@ -399,6 +434,7 @@ class HistoryBisector final : public Prover {
   /// What the whole range showed, once the search has left it.
   std::optional<BisectAnswer> outline_;
   Findings findings_;
+  std::optional<HeldMerge> held_;
   std::vector<Commit> acquitted_;
   int machine_moves_ = 0;
 };

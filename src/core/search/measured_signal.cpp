@@ -119,9 +119,10 @@ class MeasuredSignal final : public Signal {
     return all > 0 ? -all * std::expm1(-if_weak / all) : 0;
   }
 
-  [[nodiscard]] bool is_worse(std::size_t before, std::size_t after, double least) const override {
+  [[nodiscard]] bool is_worse(std::size_t before, std::size_t after, double least,
+                              double errors) const override {
     return tallies_[before].count > 0 && tallies_[after].count > 0 &&
-           rise(before, after) > std::max(least, 3 * error(before, after));
+           rise(before, after) > std::max(least, errors * error(before, after));
   }
 
  private:

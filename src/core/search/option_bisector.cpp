@@ -305,7 +305,7 @@ class OptionBisector final : public Prover {
     const Gate gate = rules_of(question()).gate;
     const Record& bad_end = ledger().record(ledger().entries()[bad_place]);
     return question().is_measured && measured_signal({&good_end(), &bad_end, &alone}, gate)
-                                         ->is_worse(alone_place, bad_place, gate.margin);
+                                         ->is_worse(alone_place, bad_place, gate.margin, clear_errors);
   }
 
   const Record& good_end() { return *ledger().find({}); }

@@ -55,8 +55,9 @@ class Signal {
   [[nodiscard]] virtual std::optional<double> log_likelihood_of_no_step() const = 0;
   /// What some boots of a point that is bad with the given chance are expected to tell, in nats.
   [[nodiscard]] virtual double information(double chance, const Guess& guess, int boots) const = 0;
-  /// Whether the second is worse by more than `least`, and beyond chance. Never for a test.
-  [[nodiscard]] virtual bool is_worse(std::size_t before, std::size_t after, double least) const = 0;
+  /// Whether the second is worse by more than both `least` and so many standard errors. Never for a test.
+  [[nodiscard]] virtual bool is_worse(std::size_t before, std::size_t after, double least,
+                                      double errors) const = 0;
 
   /// Both must have been booted.
   [[nodiscard]] double rise(std::size_t before, std::size_t after) const {
@@ -78,6 +79,8 @@ struct Gate {
 std::unique_ptr<Signal> measured_signal(const Kernels& kernels, const Gate& gate);
 std::unique_ptr<Signal> test_signal(const Kernels& kernels, const Gate& gate);
 
+/// A difference of this many standard errors is beyond chance.
+constexpr double clear_errors = 3;
 /// Fewer boots than this say little of a kernel's level.
 constexpr int boots_to_trust_a_level = 3;
 

@@ -47,8 +47,8 @@ const Site* StepSearch::site_between_levels() const {
   const double least = least_share_of_gap * signal_->rise(good_place, bad_place);
   const auto site = std::ranges::find_if(field_.sites, [&](const Site& one) {
     return signal_->tally(one.kernel).count >= boots_to_trust_a_level &&
-           signal_->is_worse(good_place, one.kernel, least) &&
-           signal_->is_worse(one.kernel, bad_place, least);
+           signal_->is_worse(good_place, one.kernel, least, clear_errors) &&
+           signal_->is_worse(one.kernel, bad_place, least, clear_errors);
   });
   return site == field_.sites.end() ? nullptr : &*site;
 }

@@ -103,8 +103,8 @@ class TestSignal final : public Signal {
            (1 - chance) * entropy(if_good);
   }
 
-  [[nodiscard]] bool is_worse(std::size_t /*before*/, std::size_t /*after*/,
-                              double /*least*/) const override {
+  [[nodiscard]] bool is_worse(std::size_t /*before*/, std::size_t /*after*/, double /*least*/,
+                              double /*errors*/) const override {
     return false;
   }
 

@@ -21,7 +21,7 @@ Rig two_steps(const History& history, std::uint32_t one, std::uint32_t other, Di
   return [has_one = has_commit(history, one), has_other = has_commit(history, other),
           &dice](const Point& point) {
     return Observation{point, Seen::measured,
-                       0.1 * has_one(point) + 0.1 * has_other(point) + 0.01 * dice.normal()};
+                       0.15 * has_one(point) + 0.1 * has_other(point) + 0.01 * dice.normal()};
   };
 }
 
@@ -36,7 +36,7 @@ TEST_CASE("every commit of a history with merges can be found, by measure and by
       const Truth truth = has_commit(history, culprit);
       const Played measured = play({.parents = history}, benchmark(truth, {0.05, 0}, dice));
       REQUIRE(measured.found({culprit}));
-      CHECK(measured.answer.step->estimate == Approx(0.05));
+      CHECK(measured.answer.step.value().estimate == Approx(0.05));
       CHECK(measured.answer.rest.empty());
       const Played tested = play({.parents = history, .is_measured = false}, test_failing(truth, 1, dice));
       CHECK(tested.found({culprit}));
@@ -57,7 +57,9 @@ TEST_CASE("a new bisector carries on exactly where the last one stopped") {
       bisector->observe(played.log[boot]);
     }
     if (told < played.log.size()) {
-      CHECK(bisector->next() == played.log[told].point);
+      const Request request = bisector->next().value();
+      CHECK(request.point == played.log[told].point);
+      CHECK(request.tossed_between.has_value() == played.log[told].is_blind);
       CHECK(bisector->answer().outcome == Ending::inconclusive);
       continue;
     }
@@ -116,29 +118,30 @@ TEST_CASE("ends that are the same, or the wrong way round, are no regression") {
 }
 
 TEST_CASE("noise that hides everything ends as inconclusive") {
-  Dice dice(7);
-  const Played played = play({.parents = straight_history(100)}, [&, sign = 1.0](const Point& point) mutable {
-    sign = point.empty() ? -sign : sign;
-    return Observation{point, Seen::measured, sign};
-  });
+  const Played played =
+      play({.parents = straight_history(100)}, [boots = std::map<Point, int>()](const Point& point) mutable {
+        return Observation{point, Seen::measured, ++boots[point] % 2 == 0 ? 1.0 : -1.0};
+      });
   CHECK(played.answer.outcome == Ending::inconclusive);
   CHECK(played.boots == 400);
 }
 
-TEST_CASE("of two steps one is named, and the rest holds the other") {
-  for (int seed = 0; seed < 30; ++seed) {
+TEST_CASE("both of two steps are named, the larger first") {
+  for (int seed = 0; seed < 16; ++seed) {
     Dice dice(seed);
     const BisectQuestion question{.parents =
                                       seed % 2 == 0 ? straight_history(200) : merged_history(200, dice)};
-    const Point steps = some_options(2, 200, dice);
+    Point steps = some_options(2, 200, dice);
+    if (seed % 4 < 2) {
+      std::ranges::reverse(steps);
+    }
     const Played played = play(question, two_steps(question.parents, steps[0], steps[1], dice));
     CAPTURE(seed, steps, played.answer.culprits, played.boots);
-    REQUIRE((played.found({steps[0]}) || played.found({steps[1]})));
+    REQUIRE(played.found(steps));
     CHECK(played.boots < 120);
-    const Truth has_other = has_commit(question.parents, steps[played.found({steps[0]}) ? 1 : 0]);
-    REQUIRE(played.answer.rest.size() == 1);
-    CHECK_FALSE(has_other(played.answer.rest[0].first));
-    CHECK(has_other(played.answer.rest[0].second));
+    CHECK(played.answer.steps.at(0).step.value().estimate == Approx(0.15).margin(0.03));
+    CHECK(played.answer.steps.at(1).step.value().estimate == Approx(0.1).margin(0.03));
+    CHECK(played.answer.rest.empty());
   }
 }
 
@@ -146,9 +149,133 @@ TEST_CASE("a merge of two slow branches is not blamed") {
   const BisectQuestion question{.parents = {{}, {0}, {1}, {0}, {3}, {2, 4}, {5}}};
   for (int seed = 0; seed < 20; ++seed) {
     Dice dice(seed);
-    const Played played = play(question, two_steps(question.parents, 1, 3, dice));
-    CHECK((played.found({1}) || played.found({3})));
+    CHECK(play(question, two_steps(question.parents, 1, 3, dice)).found({1, 3}));
   }
+}
+
+TEST_CASE("without noise a proof takes eight boots for each parent, inside the range or not") {
+  Dice dice(11);
+  const BisectQuestion question{.parents = {{}, {0}, {0}, {1, 2}, {3}}, .outside_parents = {{3, 1}}};
+  const Truth truth = [](const Point& point) { return point.size() == 1 && point[0] >= 3; };
+  const Rig times_out = [&](const Point& point) {
+    return Observation{point, truth(point) ? Seen::bad : Seen::measured};
+  };
+  for (const Rig& rig : {benchmark(truth, {0.05, 0}, dice), times_out}) {
+    const Played played = play(question, rig);
+    CHECK(played.found({3}));
+    CHECK(played.answer.confidence == 0.99);
+    CHECK(std::ranges::count_if(played.log, &Observation::is_blind) == 24);
+    CHECK(played.blind_boots({1}) * played.blind_boots({2}) * played.blind_boots({3, 0}) > 0);
+  }
+}
+
+TEST_CASE("a branch from a base that was slow already is not blamed") {
+  // 0 to 3 stand on the good end, 4 to 19 on an older commit, and 20 merges them.
+  BisectQuestion question{.parents = straight_history(24), .outside_parents = {{4, 1}}};
+  question.parents[4].clear();
+  question.parents[20] = {3, 19};
+  Dice dice(12);
+  const Truth is_slow = [](const Point& point) {
+    return !point.empty() && point[0] >= 4 && (point[0] < 20 || point[0] >= 22);
+  };
+  const Played played = play(question, benchmark(is_slow, {0.05, 0.002}, dice));
+  CHECK(played.found({22}));
+}
+
+TEST_CASE("boots that were not blind prove nothing, and the search carries on from them") {
+  Dice dice(13);
+  const BisectQuestion question{.parents = straight_history(50)};
+  const Rig rig = benchmark(has_commit(question.parents, 20), {0.05, 0}, dice);
+  std::vector<Observation> old_log = play(question, rig).log;
+  for (Observation& seen : old_log) {
+    seen.is_blind = false;
+  }
+  old_log.insert(old_log.begin(), {rig({7}), rig({44})});
+  const Played played = play(question, rig, {}, old_log);
+  CHECK(played.found({20}));
+  CHECK(played.boots == 8);
+}
+
+TEST_CASE("a machine that moves in mid-search is noticed") {
+  const BisectQuestion question{.parents = straight_history(1000)};
+  for (const double move : {0.05, -0.05}) {
+    Dice dice(14);
+    const Rig steady = benchmark(has_commit(question.parents, 345), {0.05, 0.003}, dice);
+    const Played played = play(question, [&, boots = 0](const Point& point) mutable {
+      Observation seen = steady(point);
+      seen.value += ++boots > 9 ? move : 0;
+      return seen;
+    });
+    CHECK(played.found({345}));
+    CHECK(played.answer.machine_moves == 1);
+  }
+}
+
+TEST_CASE("a slope is called gradual, and names nobody") {
+  Dice dice(15);
+  const Played played = play({.parents = straight_history(200)}, [&](const Point& point) {
+    const double climbed = point.empty() ? 0 : std::clamp(point[0] - 60.0, 0.0, 64.0) / 64;
+    return Observation{point, Seen::measured, 0.05 * climbed + 0.001 * dice.normal()};
+  });
+  CHECK(played.answer.outcome == Ending::inconclusive);
+  REQUIRE(played.answer.gradual.size() == 1);
+  CHECK(played.answer.gradual[0].first < Point{80});
+  CHECK(played.answer.gradual[0].second > Point{104});
+}
+
+TEST_CASE("without layouts a step that a build's luck could explain is only likely") {
+  Dice dice(16);
+  const BisectQuestion question{.parents = straight_history(100), .luck = Luck::fixed};
+  const Truth truth = has_commit(question.parents, 40);
+  CHECK(play(question, benchmark(truth, {0.05, 0}, dice)).found({40}));
+
+  const Rig rig = benchmark(truth, {0.05, 0.005}, dice);
+  const Played played = play(question, [&](const Point& point) {
+    Observation seen = rig(point);
+    seen.value += point.empty() ? 0 : 0.02 * Dice(point[0]).normal();
+    return seen;
+  });
+  CHECK(played.answer.outcome == Ending::likely);
+  CHECK_FALSE(played.answer.confidence);
+}
+
+TEST_CASE("marks bound the search, and a bad one serves as its end") {
+  Dice dice(17);
+  const BisectQuestion question{
+      .parents = straight_history(1000),
+      .marks = {{{499}, Mark::Kind::good}, {{515}, Mark::Kind::bad}, {{507}, Mark::Kind::skip}}};
+  const Played played = play(question, benchmark(has_commit(question.parents, 500), {0.05, 0}, dice));
+  CHECK(played.found({500}));
+  for (const Observation& seen : played.log) {
+    CHECK((seen.point.empty() || (seen.point[0] >= 499 && seen.point[0] <= 515 && seen.point[0] != 507)));
+  }
+  CHECK(play(question, benchmark(has_commit(question.parents, 507), {0.05, 0}, dice)).answer.culprits ==
+        Point{507, 508});
+  CHECK(play(question, benchmark(has_commit(question.parents, 300), {0.05, 0}, dice)).answer.outcome ==
+        Ending::inconclusive);
+}
+
+TEST_CASE("a late mark that agrees keeps the proof") {
+  Dice dice(18);
+  BisectQuestion question{.parents = straight_history(100)};
+  const Rig rig = benchmark(has_commit(question.parents, 30), {0.05, 0}, dice);
+  const Played first = play(question, rig);
+  question.marks = {{{60}, Mark::Kind::bad}, {{10}, Mark::Kind::good}};
+  const Played again = play(question, rig, {}, first.log);
+  CHECK(again.found({30}));
+  CHECK(again.boots == 0);
+}
+
+TEST_CASE("favourites save builds if right, and cost few if wrong") {
+  Dice dice(19);
+  const BisectQuestion question{.parents = straight_history(1024), .favourites = {700}};
+  const auto with_culprit = [&](std::uint32_t culprit) {
+    const Played played = play(question, benchmark(has_commit(question.parents, culprit), {0.05, 0}, dice));
+    CHECK(played.found({culprit}));
+    return played.builds;
+  };
+  CHECK(with_culprit(700) <= 6);
+  CHECK(with_culprit(123) <= 14);
 }
 
 TEST_CASE("timeouts, wild boots and unequal noise do not mislead") {

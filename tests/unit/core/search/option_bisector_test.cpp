@@ -65,6 +65,31 @@ TEST_CASE("pairs and triples are found under noise, and the set is booted alone"
   }
 }
 
+TEST_CASE("the set is tested blind against itself less each member") {
+  Dice dice(6);
+  for (const Luck luck : {Luck::none, Luck::fixed}) {
+    const Played played =
+        play({.options = 20, .luck = luck}, benchmark(has_options({3, 11}), {0.05, 0}, dice));
+    CHECK(played.found({3, 11}));
+    CHECK(played.blind_boots({3}) > 0);
+    CHECK(played.blind_boots({11}) > 0);
+    CHECK(played.blind_boots({3}) + played.blind_boots({11}) + played.blind_boots({3, 11}) == 16);
+  }
+}
+
+TEST_CASE("a new bisector of options carries on exactly where the last one stopped") {
+  Dice dice(7);
+  const BisectQuestion question{.options = 20};
+  const Played played = play(question, benchmark(has_options({3, 11}), {0.05, 0.015}, dice));
+  for (std::size_t told = 0; told < played.log.size(); told += 3) {
+    const auto bisector = make_bisector(question);
+    for (std::size_t boot = 0; boot < told; ++boot) {
+      bisector->observe(played.log[boot]);
+    }
+    CHECK(bisector->next().value().point == played.log[told].point);
+  }
+}
+
 TEST_CASE("an option is named with the one it depends on") {
   Dice dice(2);
   const BisectQuestion question{.options = 30};

@@ -177,4 +177,25 @@ inline Played play(const BisectQuestion& question, const Rig& rig,
   return played;
 }
 
+/// Answers each question with a mark, and makes a new bisector for the next. `builds` counts the questions.
+inline Played judge_by_hand(BisectQuestion question, const Truth& is_bad, const Truth& is_broken = {}) {
+  question.is_judged_by_hand = true;
+  for (Played played;; ++played.builds) {
+    const auto bisector = make_bisector(question);
+    for (const Observation& seen : played.log) {
+      bisector->observe(seen);
+    }
+    const auto request = bisector->next();
+    if (!request) {
+      played.answer = bisector->answer();
+      return played;
+    }
+    if (is_broken && is_broken(request->point)) {
+      played.log.push_back({request->point, Observation::Kind::untestable});
+    } else {
+      question.marks.push_back({request->point, is_bad(request->point) ? Mark::Kind::bad : Mark::Kind::good});
+    }
+  }
+}
+
 }  // namespace bootsift::simulated
