@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <array>
+#include <numeric>
 
 #include "core/stats/estimate.hpp"
 
@@ -21,7 +22,9 @@ constexpr std::array<LuckSize, 6> luck_sizes{
 struct LuckFit {
   /// Of a step in either direction.
   double log_likelihood = 0;
-  double chance_of_worse = 0;
+  /// The step, in standard errors.
+  double errors = 0;
+  double freedom = 0;
 };
 
 LuckFit fit_with_luck(const Field& field, const Signal& signal, std::size_t cell, double ratio) {
@@ -48,7 +51,14 @@ LuckFit fit_with_luck(const Field& field, const Signal& signal, std::size_t cell
       std::max((scatter + good.scatter() + bad.scatter()) / (boots - 2), smallest_log_sd * smallest_log_sd);
   const double error = std::sqrt(variance / good.count + variance / bad.count);
   return {-(std::log(good.count * bad.count) + log_spread + (boots - 2) * std::log(variance)) / 2,
-          chance_of_worse((bad.mean() - good.mean()) / error)};
+          (bad.mean() - good.mean()) / error, boots - 2};
+}
+
+/// Of no step at all against the step of the fit: Student's density at 0, over that of a flat prior that
+/// reaches to twice the step.
+double log_odds_of_no_step(const LuckFit& fit) {
+  return std::log(2 * std::max(std::abs(fit.errors), 1.0) / std::sqrt(2 * std::numbers::pi)) -
+         (fit.freedom + 1) / 2 * std::log1p(fit.errors * fit.errors / fit.freedom);
 }
 
 }  // namespace
@@ -56,9 +66,12 @@ LuckFit fit_with_luck(const Field& field, const Signal& signal, std::size_t cell
 double chance_despite_luck(const Field& field, const Signal& signal, std::size_t cell) {
   struct Case {
     double log_weight;
-    double share_in_favour;
+    bool is_in_favour;
   };
   const std::vector<double> weights = field.cell_weights();
+  // Even odds that the ends differ by luck alone. Halving then sorts lucky binaries from unlucky ones into
+  // what looks like a step.
+  const double weight_of_no_step = std::reduce(weights.begin(), weights.end());
   std::vector<Case> cases;
   for (std::size_t other = 0; other < weights.size(); ++other) {
     if (other != cell && (weights[other] == 0 || sides_of(field, signal, other).parts_twins)) {
@@ -66,10 +79,13 @@ double chance_despite_luck(const Field& field, const Signal& signal, std::size_t
     }
     for (const auto& [ratio, prior] : luck_sizes) {
       const LuckFit fit = fit_with_luck(field, signal, other, ratio);
-      const double log_weight = fit.log_likelihood + std::log(prior * weights[other]);
-      // That the cell's own step is none counts against it, or the only cell of a short range could not lose.
-      cases.push_back(other == cell ? Case{log_weight, fit.chance_of_worse}
-                                    : Case{log_weight + std::log(fit.chance_of_worse), 0});
+      cases.push_back(
+          {fit.log_likelihood + std::log(prior * weights[other]) + std::log(chance_of_worse(fit.errors)),
+           other == cell});
+      if (other == cell) {
+        cases.push_back(
+            {fit.log_likelihood + std::log(prior * weight_of_no_step) + log_odds_of_no_step(fit), false});
+      }
     }
   }
   const double best = std::ranges::max(cases, {}, &Case::log_weight).log_weight;
@@ -77,7 +93,7 @@ double chance_despite_luck(const Field& field, const Signal& signal, std::size_t
   double total = 0;
   for (const Case& one : cases) {
     const double weight = std::exp(one.log_weight - best);
-    in_favour += weight * one.share_in_favour;
+    in_favour += one.is_in_favour ? weight : 0;
     total += weight;
   }
   return in_favour / total;

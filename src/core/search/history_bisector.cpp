@@ -57,8 +57,10 @@ class HistoryBisector final : public Prover {
         last_(static_cast<Commit>(question.parents.size() - 1)),
         partition_(question.parents),
         prior_(prior_of(question)) {
-    for (const Commit commit : marked(question.marks, Mark::Kind::skip)) {
-      ledger().add({{commit}, Observation::Kind::untestable});
+    for (const Mark& mark : question.marks) {
+      if (mark.kind == Mark::Kind::skip) {
+        ledger().add({mark.point, Observation::Kind::untestable});
+      }
     }
     for (const Commit commit : marked(question.marks, Mark::Kind::bad)) {
       marked_end_ = std::min(commit, marked_end_.value_or(last_));
@@ -358,17 +360,31 @@ class HistoryBisector final : public Prover {
     return worst.value_or(search().field().sites[good_place]);
   }
 
-  void on_proved(const Claim& claim) override {
+  /// Whether more steps may lie below one site, and above another.
+  std::pair<bool, bool> sides_worth_a_look(const Site& before, const Site& after) {
     // A hint is enough: a few fresh boots drop a stretch that is flat, and a second culprit is costly to
     // miss.
-    constexpr double errors_worth_a_look = 2;
+    constexpr double errors = 1.5;
     const Signal& signal = search().signal();
+    const bool is_more_below = signal.is_worse(good_place, before.kernel, rules_.gate.margin, errors);
+    const bool is_more_above = signal.is_worse(after.kernel, bad_place, rules_.gate.margin, errors);
+    if (is_more_below || is_more_above) {
+      return {is_more_below, is_more_above};
+    }
+    // The ends were booted long before the step, so a drift can hide on which side the rest of the gap lies.
+    const double rest = signal.rise(good_place, bad_place) - signal.rise(before.kernel, after.kernel);
+    const double error =
+        std::hypot(signal.error(good_place, bad_place), signal.error(before.kernel, after.kernel));
+    const bool is_left = rest > std::max(rules_.gate.margin, errors * error);
+    return {is_left && before.kernel != good_place, is_left && after.kernel != bad_place};
+  }
+
+  void on_proved(const Claim& claim) override {
     const Site before = worst_rival(claim);
     const Site after = *search().field().site_at(claim.suspect.front());
     const Stretch lower{stretches_.back().low, before.commit.value_or(0)};
     Finding finding = finding_of(claim, before, after);
-    const bool is_more_above =
-        signal.is_worse(after.kernel, bad_place, rules_.gate.margin, errors_worth_a_look);
+    const auto [is_more_below, is_more_above] = sides_worth_a_look(before, after);
     std::vector<Stretch> left;
     if (is_more_above) {
       left.push_back({after.commit, stretches_.back().high});
@@ -379,7 +395,7 @@ class HistoryBisector final : public Prover {
       replace_stretch({lower});
       return;
     }
-    if (signal.is_worse(good_place, before.kernel, rules_.gate.margin, errors_worth_a_look)) {
+    if (is_more_below) {
       left = is_more_above ? parts_around(before, after) : std::vector{lower};
     }
     findings_.add(std::move(finding));

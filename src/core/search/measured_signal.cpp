@@ -119,10 +119,8 @@ class MeasuredSignal final : public Signal {
     return all > 0 ? -all * std::expm1(-if_weak / all) : 0;
   }
 
-  [[nodiscard]] bool is_worse(std::size_t before, std::size_t after, double least,
-                              double errors) const override {
-    return tallies_[before].count > 0 && tallies_[after].count > 0 &&
-           rise(before, after) > std::max(least, errors * error(before, after));
+  [[nodiscard]] double error(std::size_t before, std::size_t after) const override {
+    return std::sqrt(variance_ / tallies_[before].count + variance_ / tallies_[after].count);
   }
 
  private:
@@ -144,10 +142,6 @@ class MeasuredSignal final : public Signal {
     }
     const WelchTest test = *welch_test(level_from(tallies_[good_place]), level_from(tallies_[bad_place]));
     return gap + test.half_width((1 - gate_.confidence) / 2) < gate_.margin;
-  }
-
-  [[nodiscard]] double error(std::size_t before, std::size_t after) const {
-    return std::sqrt(variance_ / tallies_[before].count + variance_ / tallies_[after].count);
   }
 
   Kernels kernels_;

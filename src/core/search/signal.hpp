@@ -55,13 +55,16 @@ class Signal {
   [[nodiscard]] virtual std::optional<double> log_likelihood_of_no_step() const = 0;
   /// What some boots of a point that is bad with the given chance are expected to tell, in nats.
   [[nodiscard]] virtual double information(double chance, const Guess& guess, int boots) const = 0;
-  /// Whether the second is worse by more than both `least` and so many standard errors. Never for a test.
-  [[nodiscard]] virtual bool is_worse(std::size_t before, std::size_t after, double least,
-                                      double errors) const = 0;
+  /// The standard error of a rise. Infinite for a test, and if either has not been booted.
+  [[nodiscard]] virtual double error(std::size_t before, std::size_t after) const = 0;
 
   /// Both must have been booted.
   [[nodiscard]] double rise(std::size_t before, std::size_t after) const {
     return tally(after).mean() - tally(before).mean();
+  }
+  /// Whether the second is worse by more than both `least` and so many standard errors.
+  [[nodiscard]] bool is_worse(std::size_t before, std::size_t after, double least, double errors) const {
+    return rise(before, after) > std::fmax(least, errors * error(before, after));
   }
 };
 

@@ -1,5 +1,6 @@
 #include <algorithm>
 #include <array>
+#include <limits>
 
 #include "core/search/signal.hpp"
 
@@ -103,9 +104,8 @@ class TestSignal final : public Signal {
            (1 - chance) * entropy(if_good);
   }
 
-  [[nodiscard]] bool is_worse(std::size_t /*before*/, std::size_t /*after*/, double /*least*/,
-                              double /*errors*/) const override {
-    return false;
+  [[nodiscard]] double error(std::size_t /*before*/, std::size_t /*after*/) const override {
+    return std::numeric_limits<double>::infinity();
   }
 
  private:
