@@ -22,6 +22,7 @@ ResultFile file_operand(const std::string& operand) {
 
 Exit compare_files(const Invocation& call) {
   const ReportRequest request(call);
+  const auto boot_noise = percent_option(call, "boot-noise");
   std::vector<ResultFile> files(call.operands.size());
   std::ranges::transform(call.operands, files.begin(), file_operand);
   name_after_paths(files);
@@ -36,14 +37,18 @@ Exit compare_files(const Invocation& call) {
       throw InputError("{}", error.what());
     }
   }
-  return request.deliver(read_result_files(std::move(files)));
+  ReportInput input = read_result_files(std::move(files));
+  input.design.boot_noise_percent = boot_noise.value_or(input.design.boot_noise_percent);
+  return request.deliver(std::move(input));
 }
 
 }  // namespace
 
 CommandSpec compare_command() {
-  return {"compare", "FILE...", "report on result files; NAME=FILE names a config", report_options(),
-          compare_files};
+  std::vector<OptionSpec> options = report_options();
+  options.push_back(
+      {"boot-noise", "PERCENT", "noise between boots to allow for a side with one log; 2 by default"});
+  return {"compare", "FILE...", "report on result files; NAME=FILE names a config", options, compare_files};
 }
 
 }  // namespace bootsift

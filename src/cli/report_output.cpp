@@ -57,14 +57,21 @@ std::vector<OptionSpec> report_options() {
           {"fail-on", "worse", "exit with 3 if anything is worse or broken, and 1 if that cannot be told"}};
 }
 
-ReportRequest::ReportRequest(const Invocation& call) : call_(call), format_(chosen_format(call)) {
-  if (const auto given = call.option("margin")) {
-    margin_percent_ = to_double(given->ends_with('%') ? given->substr(0, given->size() - 1) : *given);
-    if (!margin_percent_ || *margin_percent_ < 0 || *margin_percent_ > 1000) {
-      throw InputError("--margin takes a percentage from 0 to 1000, such as 2 or 0.5, and '{}' is not one.",
-                       *given);
-    }
+std::optional<double> percent_option(const Invocation& call, const std::string& name) {
+  const auto given = call.option(name);
+  if (!given) {
+    return std::nullopt;
   }
+  const auto percent = to_double(given->ends_with('%') ? given->substr(0, given->size() - 1) : *given);
+  if (!percent || *percent < 0 || *percent > 1000) {
+    throw InputError("--{} takes a percentage from 0 to 1000, such as 2 or 0.5, and '{}' is not one.", name,
+                     *given);
+  }
+  return percent;
+}
+
+ReportRequest::ReportRequest(const Invocation& call)
+    : call_(call), format_(chosen_format(call)), margin_percent_(percent_option(call, "margin")) {
   if (call.option("fail-on").value_or("worse") != "worse") {
     throw InputError("--fail-on takes only 'worse'.");
   }

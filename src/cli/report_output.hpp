@@ -8,6 +8,9 @@ namespace bootsift {
 /// The options that `report` and `compare` share.
 std::vector<OptionSpec> report_options();
 
+/// The value of an option that takes a percentage, if it was given. A bad one is an InputError.
+std::optional<double> percent_option(const Invocation& call, const std::string& name);
+
 /// Those options, checked before any results are read.
 class ReportRequest {
  public:

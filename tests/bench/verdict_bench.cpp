@@ -12,6 +12,7 @@ namespace {
 constexpr int reports = 1000;
 constexpr std::size_t benchmarks = 45;
 constexpr std::size_t changed = 5;
+constexpr std::size_t few_benchmarks = 10;
 
 struct Tally {
   int reports_with_false_alarm = 0;
@@ -47,9 +48,78 @@ Tally simulate(double change_percent, unsigned first_seed) {
   return tally;
 }
 
+/// The percentage of reports on identical source that hold a "better" or "worse".
+template <typename MakeReport>
+double false_alarms(MakeReport make_report) {
+  int alarms = 0;
+  for (unsigned seed = 0; seed < reports; ++seed) {
+    alarms += std::ranges::any_of(make_report(seed), is_change, &Comparison::verdict) ? 1 : 0;
+  }
+  return 100.0 * alarms / reports;
+}
+
+std::vector<Comparison> two_speeds(unsigned seed) {
+  SimulatedMatrix matrix{.truth = {std::vector<double>(benchmarks), std::vector<double>(benchmarks)},
+                         .slow_share = 0.5};
+  matrix.play(seed);
+  return matrix.against_baseline(1);
+}
+
+/// An offset that is drawn anew for every boot is more noise between boots.
+std::vector<Comparison> fresh_layouts(double offset, unsigned seed) {
+  SimulatedMatrix matrix{.truth = {std::vector<double>(few_benchmarks), std::vector<double>(few_benchmarks)}};
+  matrix.boot_noise = std::hypot(matrix.boot_noise, offset);
+  matrix.play(seed);
+  return matrix.against_baseline(1);
+}
+
+std::vector<Comparison> fixed_layouts(double offset, unsigned seed) {
+  std::mt19937 random(seed);
+  std::normal_distribution<double> luck(0, offset);
+  SimulatedMatrix matrix{.truth = {std::vector<double>(few_benchmarks), std::vector<double>(few_benchmarks)},
+                         .has_builds = true};
+  for (auto& build : matrix.truth) {
+    std::ranges::generate(build, [&] { return luck(random); });
+  }
+  matrix.play(seed);
+  return matrix.against_baseline(1);
+}
+
+/// Ten runs of each benchmark, with 0.2% between them.
+std::vector<Comparison> one_log_a_side(double boot_noise, unsigned seed) {
+  std::mt19937 random(seed);
+  std::normal_distribution<double> noise;
+  Results results{std::vector<Metric>(few_benchmarks), std::vector<ConfigResult>(2)};
+  for (auto& config : results.configs) {
+    for (std::size_t metric = 0; metric < few_benchmarks; ++metric) {
+      const double level = boot_noise * noise(random);
+      std::vector<double> runs(10);
+      std::ranges::generate(runs, [&] { return std::exp(level + 0.002 * noise(random)); });
+      config.samples[metric].push_back({.boot = 1, .values = runs, .is_lone = true});
+    }
+  }
+  return compare_pairs(results, {{0, 1}}, {}).at(0).metrics;
+}
+
 bool judge(std::string_view what, double figure, std::string_view relation, double target) {
   const bool met = relation == "<=" ? figure <= target : figure >= target;
   fmt::print("{:<58} {:6.2f}  target {} {:g}  {}\n", what, figure, relation, target, met ? "met" : "MISSED");
+  return met;
+}
+
+bool judge_hard_cases() {
+  fmt::print("Identical source: reports with any false alarm, %. {} benchmarks, or {} for two speeds.\n",
+             few_benchmarks, benchmarks);
+  bool met = judge("half of all boots 10% slow", false_alarms(two_speeds), "<=", 5);
+  for (const auto& hard_case : {std::pair{"offset in each build, new every boot", &fresh_layouts},
+                                {"offset in each build, with 2% allowed", &fixed_layouts},
+                                {"between boots, one log a side", &one_log_a_side}}) {
+    for (const double percent : {0.5, 1.0, 2.0}) {
+      const double alarms =
+          false_alarms([&](unsigned seed) { return hard_case.second(percent / 100, seed); });
+      met = judge(fmt::format("{:g}% {}", percent, hard_case.first), alarms, "<=", 5) && met;
+    }
+  }
   return met;
 }
 
@@ -72,7 +142,7 @@ bool run_bench() {
       judge("95% intervals that hold the truth, changed, %", percent(worse.covered[1], changed), ">=", 95)};
   fmt::print("{:<58} {:6.2f}\n", "identical configs: benchmarks called the same, %",
              percent(same.unchanged_called_same, benchmarks));
-  return std::ranges::count(met, false) == 0;
+  return judge_hard_cases() && std::ranges::count(met, false) == 0;
 }
 
 }  // namespace

@@ -96,7 +96,7 @@ def test_a_benchmark_that_fails_throughout_the_first_round_is_dropped(machine):
     assert [config["boots"] for config in report["configs"]] == [2, 2]
 
 
-def test_a_value_of_zero_is_not_compared(machine):
+def test_a_score_of_zero_on_both_sides_is_warned_of(machine):
     report = machine.finish(PTI_MATRIX + benchmark("echo score 0"))
     assert [comparison["change_percent"] for comparison in report["comparisons"]] == [None]
     assert any("zero" in warning for warning in report["warnings"])

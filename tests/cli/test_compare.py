@@ -51,7 +51,8 @@ def test_units_that_differ_by_a_prefix_are_converted_and_others_are_never_paired
 def test_summary_rows_are_provisional_and_a_lone_result_is_listed(tmp_path):
     file = saved(tmp_path, "a.csv", table())
     report = compared(file)
-    assert changes(report) == [("redis", -20.0, "worse"), ("make", 0.1, "same")]
+    assert changes(report) == [("redis", -20.0, "worse"), ("make", 0.1, "inconclusive")]
+    assert changes(compared(file, "--boot-noise", "0")) == [("redis", -20.0, "worse"), ("make", 0.1, "same")]
     assert all(comparison["provisional"] for comparison in report["comparisons"])
     assert [(r["benchmark"], r["config"], r["value"]) for r in report["one_sided"]] == [("extra", "new", 7)]
     assert all("extra" in compare(file, "--format", kind) for kind in ("text", "md", "html", "csv", "pts"))
@@ -214,6 +215,7 @@ def test_the_real_hyperfine(tmp_path):
     assert comparison["p_value"] is not None and "false failed in 4 of 4 runs" in report["warnings"][0]
     alone = compared(export("both.json", "true", "sleep 0"))
     assert [config["name"] for config in alone["configs"]] == ["true", "sleep 0"]
+    assert (report["boot_noise_percent"], alone["boot_noise_percent"]) == (2, 0)
 
 
 def test_what_real_phoronix_files_hold(tmp_path):

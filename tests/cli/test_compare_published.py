@@ -13,7 +13,7 @@ pytestmark = pytest.mark.skipif(not SAMPLES.exists(), reason="needs ../shared/sa
 
 
 def test_kpti_on_i686():
-    report = compared(PUBLISHED / "kpti-i686.csv", "--margin", "0")
+    report = compared(PUBLISHED / "kpti-i686.csv", "--margin", "0", "--boot-noise", "0")
     assert Counter(c["verdict"] for c in report["comparisons"]) == {"worse": 15, "inconclusive": 30}
     assert report["summary"][0]["geomean_ratio"] == pytest.approx(0.913845, abs=1e-6)
     assert len(report["one_sided"]) == 3

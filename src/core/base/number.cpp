@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <array>
+#include <cmath>
 
 #include "core/base/error.hpp"
 #include "core/base/text.hpp"
@@ -114,6 +115,16 @@ double unsigned_value(std::string_view printed, std::string_view decimal) {
         quoted_part(printed));
   }
   return with_point ? *with_point : *with_comma;
+}
+
+/// Of a number that unsigned_value() has accepted.
+double last_digit_worth(std::string_view printed, std::string_view decimal) {
+  const char point = decimal != "," && value_with(printed, '.') ? '.' : ',';
+  const std::size_t exponent = std::min(printed.find_first_of("eE"), printed.size());
+  const std::size_t mark = printed.find(point);
+  const std::size_t decimals = mark < exponent ? exponent - mark - 1 : 0;
+  const double power = exponent < printed.size() ? to_double(printed.substr(exponent + 1)).value_or(0) : 0;
+  return std::pow(10, std::min(power - static_cast<double>(decimals), 100.0));
 }
 
 /// From the capture's first digit to its last.
@@ -241,7 +252,7 @@ PrintedNumber read_number(const NumberPlace& place, std::string_view decimal) {
   const std::string_view suffix = suffix_of(number);
   const double value = unsigned_value(number.inside(), decimal) +
                        (word_after(number).inside() == "s" ? leading_seconds(number) : 0);
-  return {is_negative(number) ? -value : value, suffix};
+  return {is_negative(number) ? -value : value, suffix, last_digit_worth(number.inside(), decimal)};
 }
 
 std::optional<double> spelt_number(std::string_view text, char decimal_mark) {

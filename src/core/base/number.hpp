@@ -19,6 +19,8 @@ struct PrintedNumber {
   double value = 0;
   /// What follows it and may be its unit, as a part of the text: one word, or more as in "k ops per second".
   std::string_view suffix;
+  /// What one in its last digit is worth: 0.01 for "1.50", and 100 for "1.5e3".
+  double resolution = 0;
 };
 
 /// Reads the whole number of which the capture may be only a piece: its sign, thousands separators, decimal

@@ -39,6 +39,9 @@ struct BootSamples {
   /// From another tool, which did not reboot. If it is a config's only boot, it is judged from its runs.
   bool is_lone = false;
   std::optional<RunSummary> summary;
+  /// What one in the last printed digit is worth, or 0 if the values were not rounded. Where trailing zeros
+  /// are dropped, the finest. Nothing if it is not known.
+  std::optional<double> resolution;
 };
 
 enum class ConfigStatus { pending, measured, failed_to_boot, mismatch, skipped };
@@ -77,6 +80,9 @@ struct ConfigResult {
   /// By index into Results::metrics. A metric with no sample here has no entry.
   std::map<std::size_t, std::vector<BootSamples>> samples;
   std::vector<BenchmarkFailure> failures;
+  /// Names the build whose luck, such as where its code happens to lie, is in all of its boots. Empty if
+  /// there is none to allow for.
+  std::string build;
 };
 
 /// All that was measured, with nothing judged yet. The first config is the baseline.

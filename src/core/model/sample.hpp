@@ -7,6 +7,8 @@ namespace bootsift {
 struct Reading {
   Metric metric;
   double value = 0;
+  /// As BootSamples::resolution.
+  double resolution = 0;
 };
 
 /// By metric name: what was printed after the number, and is not accounted for by the metric's unit.

@@ -7,6 +7,15 @@
 #include "core/state/observations.hpp"
 
 namespace bootsift {
+namespace {
+
+/// Configs that ask for the same source, kconfig and patches get one build.
+std::string build_name(const BuildSpec& build) {
+  return digest(
+      join({build.commit, build.kconfig, join(build.options, "\n"), join(build.patches, "\n")}, "\f"));
+}
+
+}  // namespace
 
 void add_config(State& state, const Config& config) {
   const ConfigId id = state.evidence.configs.size();
@@ -17,6 +26,9 @@ void add_config(State& state, const Config& config) {
                                             .kernel = config.kernel.release,
                                             .flags = format_words(config.flags),
                                             .axes = config.axes});
+  if (config.build && !state.spec.bisect) {
+    state.evidence.results.configs.back().build = build_name(*config.build);
+  }
   state.setbacks.emplace_back();
 }
 

@@ -105,6 +105,8 @@ struct MetricSeen {
 struct Sampled {
   std::vector<std::pair<std::size_t, double>> values;
   bool is_long = false;
+  /// Of each value, as Reading::resolution. Format 1 has none.
+  std::vector<double> resolutions;
 };
 
 struct BenchmarkEnded {

@@ -47,12 +47,13 @@ class Loop : public Recorder {
   void record_sample(const Sample& sample) override {
     const auto& metrics = state_.evidence.results.metrics;
     event::Sampled sampled{.is_long = sample.is_long};
-    for (const auto& [metric, value] : sample.readings) {
+    for (const auto& [metric, value, resolution] : sample.readings) {
       const auto index = static_cast<std::size_t>(std::ranges::find(metrics, metric) - metrics.begin());
       if (index == metrics.size()) {
         record(event::MetricSeen{metric});
       }
       sampled.values.emplace_back(index, value);
+      sampled.resolutions.push_back(resolution);
     }
     record(sampled);
   }

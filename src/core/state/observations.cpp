@@ -42,6 +42,35 @@ std::optional<std::pair<Metric, BootSamples>> deciding_samples(const State& stat
   return std::nullopt;
 }
 
+/// The finest last digit that the metric has had so far. A tool may print "0" beside "0.003".
+double finest_resolution(const Results& results, const Metric& metric) {
+  double finest = HUGE_VAL;
+  for (const auto& config : results.configs) {
+    for (const auto& [index, boots] : config.samples) {
+      for (const auto& boot : boots) {
+        if (results.metrics.at(index) == metric && boot.resolution > 0) {
+          finest = std::min(finest, boot.resolution.value());
+        }
+      }
+    }
+  }
+  return finest;
+}
+
+/// The logarithm of a boot's value. Zero stands for half its last digit, and negative values mirror the
+/// positive ones about that. Nothing for those if their digits are not known.
+std::optional<double> log_place(const Results& results, const Metric& metric, const BootSamples& boot) {
+  if (const auto logs = boot_logs({&boot, 1})) {
+    return logs->at(0);
+  }
+  if (boot.resolution.value_or(0) == 0) {
+    return std::nullopt;
+  }
+  const double value = median(boot.values);
+  const double zero = finest_resolution(results, metric) / 2;
+  return std::log(zero) + std::copysign(std::log(std::max(std::abs(value), zero) / zero), value);
+}
+
 }  // namespace
 
 void observe_untestable(State& state, ConfigId config) { observe(state, config, Kind::untestable); }
@@ -75,7 +104,8 @@ void observe_benchmark(State& state, ConfigId config, const event::BenchmarkEnde
   }
   const BisectSettings& settings = state.spec.bisect->settings;
   const auto samples = deciding_samples(state, config);
-  const auto logs = samples ? boot_logs({&samples->second, 1}) : std::nullopt;
+  const auto place =
+      samples ? log_place(state.evidence.results, samples->first, samples->second) : std::nullopt;
   const int faults = std::exchange(state.setbacks.at(config).faults, 0) + 1;
   if (ended.trouble == Trouble::fatal) {
     conclude(state, {Phase::failed,
@@ -87,9 +117,9 @@ void observe_benchmark(State& state, ConfigId config, const event::BenchmarkEnde
     observe_hang(state, config);
   } else if (samples && settings.signal == Signal::test) {
     observe_verdict(state, config, std::ranges::max(samples->second.values) > 0);
-  } else if (logs) {
+  } else if (place) {
     const bool rises = (samples->first.better == Better::lower) != settings.seeks_improvement;
-    observe(state, config, Kind::measured, rises ? logs->at(0) : -logs->at(0));
+    observe(state, config, Kind::measured, rises ? *place : -*place);
   } else if (ended.trouble == Trouble::skip || faults >= 2) {
     retire_config(state, config, ConfigStatus::skipped,
                   ended.failure.empty() ? "it gives no value above zero for the metric" : ended.failure);

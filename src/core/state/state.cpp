@@ -169,7 +169,8 @@ struct Fold {
       ++attempts().boots;
       ++attempts().fruitful;
     }
-    for (const auto& [metric, value] : sampled.values) {
+    for (std::size_t i = 0; i < sampled.values.size(); ++i) {
+      const auto [metric, value] = sampled.values[i];
       if (metric >= state.evidence.results.metrics.size()) {
         throw Error("a sample has no metric");
       }
@@ -178,6 +179,8 @@ struct Fold {
         boots.push_back({state.reboots});
       }
       boots.back().values.push_back(value);
+      const double resolution = i < sampled.resolutions.size() ? sampled.resolutions[i] : 0;
+      boots.back().resolution = std::min(resolution, boots.back().resolution.value_or(resolution));
     }
   }
 

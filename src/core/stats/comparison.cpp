@@ -2,8 +2,11 @@
 
 #include <algorithm>
 #include <cmath>
+#include <functional>
 
+#include "core/stats/difference.hpp"
 #include "core/stats/noise.hpp"
+#include "core/stats/ranks.hpp"
 
 namespace bootsift {
 namespace {
@@ -20,31 +23,22 @@ std::optional<double> log_change(const Comparison& comparison) {
   return from && to ? std::optional(to->mean - from->mean) : std::nullopt;
 }
 
-/// To first order, an error in the logarithm is that fraction of the value.
-std::optional<RunSummary> raw_summary(const MetricValue& side) {
-  if (side.published) {
-    return side.published->runs > 1 ? side.published : std::nullopt;
+std::optional<double> change_in_percent(const Metric& metric, const Comparison& comparison) {
+  if (const auto change = log_change(comparison)) {
+    return log_to_percent(*change);
   }
-  const Level level = side.runs.value_or(side.level.value());
-  if (!level.sd) {
+  const auto& from = comparison.reference.value;
+  const auto& to = comparison.config.value;
+  if (!metric.judged || !from || !to || *from == 0) {
     return std::nullopt;
   }
-  return RunSummary{std::exp(level.mean), std::exp(level.mean) * *level.sd / std::sqrt(level.count),
-                    level.count};
+  const double percent = 100 * (*to - *from) / std::abs(*from);
+  return std::isfinite(percent) ? std::optional(percent) : std::nullopt;
 }
 
-std::optional<WelchTest> test_of(const Comparison& comparison) {
-  const MetricValue& from = comparison.reference;
-  const MetricValue& to = comparison.config;
-  if (!from.level || !to.level) {
-    return std::nullopt;
-  }
-  if (!from.published && !to.published) {
-    return welch_test(from.runs.value_or(*from.level), to.runs.value_or(*to.level));
-  }
-  const auto raw_from = raw_summary(from);
-  const auto raw_to = raw_summary(to);
-  return raw_from && raw_to ? std::optional(relative_welch_test(*raw_from, *raw_to)) : std::nullopt;
+std::optional<WelchTest> test_of(const Results& results, const Comparison& comparison, const Design& design) {
+  return test_difference(results.metrics[comparison.metric], comparison.reference, comparison.config,
+                         design.boot_noise_percent / 100);
 }
 
 std::optional<PercentInterval> interval_of(const WelchTest& test, double alpha) {
@@ -55,20 +49,6 @@ std::optional<PercentInterval> interval_of(const WelchTest& test, double alpha) 
   }
   const auto top = log_to_percent(high);
   return top ? std::optional(PercentInterval{100 * std::expm1(low), *top}) : std::nullopt;
-}
-
-/// The last decimal place that any of the values uses. Runs that agree to it are known no better than that.
-double rounding_step(const std::vector<double>& values) {
-  const auto is_multiple_of = [&](double step) {
-    return std::ranges::all_of(
-        values, [&](double value) { return std::abs(std::remainder(value, step)) < step / 1e4; });
-  };
-  for (const double step : {1., .1, .01, .001}) {
-    if (is_multiple_of(step)) {
-      return step;
-    }
-  }
-  return 0;
 }
 
 /// Boots cannot agree better than each is known.
@@ -83,19 +63,26 @@ void floor_at_published_errors(std::span<const BootSamples> boots, Level& level)
   }
 }
 
-/// Its samples must be positive, unless it has a summary.
-void add_runs(const BootSamples& boot, Better better, MetricValue& value) {
-  value.published = boot.summary;
-  if (!boot.summary) {
-    std::vector<double> logs = logs_of(boot.values);
-    if (const auto stall = logs.size() >= least_to_leave_one_out ? find_stall(logs, better) : std::nullopt) {
-      logs.erase(logs.begin() + static_cast<std::ptrdiff_t>(*stall));
-    }
-    value.runs = level_of(logs);
-    if (auto& sd = value.runs->sd) {
-      sd = std::max(*sd, rounding_step(boot.values) / std::sqrt(12) / value.value.value());
+/// Less one that stalled. They must be positive.
+Level level_of_runs(const std::vector<double>& runs, Better better) {
+  std::vector<double> logs = logs_of(runs);
+  if (const auto stall = logs.size() >= least_to_leave_one_out ? find_stall(logs, better) : std::nullopt) {
+    logs.erase(logs.begin() + static_cast<std::ptrdiff_t>(*stall));
+  }
+  return level_of(logs);
+}
+
+std::vector<double> points_of(std::span<const BootSamples> boots) {
+  if (boots.size() == 1 && boots[0].is_lone) {
+    return boots[0].values;
+  }
+  std::vector<double> points;
+  for (const auto& boot : boots) {
+    if (!boot.values.empty()) {
+      points.push_back(boot.summary ? boot.summary->mean : median(boot.values));
     }
   }
+  return points;
 }
 
 std::size_t boots_of(const Results& results, std::size_t config, std::size_t metric) {
@@ -117,17 +104,17 @@ Comparison compare_metric(const Results& results, ConfigPair pair, std::size_t m
   // A reference goes on being booted for other pairs. Those boots were not interleaved with this config's.
   const std::size_t shared = design.looks.empty() ? 0 : shared_boots(results, pair, metric);
   Comparison comparison = values_of(results, pair, metric, shared == 0 ? SIZE_MAX : shared);
-  if (const auto change = log_change(comparison)) {
-    comparison.change_percent = log_to_percent(*change);
-  }
+  comparison.change_percent = change_in_percent(results.metrics[metric], comparison);
   if (!results.metrics[metric].judged || shared_boots(results, pair, metric) == 0) {
     return comparison;
   }
   comparison.provisional =
       std::min(comparison.reference.boots, comparison.config.boots) < boots_for_a_firm_verdict;
-  if (const auto test = test_of(comparison)) {
+  if (const auto test = test_of(results, comparison, design)) {
     comparison.p_value = test->p_value();
-    comparison.interval = interval_of(*test, design.alpha_a_look());
+    comparison.interval = log_change(comparison) ? interval_of(*test, design.alpha_a_look()) : std::nullopt;
+    comparison.is_too_coarse =
+        test->rounding > std::log1p(design.margin_percent / 100) && test->rounding > test->standard_error;
     if (auto& interval = comparison.interval; interval && comparison.change_percent) {
       // A lone boot's value is the median of its runs, and its test is of their mean.
       interval = {std::min(interval->low, *comparison.change_percent),
@@ -152,9 +139,42 @@ struct Member {
   ConfigPair pair;
   std::size_t metric = 0;
   std::optional<Verdict> settled;
-  /// A value of zero or less has ruled out any test.
+  /// More boots would not settle it.
   bool is_hopeless = false;
 };
+
+bool never_varies(const MetricValue& side) {
+  return std::ranges::adjacent_find(side.points, std::not_equal_to()) == side.points.end();
+}
+
+/// Whether only its digits keep it open, or it is shown to lie beyond the margin and within the builds' luck.
+bool is_beyond_more_boots(const Comparison& values, const Measured& measured, const Design& design) {
+  const auto& test = measured.test;
+  const bool is_constant = never_varies(values.reference) && never_varies(values.config);
+  if (!test) {
+    return is_always_zero(values.reference) && is_always_zero(values.config);
+  }
+  const double alpha = design.alpha_a_look();
+  const double size = std::abs(test->difference);
+  if (is_constant && size < test->with_noise(measured.luck).half_width(alpha)) {
+    return true;
+  }
+  return measured.luck > 0 && size - test->half_width(alpha) > std::log1p(design.margin_percent / 100) &&
+         size + test->half_width(alpha) < test->with_noise(measured.luck).half_width(alpha);
+}
+
+/// Where boots fall into two speeds, a few that all fall one way fool Welch's test, and not the rank-sum
+/// test. But that can say little of few boots, so it is asked only where more boots are to come.
+void measure_at_look(const Results& results, const Design& design, std::size_t boots, bool may_go_on,
+                     Member& member, Measured& measured) {
+  const Comparison values = values_of(results, member.pair, member.metric, boots);
+  measured.test = test_of(results, values, design);
+  measured.luck = lucky_builds(results, member.pair) * std::pow(build_luck_percent / 100, 2);
+  if (may_go_on && boots <= most_ranked) {
+    measured.second_p_value = rank_sum_p_value(values.reference.points, values.config.points);
+  }
+  member.is_hopeless = is_beyond_more_boots(values, measured, design);
+}
 
 /// Takes each look in turn. With `to_the_end`, a comparison that falls short of a look has it with what there
 /// is.
@@ -171,19 +191,19 @@ std::vector<Member> take_looks(const Results& results, const std::vector<ConfigP
   std::vector<std::size_t> looks(design.looks.begin(), design.looks.end());
   looks.resize(std::max<std::size_t>(looks.size(), 1), SIZE_MAX);
   std::size_t previous = 0;
-  for (const std::size_t look : looks) {
+  for (std::size_t index = 0; index < looks.size(); ++index) {
+    const std::size_t look = looks[index];
+    const bool is_early = index + 1 < std::min(design.planned_looks, looks.size());
     std::vector<Measured> family;
     for (auto& member : members) {
       Measured& measured = family.emplace_back(
           Measured{.better = results.metrics[member.metric].better, .settled = member.settled});
       const std::size_t boots = shared_boots(results, member.pair, member.metric);
       if (!member.settled && (boots >= look || (to_the_end && boots > previous))) {
-        const Comparison values = values_of(results, member.pair, member.metric,
-                                            design.looks.empty() ? look : std::min(look, boots));
-        measured.test = test_of(values);
-        member.is_hopeless = !log_change(values);
+        measure_at_look(results, design, design.looks.empty() ? look : std::min(look, boots),
+                        is_early && (!to_the_end || boots > look), member, measured);
       } else {
-        measured.is_pending = !member.is_hopeless;
+        measured.is_pending = true;
       }
     }
     const auto verdicts = judge_family(family, {design.alpha_a_look(), design.margin_percent});
@@ -209,44 +229,39 @@ MetricValue metric_value(const Results& results, std::size_t config, std::size_t
   if (result.boots == 0) {
     return result;
   }
+  result.points = points_of(boots);
+  result.resolution = std::ranges::min_element(boots, {}, &BootSamples::resolution)->resolution.value_or(0);
+  result.is_lone = count == 1 && boots[0].is_lone;
+  result.published = result.is_lone ? boots[0].summary : std::nullopt;
   const Metric& kind = results.metrics[metric];
-  if (auto logs = boot_logs(boots)) {
+  if (auto logs = boot_logs(boots); logs && (result.published || std::ranges::min(result.points) > 0)) {
     if (const auto stalled = kind.judged ? find_stalled_boot(boots, *logs, kind.better) : std::nullopt) {
       logs->erase(logs->begin() + static_cast<std::ptrdiff_t>(*stalled));
     }
     result.level = level_of(*logs);
     floor_at_published_errors(boots, *result.level);
     result.value = std::exp(result.level->mean);
-    if (count == 1 && boots[0].is_lone) {
-      add_runs(boots[0], kind.better, result);
-      result.value = result.published ? result.published->mean : result.value;
+    if (result.is_lone && !result.published) {
+      result.runs = level_of_runs(result.points, kind.better);
     }
-  } else if (!kind.judged) {
-    std::vector<double> medians;
-    for (const auto& boot : boots) {
-      if (!boot.values.empty()) {
-        medians.push_back(median(boot.values));
-      }
-    }
-    result.value = median(medians);
+  } else {
+    result.value = median(result.points);
+  }
+  if (result.published) {
+    result.value = result.published->mean;
   }
   return result;
 }
 
 std::vector<double> evidence_points(const Results& results, std::size_t config, std::size_t metric) {
-  std::vector<double> points;
-  if (boots_of(results, config, metric) == 0) {
-    return points;
-  }
-  const auto& boots = results.configs[config].samples.at(metric);
-  for (const auto& boot : boots) {
-    if (boots.size() == 1 && boot.is_lone) {
-      points = boot.values;
-    } else if (!boot.values.empty()) {
-      points.push_back(boot.summary ? boot.summary->mean : median(boot.values));
-    }
-  }
-  return points;
+  return boots_of(results, config, metric) == 0 ? std::vector<double>()
+                                                : points_of(results.configs[config].samples.at(metric));
+}
+
+int lucky_builds(const Results& results, ConfigPair pair) {
+  const std::string& first = results.configs[pair.reference].build;
+  const std::string& second = results.configs[pair.config].build;
+  return first == second ? 0 : (first.empty() ? 0 : 1) + (second.empty() ? 0 : 1);
 }
 
 std::optional<double> overall_ratio(const Results& results, ConfigPair pair) {
@@ -270,6 +285,7 @@ std::vector<PairComparison> compare_pairs(const Results& results, const std::vec
       if (member != members.end() && member->pair == pair && member->metric == metric) {
         comparison.verdict = member++->settled.value_or(Verdict::inconclusive);
       }
+      comparison.is_too_coarse = comparison.is_too_coarse && comparison.verdict == Verdict::inconclusive;
       if (comparison.reference.boots > 0 || comparison.config.boots > 0) {
         entry.metrics.push_back(comparison);
       }

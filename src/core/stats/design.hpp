@@ -4,6 +4,9 @@
 
 namespace bootsift {
 
+/// The standard deviation that is allowed for the luck of one build: see ConfigResult::build.
+constexpr double build_luck_percent = 2;
+
 /// When the data is looked at, and by what rules.
 struct Design {
   /// The chance of any false "better" or "worse" among all the comparisons and all the looks.
@@ -15,6 +18,8 @@ struct Design {
   /// How many of the looks share alpha. Any after them were added by `continue`, and get as large a share
   /// again.
   std::size_t planned_looks = 1;
+  /// The standard deviation between boots that is assumed for a side of which there is only one log.
+  double boot_noise_percent = 2;
 
   [[nodiscard]] double alpha_a_look() const { return alpha / static_cast<double>(planned_looks); }
 };

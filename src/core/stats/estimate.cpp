@@ -36,16 +36,17 @@ std::optional<std::vector<double>> boot_logs(std::span<const BootSamples> boots)
   for (const auto& boot : boots) {
     std::vector<double> logs = boot.summary ? std::vector{boot.summary->mean} : boot.values;
     for (double& value : logs) {
-      if (!std::isfinite(value) || value <= 0) {
+      if (!std::isfinite(value)) {
         return std::nullopt;
       }
-      value = std::log(value);
+      value = value > 0 ? std::log(value) : -HUGE_VAL;
     }
     if (!logs.empty()) {
       medians.push_back(median(std::move(logs)));
     }
   }
-  return medians;
+  const bool are_finite = std::ranges::all_of(medians, [](double log) { return std::isfinite(log); });
+  return are_finite ? std::optional(std::move(medians)) : std::nullopt;
 }
 
 std::vector<double> logs_of(std::vector<double> values) {
@@ -74,14 +75,27 @@ std::optional<RunSummary> summary_of(const std::vector<double>& values) {
   return RunSummary{level.mean, level.sd.value() / std::sqrt(level.count), level.count};
 }
 
+WelchTest WelchTest::with_noise(double variance) const {
+  if (variance == 0) {
+    return *this;
+  }
+  WelchTest wider = *this;
+  wider.standard_error = std::hypot(standard_error, std::sqrt(variance));
+  // Satterthwaite's rule, for a part that is known and not estimated.
+  constexpr double as_good_as_normal = 1e4;
+  wider.degrees_of_freedom =
+      std::min(degrees_of_freedom * std::pow(wider.standard_error / standard_error, 4), as_good_as_normal);
+  return wider;
+}
+
 double WelchTest::p_value() const {
   const boost::math::students_t distribution(degrees_of_freedom);
-  return 2 * cdf(complement(distribution, std::abs(difference) / standard_error));
+  return 2 * cdf(complement(distribution, std::max(std::abs(difference) - rounding, 0.0) / standard_error));
 }
 
 double WelchTest::half_width(double alpha) const {
   const boost::math::students_t distribution(degrees_of_freedom);
-  return quantile(complement(distribution, alpha / 2)) * standard_error;
+  return quantile(complement(distribution, alpha / 2)) * standard_error + rounding;
 }
 
 std::optional<WelchTest> welch_test(const Level& reference, const Level& other) {
@@ -95,10 +109,14 @@ std::optional<WelchTest> welch_test(const Level& reference, const Level& other) 
 WelchTest relative_welch_test(const RunSummary& reference, const RunSummary& other) {
   // Two errors of zero come from rounding, which at three digits hides up to this much.
   const double least = reference.standard_error == 0 && other.standard_error == 0 ? 0.005 : 1e-12;
+  const double unit = reference.mean > 0 && other.mean > 0
+                          ? reference.mean
+                          : std::max(std::abs(reference.mean), std::abs(other.mean));
   const auto side = [&](const RunSummary& summary) {
-    return Side{std::pow(std::clamp(summary.standard_error / reference.mean, least, 1e12), 2), summary.runs};
+    return Side{std::pow(std::clamp(summary.standard_error / unit, least, 1e12), 2), summary.runs};
   };
-  WelchTest test = welch_from(std::min(other.mean / reference.mean - 1, 1e100), side(reference), side(other));
+  WelchTest test =
+      welch_from(std::min(other.mean / unit - reference.mean / unit, 1e100), side(reference), side(other));
   test.is_relative = true;
   return test;
 }

@@ -16,8 +16,8 @@ double median(std::vector<double> values);
 
 std::vector<double> logs_of(std::vector<double> values);
 
-/// The median of the logs of each boot's samples. Nothing if any sample has no finite log: leaving out only
-/// those would bias the rest.
+/// The median of the logs of each boot's samples. A sample of zero or less counts as the lowest. Nothing if
+/// that leaves any boot without a finite log: leaving out only those would bias the rest.
 std::optional<std::vector<double>> boot_logs(std::span<const BootSamples> boots);
 
 /// Nothing for fewer than two values.
@@ -41,7 +41,11 @@ struct WelchTest {
   double degrees_of_freedom = 0;
   /// In fractions of the reference, and not in logarithms.
   bool is_relative = false;
+  /// The most that rounding can have added to the difference. No number of boots averages it out.
+  double rounding = 0;
 
+  /// The same test, with a known variance added to that of the difference.
+  [[nodiscard]] WelchTest with_noise(double variance) const;
   /// Two-sided.
   [[nodiscard]] double p_value() const;
   /// Half the width of the interval that misses the true difference with probability `alpha`.
@@ -51,8 +55,8 @@ struct WelchTest {
 /// Tests `other` minus `reference`. Nothing unless both have a standard deviation.
 std::optional<WelchTest> welch_test(const Level& reference, const Level& other);
 
-/// The same on the raw scale, in fractions of the reference's mean, which must be positive. Both need two
-/// runs.
+/// The same on the raw scale, in fractions of the reference's mean or, unless both means are positive, of the
+/// one further from zero. Both need two runs, and one of the means must not be zero.
 WelchTest relative_welch_test(const RunSummary& reference, const RunSummary& other);
 
 }  // namespace bootsift

@@ -49,7 +49,8 @@ std::vector<Verdict> judge_family(const std::vector<Measured>& family, const Loo
       const bool same = std::abs(test->difference) + test->half_width(look.alpha) < margin;
       verdicts[i] = same ? Verdict::same : Verdict::inconclusive;
       tested.push_back(i);
-      p_values.push_back(same ? 1 : test->p_value());
+      p_values.push_back(
+          same ? 1 : std::max(test->with_noise(family[i].luck).p_value(), family[i].second_p_value));
     }
   }
   const std::vector<bool> rejected = holm_rejections(p_values, look.alpha);

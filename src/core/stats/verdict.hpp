@@ -32,6 +32,10 @@ struct Measured {
   std::optional<Verdict> settled;
   /// It has no test at this look, but the others are corrected for it all the same.
   bool is_pending = false;
+  /// A variance that a change must also stand out from. It has no part in "same".
+  double luck = 0;
+  /// Of a second test, which a change must pass too.
+  double second_p_value = 0;
 };
 
 /// Which hypotheses Holm's procedure rejects, in the order given.

@@ -58,6 +58,7 @@ void RuleSearch::read(Sighting& sighting, std::string_view window, const Match& 
   sighting.unit = conversion.unit;
   sighting.loose_word = conversion.loose_word;
   sighting.value = number.value * conversion.factor;
+  sighting.resolution = number.resolution * conversion.factor;
   if (!std::isfinite(sighting.value)) {
     throw Error("is too large");
   }

@@ -13,6 +13,8 @@ struct Sighting {
   /// See Conversion.
   std::string loose_word;
   double value = 0;
+  /// What one in its last digit is worth, in `unit`.
+  double resolution = 0;
   /// Why it gives no number, worded to follow "the metric 'x' ".
   std::optional<std::string> problem;
 };

@@ -72,6 +72,7 @@ Reading SettledUnits::convert(Reading reading, const std::string& word) const {
   }
   reading.metric.unit = first.unit;
   reading.value *= *factor;
+  reading.resolution *= *factor;
   return reading;
 }
 

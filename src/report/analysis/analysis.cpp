@@ -1,5 +1,7 @@
 #include "report/analysis/analysis.hpp"
 
+#include <fmt/format.h>
+
 #include <algorithm>
 #include <tuple>
 
@@ -27,6 +29,31 @@ Strings metric_labels(const Results& results) {
                                   : metric.benchmark + (is_phrase ? ": " : ".") + metric.name);
   }
   return labels;
+}
+
+Strings allowances(const Results& results, const Analysis& analysis) {
+  bool rests_on_runs = false;
+  bool has_luck = false;
+  for (const auto& pair : analysis.pairs) {
+    has_luck = has_luck || lucky_builds(results, pair.pair) > 0;
+    rests_on_runs = rests_on_runs || std::ranges::any_of(pair.metrics, [](const Comparison& one) {
+                      return one.p_value && (one.reference.is_lone || one.config.is_lone);
+                    });
+  }
+  Strings notes;
+  if (rests_on_runs) {
+    notes.push_back(
+        fmt::format("A side with one boot is judged from its runs, allowing {:g}% for noise between boots "
+                    "(--boot-noise).",
+                    analysis.design.boot_noise_percent));
+  }
+  if (has_luck) {
+    notes.push_back(fmt::format(
+        "Separate builds differ by chance, as in where their code lies, and reboots do not average that out. "
+        "So \"better\" and \"worse\" allow {:g}% for each build's luck. Intervals do not.",
+        build_luck_percent));
+  }
+  return notes;
 }
 
 /// Of a bisection's points only the ends are compared, and the table of points tells of those that failed.
@@ -67,6 +94,7 @@ Analysis analyse(const ReportInput& input) {
   analysis.answer = answer_lines(input, analysis.pairs);
   analysis.failures = failure_lines(input);
   analysis.warnings = collect_warnings(input, pairing, analysis);
+  analysis.allowances = allowances(input.results, analysis);
   analysis.highlights = highlight_sentences(input.results, analysis);
   return analysis;
 }

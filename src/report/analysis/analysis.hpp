@@ -22,6 +22,8 @@ struct Analysis {
   /// The largest changes, in plain sentences.
   Strings highlights;
   Strings warnings;
+  /// What the verdicts allow for, beyond the noise that was measured. A sentence or two each.
+  Strings allowances;
   /// By metric: "redis", or "redis.get" if the benchmark's name alone does not say which metric is meant.
   Strings labels;
 };

@@ -47,10 +47,10 @@ std::string answer_finding(const Results& results, const PairComparison& pair) {
       ++counts[*comparison.verdict];
       ++total;
       benchmarks.insert(results.metrics[comparison.metric].benchmark);
-      provisional = provisional || (comparison.provisional && comparison.change_percent);
+      provisional = provisional || comparison.provisional;
     }
   }
-  if (!pair.geomean_ratio) {
+  if (total == 0) {
     return "no benchmark can be compared";
   }
   const std::string all = counted(total, benchmarks.size() == total ? "benchmark" : "metric");
@@ -58,7 +58,9 @@ std::string answer_finding(const Results& results, const PairComparison& pair) {
   if (std::ranges::all_of(pair.metrics,
                           [](const Comparison& one) { return !one.verdict || is_one_run_a_side(one); })) {
     return fmt::format("{} inconclusive, from one run a side{}", all,
-                       total > 1 ? "; " + overall_change(*pair.geomean_ratio) + ", which may be chance" : "");
+                       total > 1 && pair.geomean_ratio
+                           ? "; " + overall_change(*pair.geomean_ratio) + ", which may be chance"
+                           : "");
   }
   Strings parts;
   for (const auto verdict : {Verdict::worse, Verdict::better, Verdict::same, Verdict::inconclusive}) {
@@ -67,9 +69,14 @@ std::string answer_finding(const Results& results, const PairComparison& pair) {
           fmt::format("{}{} {}", counts[verdict], parts.empty() ? " of " + all : "", verdict_name(verdict)));
     }
   }
+  // A change from or to zero has no ratio, so the overall figure would leave out the largest.
+  const bool has_every_ratio = std::ranges::all_of(pair.metrics, [](const Comparison& one) {
+    return !is_change(one.verdict) || (one.reference.level && one.config.level);
+  });
   // With no change shown that way, "slower" or "faster" would put a name to noise. One change is told in its
   // own units.
-  if (counts.contains(*pair.geomean_ratio < 1 ? Verdict::worse : Verdict::better) && total > 1) {
+  if (pair.geomean_ratio && has_every_ratio && total > 1 &&
+      counts.contains(*pair.geomean_ratio < 1 ? Verdict::worse : Verdict::better)) {
     parts.push_back(overall_change(*pair.geomean_ratio));
   }
   return join(parts, ", ") + (provisional ? " (provisional)" : "");

@@ -5,6 +5,8 @@
 #include <algorithm>
 #include <cmath>
 
+#include "report/analysis/regzbot.hpp"
+
 namespace bootsift {
 namespace {
 
@@ -79,37 +81,6 @@ Strings size_sentences(const BisectSummary& summary) {
                                 from.substr(0, length), to.substr(0, length)));
   }
   return lines;
-}
-
-/// "6.12.0-3-amd64" is upstream's v6.12, and "6.13.0-rc2+" its v6.13-rc2.
-std::string upstream_tag(const std::string& release) {
-  std::string version = release.substr(0, release.find_first_not_of("0123456789."));
-  if (std::ranges::count(version, '.') == 2 && version.ends_with(".0")) {
-    version.resize(version.size() - 2);
-  }
-  constexpr std::string_view candidate_mark = "-rc";
-  if (const auto begin = release.find(candidate_mark); begin != std::string::npos) {
-    const auto end = release.find_first_not_of("0123456789", begin + candidate_mark.size());
-    version += release.substr(begin, end - begin);
-  }
-  return "v" + version;
-}
-
-std::optional<std::string> introduced(const BisectSummary& summary) {
-  const bool commits = summary.settings.over == Over::commits;
-  if (commits && summary.outcome == BisectOutcome::found) {
-    return summary.culprits.at(0).label;
-  }
-  const auto first_bad = std::ranges::find(summary.points, std::optional(true), &TestedPoint::on_bad_side);
-  const auto last_good = std::find_if(std::make_reverse_iterator(first_bad), summary.points.rend(),
-                                      [](const TestedPoint& point) { return point.on_bad_side == false; });
-  if (first_bad == summary.points.end() || last_good == summary.points.rend()) {
-    return std::nullopt;
-  }
-  const auto revision = [&](const Named& name) {
-    return commits ? name.label.substr(0, short_commit) : upstream_tag(name.label);
-  };
-  return revision(last_good->name) + ".." + revision(first_bad->name);
 }
 
 }  // namespace

@@ -53,9 +53,9 @@ std::optional<std::string> breakage(const Results& results, const ConfigResult& 
 }
 
 bool is_worse(const Metric& metric, const Comparison& comparison) {
-  // A rate that falls to nothing has no logarithm, and so no verdict.
-  const bool fell_to_zero = metric.judged && metric.better == Better::higher && comparison.reference.value &&
-                            comparison.config.boots > 0 && !comparison.config.value;
+  // A rate that falls to nothing is broken, even where there are too few boots for a verdict.
+  const bool fell_to_zero = metric.judged && metric.better == Better::higher && comparison.reference.level &&
+                            comparison.config.value == 0;
   return comparison.verdict == Verdict::worse || fell_to_zero;
 }
 

@@ -47,8 +47,7 @@ bool is_one_sided(const Results& results, const Comparison& comparison) {
 }
 
 bool is_one_run_a_side(const Comparison& comparison) {
-  return comparison.verdict && comparison.change_percent && !comparison.p_value &&
-         (comparison.config.runs || comparison.config.published);
+  return comparison.verdict && comparison.change_percent && !comparison.p_value && comparison.config.is_lone;
 }
 
 std::string verdict_cell(const Results& results, const Comparison& comparison) {
@@ -195,22 +194,11 @@ std::optional<std::string> state_sentence(const ReportInput& input) {
 }
 
 std::optional<std::string> why_provisional(const Analysis& analysis) {
-  bool is_provisional = false;
-  bool rests_on_runs = false;
-  for (const auto& pair : analysis.pairs) {
-    for (const auto& comparison : pair.metrics) {
-      is_provisional = is_provisional || comparison.provisional;
-      rests_on_runs = rests_on_runs || (comparison.p_value &&
-                                        std::min(comparison.reference.boots, comparison.config.boots) == 1);
-    }
-  }
-  if (!is_provisional) {
-    return std::nullopt;
-  }
-  return fmt::format("fewer than {} boots a side.{}", boots_for_a_firm_verdict,
-                     rests_on_runs ? " With one boot the verdict rests on its runs, which agree more than "
-                                     "boots do, so false alarms are likelier."
-                                   : "");
+  const bool is_provisional = std::ranges::any_of(analysis.pairs, [](const PairComparison& pair) {
+    return std::ranges::any_of(pair.metrics, &Comparison::provisional);
+  });
+  return is_provisional ? std::optional(fmt::format("fewer than {} boots a side.", boots_for_a_firm_verdict))
+                        : std::nullopt;
 }
 
 std::string verdict_key(const Analysis& analysis) {
@@ -225,6 +213,7 @@ Strings verdict_notes(const Analysis& analysis) {
   if (const auto reason = why_provisional(analysis)) {
     notes.push_back("* Provisional: " + *reason);
   }
+  notes.insert(notes.end(), analysis.allowances.begin(), analysis.allowances.end());
   if (!analysis.pairs.empty()) {
     notes.push_back(verdict_key(analysis));
   }

@@ -45,7 +45,7 @@ std::optional<std::string> state_sentence(const ReportInput& input);
 std::optional<std::string> why_provisional(const Analysis& analysis);
 /// What the verdicts mean.
 std::string verdict_key(const Analysis& analysis);
-/// Both of those where they apply, a paragraph each, to stand under the tables.
+/// Those and the allowances, where they apply, a paragraph each, to stand under the tables.
 Strings verdict_notes(const Analysis& analysis);
 
 }  // namespace bootsift

@@ -60,7 +60,9 @@ Strings noise_warnings(const Results& results, const Strings& labels) {
           "Interleaving cancels steady drift, but it widens the intervals. Check the temperature, and for "
           "data that piles up.",
           warnings);
-  tell_of(splits, "Such noise makes false alarms likelier. Try [measure] cpus, governor and turbo.",
+  tell_of(splits,
+          "Such noise makes false alarms likelier with a small, fixed `boots`. Try [measure] cpus, governor "
+          "and turbo.",
           warnings);
   return warnings;
 }

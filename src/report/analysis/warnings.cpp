@@ -6,6 +6,7 @@
 #include <set>
 
 #include "core/kernel/words.hpp"
+#include "core/stats/difference.hpp"
 #include "report/analysis/figures.hpp"
 #include "report/analysis/noise_warnings.hpp"
 
@@ -28,18 +29,39 @@ void warn_of_status(const ConfigResult& config, Strings& warnings) {
   }
 }
 
-void warn_of_benchmarks(const Results& results, const Strings& labels, std::size_t index, Strings& warnings) {
-  const ConfigResult& config = results.configs[index];
+void warn_of_benchmarks(const ConfigResult& config, Strings& warnings) {
   for (const auto& failure : config.failures) {
     warnings.push_back(with_cause(
         fmt::format("{} failed in {} of {}", failure.benchmark, counted(failure.boots, "boot"), config.name),
         failure.reason));
   }
-  for (std::size_t metric = 0; metric < results.metrics.size(); ++metric) {
-    if (const MetricValue value = metric_value(results, index, metric); value.boots > 0 && !value.value) {
-      warnings.push_back(fmt::format("{} gave a value of zero or less under {}, so it cannot be compared.",
-                                     labels[metric], config.name));
+}
+
+void warn_of_digits(const Results& results, const Analysis& analysis, Strings& warnings) {
+  constexpr std::size_t most_named = 5;
+  Strings coarse;
+  Strings idle;
+  for (const auto& pair : analysis.pairs) {
+    for (const auto& comparison : pair.metrics) {
+      const bool is_zero =
+          comparison.verdict && is_always_zero(comparison.reference) && is_always_zero(comparison.config);
+      const Metric& metric = results.metrics[comparison.metric];
+      if (is_zero && metric.better == Better::higher) {
+        add_once(idle, analysis.labels[comparison.metric]);
+      } else if (comparison.is_too_coarse || (is_zero && is_time(metric))) {
+        add_once(coarse, analysis.labels[comparison.metric]);
+      }
     }
+  }
+  if (!coarse.empty()) {
+    warnings.push_back(
+        fmt::format("Too few digits are printed to show a change of {:g}% in {}. Have the "
+                    "benchmark print more, or do more work.",
+                    analysis.design.margin_percent, join(first_few(coarse, most_named), ", ")));
+  }
+  if (!idle.empty()) {
+    warnings.push_back(fmt::format("Both sides scored zero in {}. Check that the benchmark works.",
+                                   join(first_few(idle, most_named), ", ")));
   }
 }
 
@@ -127,10 +149,11 @@ bool ran_in_qemu(const ConfigResult& config) {
 Strings collect_warnings(const ReportInput& input, const Pairing& pairing, const Analysis& analysis) {
   const auto& configs = input.results.configs;
   Strings warnings = input.warnings;
-  for (std::size_t i = 0; i < configs.size(); ++i) {
-    warn_of_status(configs[i], warnings);
-    warn_of_benchmarks(input.results, analysis.labels, i, warnings);
+  for (const auto& config : configs) {
+    warn_of_status(config, warnings);
+    warn_of_benchmarks(config, warnings);
   }
+  warn_of_digits(input.results, analysis, warnings);
   for (const auto& [missing, used] : pairing.stand_ins) {
     warnings.push_back(fmt::format("{} has no results, so {} takes its place as a reference.",
                                    configs[missing].name, configs[used].name));

@@ -99,6 +99,13 @@ void describe_signal(const State& state, const BisectAnswer& answer, BisectSumma
   }
   summary.metric = metric - metrics.begin();
   summary.unit = metric->unit;
+  // A change from or to zero is no percentage.
+  for (std::size_t config = 0; config < state.evidence.configs.size(); ++config) {
+    if (const auto side = metric_value(state.evidence.results, config, *summary.metric);
+        side.value && !side.level) {
+      return;
+    }
+  }
   const double sign = (metric->better == Better::lower) != settings.seeks_improvement ? 1 : -1;
   const auto in_percent = [&](const std::optional<LogChange>& change) -> std::optional<PercentChange> {
     const auto percent = [&](double log) { return 100 * std::expm1(sign * log); };

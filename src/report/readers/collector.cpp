@@ -29,7 +29,51 @@ void warn_of_letter_case(ReportInput& input) {
   }
 }
 
+/// The last decimal place that any of the values uses, or 0 if they seem not to be rounded.
+double last_place_used(const std::vector<double>& values) {
+  for (const double step : {1., .1, .01, .001, 1e-4, 1e-5, 1e-6}) {
+    const auto is_multiple = [&](double value) {
+      return value == 0 || (std::abs(value) > step / 2 && std::abs(std::remainder(value, step)) < step / 1e4);
+    };
+    if (std::ranges::all_of(values, is_multiple)) {
+      return step;
+    }
+  }
+  return 0;
+}
+
+/// By the values and not their text, and over all of a metric's, as a spreadsheet drops trailing zeros.
+void find_resolutions(Results& results) {
+  std::map<std::size_t, std::vector<BootSamples*>> unstated;
+  for (auto& config : results.configs) {
+    for (auto& [metric, boots] : config.samples) {
+      for (auto& boot : boots) {
+        if (!boot.resolution && !boot.summary) {
+          unstated[metric].push_back(&boot);
+        }
+      }
+    }
+  }
+  for (const auto& [metric, boots] : unstated) {
+    std::vector<double> values;
+    for (const BootSamples* boot : boots) {
+      values.insert(values.end(), boot->values.begin(), boot->values.end());
+    }
+    const double step = last_place_used(values);
+    for (BootSamples* boot : boots) {
+      boot->resolution = step;
+    }
+  }
+}
+
 }  // namespace
+
+double checked_boot_noise(double percent) {
+  if (percent < 0 || percent > 1000) {
+    throw InputError("its noise between boots is out of range. Make the report anew.");
+  }
+  return percent;
+}
 
 double scaled(double value, double factor) {
   if (!std::isfinite(value * factor)) {
@@ -54,6 +98,9 @@ Design checked_design(double margin_percent, const std::vector<double>& looks, i
 void scale_boot(BootSamples& boot, double factor) {
   for (double& value : boot.values) {
     value = scaled(value, factor);
+  }
+  if (boot.resolution) {
+    boot.resolution = scaled(std::abs(*boot.resolution), factor);
   }
   if (boot.summary) {
     boot.summary->mean = scaled(boot.summary->mean, factor);
@@ -130,6 +177,7 @@ BootSamples& Collector::lone_boot(std::size_t config, std::size_t metric) {
 
 ReportInput Collector::finish() {
   warn_of_letter_case(input_);
+  find_resolutions(input_.results);
   int all_boots = 0;
   for (auto& config : input_.results.configs) {
     std::set<int> numbers;

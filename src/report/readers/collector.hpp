@@ -25,6 +25,9 @@ constexpr std::size_t most_compared_results = 2'000'000;
 /// The design that a file states. One that bootsift cannot have written is an InputError.
 Design checked_design(double margin_percent, const std::vector<double>& looks, int planned_looks);
 
+/// A file's allowance for noise between boots. One out of range is an InputError.
+double checked_boot_noise(double percent);
+
 /// A number in another unit. One that overflows is an InputError.
 double scaled(double value, double factor);
 
@@ -53,7 +56,8 @@ class Collector {
   /// For all but the lists of configs and metrics.
   ReportInput& input() { return input_; }
 
-  /// Counts each config's boots, and gives it a status if it has none.
+  /// Counts each config's boots, and gives it a status if it has none. Finds any resolution that was not
+  /// stated.
   ReportInput finish();
 
  private:

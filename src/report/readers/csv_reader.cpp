@@ -25,6 +25,9 @@ enum class Column : std::size_t {
   kernel,
   flags,
   judged,
+  build,
+  resolution,
+  boot_noise,
   margin,
   looks,
   rows,
@@ -32,8 +35,8 @@ enum class Column : std::size_t {
 };
 
 constexpr std::array<std::string_view, static_cast<std::size_t>(Column::count)> column_names{
-    "test", "variant", "unit",   "better", "config", "value",  "mean",  "se",
-    "n",    "boot",    "kernel", "flags",  "judged", "margin", "looks", "rows"};
+    "test",   "variant", "unit",   "better", "config",     "value",      "mean",   "se",    "n",   "boot",
+    "kernel", "flags",   "judged", "build",  "resolution", "boot_noise", "margin", "looks", "rows"};
 
 struct CsvHeader {
   char separator = ',';
@@ -107,7 +110,7 @@ class CsvTable {
 
   void read() {
     for_each_record([&] {
-      for (const auto column : {Column::value, Column::mean, Column::se}) {
+      for (const auto column : {Column::value, Column::mean, Column::se, Column::resolution}) {
         numbers_.learn_from(cell(column));
       }
       ++records_;
@@ -230,6 +233,9 @@ class CsvTable {
       }
       const auto planned = std::max<std::size_t>(1, split(listed.substr(0, listed.find('+'))).size());
       results_.input().design = checked_design(number(Column::margin), looks, static_cast<int>(planned));
+      if (!cell(Column::boot_noise).empty()) {
+        results_.input().design.boot_noise_percent = checked_boot_noise(number(Column::boot_noise));
+      }
     }
   }
 
@@ -245,6 +251,7 @@ class CsvTable {
     }
     config.kernel = text(Column::kernel);
     config.flags = text(Column::flags);
+    config.build = text(Column::build);
     return index;
   }
 
@@ -298,6 +305,9 @@ class CsvTable {
     const bool is_summary = !cell(Column::se).empty();
     BootSamples& boot = boot_of_record(config, index, is_summary);
     boot.values.push_back(scaled(number(source), factor));
+    if (!cell(Column::resolution).empty()) {
+      boot.resolution = scaled(std::abs(number(Column::resolution)), factor);
+    }
     if (is_summary) {
       boot.is_lone = true;
       boot.summary = {boot.values.back(), scaled(std::abs(number(Column::se)), factor), count(Column::n)};

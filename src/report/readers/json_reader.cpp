@@ -58,6 +58,7 @@ void read_own_samples(const Json& entry, std::size_t config, Collector& results)
     BootSamples boot{count_field(stored, "boot")};
     stored.at("values").get_to(boot.values);
     boot.is_lone = optional_field<bool>(stored, "lone").value_or(false);
+    boot.resolution = optional_field<double>(stored, "resolution");
     if (stored.contains("mean")) {
       boot.summary = {stored.at("mean"), stored.at("se"), count_field(stored, "n")};
     }
@@ -77,6 +78,7 @@ void read_own_config(const Json& entry, Collector& results) {
   ConfigResult& config = results.at(index);
   config.kernel = text_field(entry, "kernel");
   config.flags = text_field(entry, "flags");
+  config.build = text_field(entry, "build");
   config.problem = text_field(entry, "problem");
   config.last_words = text_field(entry, "last_words");
   config.boots = count_field(entry, "boots");
@@ -96,7 +98,7 @@ void read_own_config(const Json& entry, Collector& results) {
   entry.at("vulnerabilities").get_to(config.facts.vulnerabilities);
   for (const auto& [name, value] : entry.items()) {
     if (value.is_string() &&
-        !is_one_of(name, {"name", "kernel", "flags", "status", "problem", "last_words"})) {
+        !is_one_of(name, {"name", "kernel", "flags", "build", "status", "problem", "last_words"})) {
       config.facts.system[name] = value.get<std::string>();
     }
   }
@@ -124,6 +126,9 @@ void read_own_report(const Json& report, Collector& results) {
   report.at("warnings").get_to(input.warnings);
   input.design = checked_design(report.at("margin_percent"), report.at("looks").get<std::vector<double>>(),
                                 count_field(report, "planned_looks"));
+  if (const auto noise = optional_field<double>(report, "boot_noise_percent")) {
+    input.design.boot_noise_percent = checked_boot_noise(*noise);
+  }
   // In this order, which may not be that of the first config's samples.
   for (const auto& entry : report.at("metrics")) {
     results.metric(own_metric(entry));
@@ -162,6 +167,9 @@ void read_hyperfine_command(const Json& entry, std::size_t config, const std::st
 /// Beside other files, each command is a benchmark. Alone, the commands are what is being compared.
 void read_hyperfine(const ResultFile& file, const Json& commands, Collector& results) {
   const bool as_configs = file.is_alone && commands.size() > 1;
+  if (as_configs) {
+    results.input().design.boot_noise_percent = 0;  // They ran in one boot.
+  }
   std::map<std::string, int> repeats;
   for (const auto& entry : commands) {
     std::string command = entry.at("command");

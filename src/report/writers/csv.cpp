@@ -48,26 +48,29 @@ std::string csv_report(const ReportInput& input, const Analysis& analysis) {
       const std::string head =
           fmt::format("{},{},{},{},{}", csv_field(metric.benchmark), csv_field(metric.name),
                       csv_field(metric.unit), spelling(metric.better), csv_field(config.name));
-      const std::string tail = fmt::format("{},{},{}", csv_field(config.kernel), csv_field(config.flags),
-                                           metric.judged ? "yes" : "no");
+      const std::string tail = fmt::format("{},{},{},{}", csv_field(config.kernel), csv_field(config.flags),
+                                           metric.judged ? "yes" : "no", csv_field(config.build));
       for (const auto& boot : boots) {
         const std::string number = boot.is_lone && boots.size() == 1 ? "" : std::to_string(boot.boot);
+        const std::string resolution = boot.resolution ? fmt::format("{}", *boot.resolution) : "";
         if (const auto& summary = boot.summary) {
-          rows.push_back(fmt::format("{},{},{},{},{},{}", head, summary->mean, summary->standard_error,
-                                     summary->runs, number, tail));
+          rows.push_back(fmt::format("{},{},{},{},{},{},{}", head, summary->mean, summary->standard_error,
+                                     summary->runs, number, tail, resolution));
           continue;
         }
         for (const double value : boot.values) {
-          rows.push_back(fmt::format("{},{},,,{},{}", head, value, number, tail));
+          rows.push_back(fmt::format("{},{},,,{},{},{}", head, value, number, tail, resolution));
         }
       }
     }
   }
   // With these, `compare` judges as the run did, and knows a file that is cut off between two rows.
   const std::string ending =
-      fmt::format(",{},{},{}\n", analysis.design.margin_percent, looks_field(analysis.design), rows.size());
+      fmt::format(",{},{},{},{}\n", analysis.design.boot_noise_percent, analysis.design.margin_percent,
+                  looks_field(analysis.design), rows.size());
   std::string text =
-      "test,variant,unit,better,config,value,se,n,boot,kernel,flags,judged,margin,looks,rows\n";
+      "test,variant,unit,better,config,value,se,n,boot,kernel,flags,judged,build,resolution,boot_noise,"
+      "margin,looks,rows\n";
   for (const auto& row : rows) {
     text.append(row).append(ending);
   }

@@ -40,6 +40,7 @@ std::string html_answer(const Answer& answer, std::string_view kind) {
 
 std::string html_caveats(const ReportInput& input, const Analysis& analysis) {
   Strings caveats = analysis.warnings;
+  caveats.insert(caveats.begin(), analysis.allowances.begin(), analysis.allowances.end());
   if (const auto reason = why_provisional(analysis); reason && !input.bisect) {
     caveats.insert(caveats.begin(), "Verdicts marked * are provisional: " + *reason);
   }

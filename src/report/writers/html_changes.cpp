@@ -34,9 +34,11 @@ class GainAxis {
     double best = margin_;
     for (const auto& pair : analysis.pairs) {
       for (const auto& comparison : pair.metrics) {
-        const double gain = comparison.verdict ? gain_of(results.metrics[comparison.metric],
-                                                         comparison.change_percent.value_or(0))
-                                               : 0;
+        // A fall to zero has no end on this scale.
+        const bool has_ratio = comparison.verdict && comparison.reference.level && comparison.config.level;
+        const double gain =
+            has_ratio ? gain_of(results.metrics[comparison.metric], comparison.change_percent.value_or(0))
+                      : 0;
         worst = std::max(worst, -gain);
         best = std::max(best, gain);
       }

@@ -36,6 +36,9 @@ ReportJson samples_json(const Results& results, std::size_t config) {
     for (const auto& boot : boots) {
       ReportJson& stored =
           entry["boots"].emplace_back(ReportJson{{"boot", boot.boot}, {"values", boot.values}});
+      if (boot.resolution) {
+        stored["resolution"] = *boot.resolution;
+      }
       if (boot.is_lone) {
         stored["lone"] = true;
       }
@@ -53,6 +56,7 @@ ReportJson config_json(const Results& results, std::size_t index) {
   ReportJson entry = {{"name", config.name},
                       {"kernel", config.kernel},
                       {"flags", config.flags},
+                      {"build", text_or_null(config.build)},
                       {"status", spelling(config.status)},
                       {"boots", config.boots},
                       {"pti", value_or_null(config.pti)},
@@ -179,6 +183,7 @@ std::string json_report(const ReportInput& input, const Analysis& analysis) {
                        {"started", unix_time_or_null(input.started)},
                        {"ended", unix_time_or_null(input.ended)},
                        {"margin_percent", input.design.margin_percent},
+                       {"boot_noise_percent", input.design.boot_noise_percent},
                        {"looks", input.design.looks},
                        {"planned_looks", input.design.planned_looks},
                        {"metrics", ReportJson::array()},

@@ -4,6 +4,7 @@
 
 #include "core/base/error.hpp"
 #include "core/kernel/kconfig.hpp"
+#include "core/kernel/release.hpp"
 #include "machine/kbuild/repository.hpp"
 #include "machine/loaders/kernels.hpp"
 #include "run/check/build_requests.hpp"
@@ -36,14 +37,19 @@ std::string label_among(const Kernel& kernel, const std::vector<Kernel>& all) {
   return std::ranges::any_of(all, is_namesake) ? file_of(kernel) : kernel.release;
 }
 
-/// From just after the good end to the bad end, whichever of the two is older.
-std::vector<Kernel> kernels_between(const Kernel& good, const Kernel& bad, const std::vector<Kernel>& all) {
+/// From just after the good end to the bad end, whichever of the two is older. Another flavour, such as -rt,
+/// differs by design and is left out, unless the plan listed it between ends that differ in flavour too.
+std::vector<Kernel> kernels_between(const Kernel& good, const Kernel& bad, const std::vector<Kernel>& all,
+                                    bool are_listed) {
+  const std::vector<Strings> flavours{flavour_of(good.release), flavour_of(bad.release)};
+  const bool takes_any = are_listed && flavours[0] != flavours[1];
   const bool forwards = comes_before(good, bad);
   const Kernel& older = forwards ? good : bad;
   const Kernel& newer = forwards ? bad : good;
   std::vector<Kernel> between;
   std::ranges::copy_if(all, std::back_inserter(between), [&](const Kernel& kernel) {
-    return comes_before(older, kernel) && comes_before(kernel, newer);
+    return comes_before(older, kernel) && comes_before(kernel, newer) &&
+           (takes_any || std::ranges::count(flavours, flavour_of(kernel.release)) > 0);
   });
   if (!forwards) {
     std::ranges::reverse(between);
@@ -190,7 +196,7 @@ class Resolver {
     std::vector<Kernel> all = kernels_to_search(settings);
     const Kernel good = settings.good.text.empty() ? all.front() : end_among(settings.good, all);
     const Kernel bad = settings.bad.text.empty() ? all.back() : end_among(settings.bad, all);
-    Candidates candidates{.kernels = kernels_between(good, bad, all)};
+    Candidates candidates{.kernels = kernels_between(good, bad, all, !settings.candidates.empty())};
     all = candidates.kernels;
     all.push_back(good);
     for (const auto& kernel : candidates.kernels) {

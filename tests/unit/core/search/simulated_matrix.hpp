@@ -15,6 +15,10 @@ struct SimulatedMatrix {
   double boot_noise = 0.01;
   double sample_noise = 0.01;
   MeasureSettings measure;
+  /// The chance that a benchmark is 10% slow throughout a boot.
+  double slow_share = 0;
+  /// Each config is a build of its own, whose luck the verdicts allow for.
+  bool has_builds = false;
 
   Evidence evidence;
   Goal goal;
@@ -28,6 +32,9 @@ struct SimulatedMatrix {
     }
     evidence.progress.assign(truth.size(), {std::vector<Attempts>(names.size())});
     evidence.results.configs.resize(truth.size());
+    for (std::size_t config = 0; has_builds && config < truth.size(); ++config) {
+      evidence.results.configs[config].build = std::to_string(config);
+    }
     goal = make_goal(measure, names);
     carry_on(seed);
   }
@@ -39,7 +46,9 @@ struct SimulatedMatrix {
       const Trial& trial = std::get<Trial>(choice);
       ++boots;
       for (const std::size_t benchmark : trial.benchmarks) {
-        const double level = truth[trial.config][benchmark] + boot_noise * noise(random);
+        const bool is_slow = slow_share > 0 && std::bernoulli_distribution(slow_share)(random);
+        const double level =
+            truth[trial.config][benchmark] + boot_noise * noise(random) + (is_slow ? std::log(1.1) : 0);
         BootSamples& boot =
             evidence.results.configs[trial.config].samples[benchmark].emplace_back(BootSamples{boots});
         while (boot.values.size() < 3) {

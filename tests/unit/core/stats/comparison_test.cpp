@@ -21,6 +21,10 @@ Comparison change(const std::vector<double>& from, const std::vector<double>& to
       .metrics.at(0);
 }
 
+Results two_configs(const std::vector<double>& from, const std::vector<double>& to) {
+  return {{{"b", "m"}}, {made_config("k", "a", {from}), made_config("k", "b", {to})}};
+}
+
 /// 1% of noise between boots, and 1% between the three samples of a boot.
 Results noisy_results(std::mt19937& random, std::size_t metrics, double effect) {
   std::normal_distribution<double> noise(0, 0.01);
@@ -72,11 +76,66 @@ TEST_CASE("few boots on either side weaken the verdict") {
   CHECK(change(boots_near(1), {2, 2, 2, 2}).provisional);
 }
 
+TEST_CASE("zero is a value, and so is less") {
+  const std::vector<double> zeros(5);
+  const Comparison rise = change(zeros, boots_near(50'000));
+  CHECK(rise.verdict == Verdict::worse);
+  CHECK(rise.reference.value == 0);
+  CHECK_FALSE(rise.change_percent);
+  CHECK(change(boots_near(7), zeros).verdict == Verdict::better);
+  CHECK(change(boots_near(7), zeros).change_percent.value() == Approx(-100));
+  CHECK(change({0, 0, 3, 0, 5}, {900, 4e4, 2e5, 7e3, 5e4}).verdict == Verdict::worse);
+  CHECK(change({0, 0, 3, 0, 5}, {2, 0, 0, 4, 0}).verdict == Verdict::inconclusive);
+  CHECK(change(zeros, zeros).verdict == Verdict::same);
+  CHECK(change(boots_near(-50), boots_near(-40)).verdict == Verdict::worse);
+  CHECK(change(boots_near(-50), boots_near(-50)).verdict == Verdict::same);
+}
+
+TEST_CASE("a metric is known no better than its last digit, however many boots agree") {
+  const auto verdict = [](double from, double to, double resolution) {
+    Results results = two_configs(std::vector(20, from), std::vector(20, to));
+    for (auto& config : results.configs) {
+      for (auto& boot : config.samples[0]) {
+        boot.resolution = resolution;
+      }
+    }
+    return compared(results).at(0).metrics.at(0).verdict;
+  };
+  CHECK(verdict(0.3, 0.3, 0.1) == Verdict::inconclusive);
+  CHECK(verdict(0.3, 0.4, 0.1) == Verdict::inconclusive);
+  CHECK(verdict(0, 0.1, 0.1) == Verdict::inconclusive);
+  CHECK(verdict(0.3, 0.5, 0.1) == Verdict::worse);
+  CHECK(verdict(0, 2, 1) == Verdict::worse);
+  CHECK(verdict(0.3, 0.3, 0.001) == Verdict::same);
+}
+
+TEST_CASE("a change between two builds must stand out from their luck") {
+  const auto verdict = [](double to, const std::string& build) {
+    Results results = two_configs(boots_near(100), boots_near(to));
+    results.configs[0].build = "first";
+    results.configs[1].build = build;
+    return compared(results).at(0).metrics.at(0).verdict;
+  };
+  CHECK(verdict(103, "first") == Verdict::worse);
+  CHECK(verdict(105, "second") == Verdict::inconclusive);
+  CHECK(verdict(105, "") == Verdict::worse);
+  CHECK(verdict(106, "second") == Verdict::worse);
+  CHECK(verdict(100, "second") == Verdict::same);
+}
+
+TEST_CASE("five boots do not end a run of many benchmarks, but give a verdict if they are all there is") {
+  constexpr std::size_t metrics = 10;
+  const Results results{std::vector<Metric>(metrics),
+                        {made_config("k", "a", std::vector(metrics, boots_near(100))),
+                         made_config("k", "b", std::vector(metrics, boots_near(110)))}};
+  CHECK(open_comparisons(results, {{0, 1}}, sequential_design(20, 2)).size() == metrics);
+  CHECK(open_comparisons(results, {{0, 1}}, sequential_design(5, 2)).empty());
+  for (const Design& design : {Design{}, sequential_design(20, 2)}) {
+    CHECK(compare_pairs(results, {{0, 1}}, design).at(0).metrics.at(0).verdict == Verdict::worse);
+  }
+}
+
 TEST_CASE("what cannot be computed is empty") {
-  const Comparison zero = change({1, 0, 1}, boots_near(2));
-  CHECK(zero.verdict == Verdict::inconclusive);
-  CHECK_FALSE(zero.reference.value);
-  CHECK_FALSE(zero.change_percent);
   CHECK_FALSE(change({1e-300, 1e-300}, {1e300, 1e300}).change_percent);
   CHECK_FALSE(change({1e-300, 1e300}, {1, 1}).interval);
 }

@@ -2,6 +2,7 @@
 
 #include <cmath>
 
+#include "core/stats/ranks.hpp"
 #include "core/stats/verdict.hpp"
 #include "test.hpp"
 
@@ -14,9 +15,20 @@ TEST_CASE("a boot's value is the median of its logs") {
   CHECK(std::exp(logs[1]) == Approx(10));
 }
 
-TEST_CASE("one sample without a log leaves no boot values") {
+TEST_CASE("one boot without a log leaves no boot values") {
   const double bad = GENERATE(0.0, -1.0, NAN, INFINITY);
-  CHECK_FALSE(boot_logs(std::vector<BootSamples>{{1, {1, 2, 3}}, {2, {1, bad, 3}}}));
+  CHECK_FALSE(boot_logs(std::vector<BootSamples>{{1, {1, 2, 3}}, {2, {bad, bad, 3}}}));
+}
+
+TEST_CASE("a sample of zero is its boot's lowest") {
+  CHECK(std::exp(boot_logs(std::vector<BootSamples>{{1, {2, 0, 3}}}).value().at(0)) == Approx(2));
+}
+
+TEST_CASE("the rank-sum test counts the orders that are as extreme") {
+  CHECK(rank_sum_p_value({1, 2, 3, 4, 5}, {6, 7, 8, 9, 10}) == Approx(2.0 / 252));
+  CHECK(rank_sum_p_value({6, 7, 8, 9, 10}, {1, 2, 3, 4, 7.5}) == Approx(8.0 / 252));
+  CHECK(rank_sum_p_value({1, 1, 1}, {2, 2}) == Approx(2.0 / 10));
+  CHECK(rank_sum_p_value({1, 1, 1}, {1, 1, 1}) == 1);
 }
 
 TEST_CASE("Welch's test matches the closed form at two degrees of freedom") {

@@ -102,15 +102,18 @@ TEST_CASE("the JSON report has the documented fields") {
   CHECK(report.at("summary").at(0).at("geomean_ratio").get<double>() == Approx(0.91366).margin(1e-5));
 }
 
-TEST_CASE("a value of zero gives null and a warning") {
+TEST_CASE("a change from zero has a verdict and no percentage") {
   ReportInput input = pti_run();
-  input.results.configs[1].samples[0][0].values = {0};
-  const auto report = nlohmann::json::parse(json_of(input));
-  for (const char* key : {"value", "change_percent", "interval_percent", "p_value"}) {
-    CHECK(report.at("comparisons").at(0).at(key).is_null());
+  for (auto& boot : input.results.configs[0].samples[0]) {
+    boot.values = {0};
   }
-  CHECK_THAT(report.at("warnings").at(0).get<std::string>(),
-             has_text("syscall gave a value of zero or less"));
+  const auto comparison = nlohmann::json::parse(json_of(input)).at("comparisons").at(0);
+  CHECK(comparison.at("verdict") == "worse");
+  CHECK(comparison.at("baseline_value") == 0);
+  CHECK(comparison.at("change_percent").is_null());
+  CHECK(comparison.at("interval_percent").is_null());
+  CHECK(
+      text_of(input).starts_with("pti=on: 2 of 3 benchmarks worse\n\nsyscall is 118.0 ns rather than 0.\n"));
 }
 
 TEST_CASE("failures are warned of, and a lost baseline is replaced") {
