@@ -171,7 +171,9 @@ void measure_at_look(const Results& results, const Design& design, std::size_t b
   measured.test = test_of(results, values, design);
   measured.luck = lucky_builds(results, member.pair) * std::pow(build_luck_percent / 100, 2);
   if (may_go_on && boots <= most_ranked) {
-    measured.second_p_value = rank_sum_p_value(values.reference.points, values.config.points);
+    // It only confirms, so it is held to the whole of alpha and not to one look's share.
+    measured.second_p_value = rank_sum_p_value(values.reference.points, values.config.points) /
+                              static_cast<double>(design.planned_looks);
   }
   member.is_hopeless = is_beyond_more_boots(values, measured, design);
 }

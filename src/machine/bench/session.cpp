@@ -258,7 +258,7 @@ class SessionRunner {
       settle_units(execution);
       settle_length(execution);
       spent += execution.seconds;
-      for (const auto& [metric, value] : execution.readings) {
+      for (const auto& [metric, value, resolution] : execution.readings) {
         if (metric.judged) {
           judged_values_[metric.name].push_back(value);
         }
