@@ -123,8 +123,8 @@ double last_digit_worth(std::string_view printed, std::string_view decimal) {
   const std::size_t exponent = std::min(printed.find_first_of("eE"), printed.size());
   const std::size_t mark = printed.find(point);
   const std::size_t decimals = mark < exponent ? exponent - mark - 1 : 0;
-  const double power = exponent < printed.size() ? to_double(printed.substr(exponent + 1)).value_or(0) : 0;
-  return std::pow(10, std::min(power - static_cast<double>(decimals), 100.0));
+  const double scale = to_double(fmt::format("1{}", printed.substr(exponent))).value_or(0);
+  return std::min(scale, 1e100) / std::pow(10, static_cast<double>(decimals));
 }
 
 /// From the capture's first digit to its last.
