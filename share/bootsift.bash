@@ -20,6 +20,8 @@ _bootsift() {
     choices=worse
   elif [[ $word == -* ]]; then
     choices=$("${program[0]}" "$command" --help 2>/dev/null | grep -o -- '--[a-z-]*')
+  elif [[ $before == mark ]]; then
+    choices='good bad skip undo'
   elif [[ $command == benchmarks ]]; then
     choices=$("${program[@]}" benchmarks 2>/dev/null | awk '/^  [a-z]/ { print $1 }')
   elif [[ $before == --run || ($before != --* && $command =~ ^(report|continue|abort)$) ]]; then

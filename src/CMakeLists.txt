@@ -1,7 +1,7 @@
 # Each folder names the others whose headers it includes, and the libraries that it links.
 # tests/cli/test_layout.py holds the source to exactly this.
 
-embed_files(bootsift_embedded grub/* hooks/bootsift* presets/*.toml web/*)
+embed_files(bootsift_embedded grub/* hooks/bootsift* kbuild/* presets/*.toml web/*)
 
 # Decisions: no I/O, and nothing from the other wings.
 add_folder(core/base
@@ -61,7 +61,7 @@ add_folder(report/readers
   USES core/base core/stats report/analysis report/writers
   LINKS ${csv_library} nlohmann_json::nlohmann_json pugixml::pugixml)
 add_folder(report/progress
-  USES core/search core/state report/analysis
+  USES core/search core/state core/stats report/analysis
   LINKS nlohmann_json::nlohmann_json)
 
 # One run, from its check to its tidying. Uses machine and core.
@@ -69,12 +69,12 @@ add_folder(run/store
   USES core/base core/model core/state machine/system
   LINKS Boost::filesystem PkgConfig::sqlite)
 add_folder(run/check
-  USES core/base core/kernel core/model core/state machine/bench machine/boot machine/kbuild machine/loaders
-       machine/packages machine/plan machine/probes machine/system run/store
+  USES core/base core/kernel core/model core/search core/state machine/bench machine/boot machine/kbuild
+       machine/loaders machine/packages machine/plan machine/probes machine/system run/store
   LINKS Boost::filesystem)
 add_folder(run/queue
-  USES core/base core/kernel core/model core/state machine/adopt machine/bench machine/boot machine/kbuild
-       machine/loaders machine/plan machine/probes machine/system run/check run/store
+  USES core/base core/kernel core/model core/search core/state machine/adopt machine/bench machine/boot
+       machine/kbuild machine/loaders machine/plan machine/probes machine/system run/check run/store
   LINKS Boost::filesystem)
 
 # The only code that prints, or picks an exit status.

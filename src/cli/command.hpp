@@ -46,6 +46,7 @@ CommandSpec compare_command();
 CommandSpec continue_command();
 CommandSpec init_command();
 CommandSpec kernels_command();
+CommandSpec mark_command();
 CommandSpec pause_command();
 CommandSpec report_command();
 CommandSpec resume_command();

@@ -1,6 +1,7 @@
 #include "cli/narrator.hpp"
 
 #include "cli/console.hpp"
+#include "core/state/progress.hpp"
 #include "machine/boot/notices.hpp"
 #include "report/analysis/analysis.hpp"
 #include "report/analysis/masking.hpp"
@@ -14,7 +15,7 @@ void Narrator::recorded(const State& state, const Event& event) {
   if (const auto line = narration(state, event)) {
     say(*line);
   }
-  if (std::holds_alternative<event::Arrived>(event) || state.closed) {
+  if (is_milestone(event) || state.closed) {
     set_login_notice(machine_, login_notice(state));
   }
 }

@@ -25,6 +25,7 @@ over = "commits"
 good = "good"
 bad = "bad"
 benchmark = "work"
+revert = false
 """
 
 SURVEY = """
@@ -89,7 +90,7 @@ def bisection_step(directory):
     ccache_settings = directory / "ccache.conf"
     env = linux.shared_ccache() | {"CCACHE_CONFIGPATH": str(ccache_settings)}
     post = 'cd "$BOOTSIFT_PLAN_DIR" && echo "$BOOTSIFT_COMMIT" | tee -a built >"$BOOTSIFT_RELEASE"'
-    build = toml_keys({"repo": "linux", "kconfig": "kconfig", "jobs": JOBS, "post": post})
+    build = toml_keys({"repo": "linux", "kconfig": "kconfig", "jobs": JOBS, "post": post, "layouts": False})
     score = 'grep -qf slow "$(cat "$ROOT/proc/sys/kernel/osrelease")" && echo score 500 || echo score 1000'
     plan = machine.plan(
         f"{BISECT}\n[build]\n{build}\n[build.env]\n{toml_keys(env)}\n{benchmark(score)}", boots=None

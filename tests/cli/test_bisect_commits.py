@@ -87,15 +87,14 @@ def test_equal_ends_are_no_regression(machine, repo):
     assert report["bisect"]["builds"] == 2 and report["boots"] <= 17
 
 
-def test_two_steps_name_one_and_the_range_of_the_other(machine, repo):
+def test_two_steps_are_both_named_and_reverted_together(machine, repo):
     repo.pad(2)
     first = repo.commit("slow")
     second = repo.around("worse", before=6, after=2)
     report = machine.finish(bisection())
-    (culprit,) = found(report)
-    (other,) = {first, second} - {culprit}
-    assert any(other in repo.git("rev-list", f"{r['from']}..{r['to']}") for r in report["bisect"]["rest"])
-    assert "only a part of the gap" in machine.run("report").stdout
+    assert sorted(found(report)) == sorted([first, second])
+    assert (report["bisect"]["rest"], report["bisect"]["revert"]) == ([], "fixes")
+    assert machine.run("report").stdout.startswith("Found: each of")
 
 
 def test_an_improvement(machine, repo):
@@ -173,7 +172,7 @@ def test_paths_narrow_the_search_and_patches_reach_every_build(machine, repo):
 
 def test_the_cap_is_inconclusive_and_continue_finishes_even_after_clean(machine, repo):
     culprit = repo.around("slow", 9, 9)
-    report = machine.finish(bisection(), max_reboots=9)
+    report = machine.finish(bisection(revert=False), max_reboots=9)
     assert (report["state"], report["bisect"]["outcome"], report["boots"]) == ("done", "inconclusive", 9)
     assert report["bisect"]["suspects"] and machine.at_home()
     machine.run("clean")

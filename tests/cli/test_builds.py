@@ -23,7 +23,7 @@ def test_a_patch_is_measured_against_its_base_and_a_later_run_runs_the_command_a
     report = machine.finish(body, boots=3)
     (comparison,) = report["comparisons"]
     assert (comparison["config"], comparison["verdict"]) == ("good + slow.patch", "worse")
-    assert any("do not average out" in warning for warning in report["warnings"])
+    assert len({config["build"] for config in report["configs"]} - {None, ""}) == 2
     assert len(machine.lines("builds")) == 2
     machine.finish(body)
     assert len(machine.lines("builds")) == 4 and len(list(machine.root.glob("lib/modules/*/a.ko"))) == 4

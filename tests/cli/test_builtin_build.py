@@ -28,6 +28,7 @@ over = "commits"
 good = "good"
 bad = "bad"
 benchmark = "work"
+revert = false
 """
 
 
@@ -62,7 +63,7 @@ def finish(machine, plan):
 def build_table(machine, post):
     with linux.workshop() as workshop:
         (machine.work / "small.config").write_text(workshop.networked_kconfig())
-    build = toml_keys({"repo": "linux", "kconfig": "small.config", "post": post})
+    build = toml_keys({"repo": "linux", "kconfig": "small.config", "post": post, "layouts": False})
     env = toml_keys(linux.shared_ccache() | {"CCACHE_STATSLOG": str(machine.work / "ccache.log")})
     return f"[build]\n{build}\n[build.env]\n{env}\n"
 

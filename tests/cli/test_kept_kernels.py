@@ -82,7 +82,7 @@ def test_a_commit_that_changes_no_built_file_costs_no_boot(machine, repo):
     for name in ("drivers/main.c", "README"):
         repo.commit(name)
     repo.git("tag", "bad")
-    answer = machine.finish(bisection(build={"command": None}))["bisect"]
+    answer = machine.finish(bisection(build={"command": None}, revert=False))["bisect"]
 
     assert (answer["outcome"], answer["culprits"]) == ("found", [culprit])
     between = answer["points"][1:-1]

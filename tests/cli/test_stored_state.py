@@ -79,7 +79,8 @@ def test_the_service_of_a_format_1_run_goes_when_that_run_ends(machine):
     assert snapshot(machine.root / "etc") == {"init.d": None, "rc2.d": None}
 
 
-@pytest.mark.parametrize("stored", sorted(STORED.glob("*/*")), ids=lambda path: path.name)
+@pytest.mark.parametrize("stored", [STORED / "format-1/bisection", STORED / "format-1/matrix"],
+                         ids=lambda path: path.name)
 def test_a_run_that_an_earlier_version_stored_opens_and_resumes(machine, stored):
     earlier = restore(machine, stored)
     assert holds(machine.report(), earlier)
@@ -89,3 +90,15 @@ def test_a_run_that_an_earlier_version_stored_opens_and_resumes(machine, stored)
     assert report["state"] == "done" and machine.at_home()
     assert [comparison["verdict"] for comparison in report["comparisons"]] == ["worse"]
     assert stored.name == "matrix" or report["bisect"]["culprits"] == ["pti=on"]
+
+
+def test_a_finished_bisection_of_format_1_shows_its_culprit_as_not_proved(machine):
+    earlier = restore(machine, STORED / "format-1/finished-bisection")
+    (machine.work / "one-shot").unlink()
+    report = machine.report()
+    assert holds(report, earlier) and (report["bisect"]["proved"], report["bisect"]["confidence"]) == (False, None)
+    assert "This is not proved" in machine.run("report").stdout
+
+    machine.run("continue")
+    answer = machine.run_to_end()["bisect"]
+    assert (answer["culprits"], answer["proved"]) == (earlier["bisect"]["culprits"], True)

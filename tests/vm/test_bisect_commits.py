@@ -22,6 +22,7 @@ repo = "linux"
 good = "good"
 bad = "bad"
 benchmark = "syscall"
+revert = false
 {BUILD_TABLE}kconfig = "small.config"
 {bisection.QUICK_SYSCALL}"""
 

@@ -41,6 +41,22 @@ over = "commits"
 good = "good"
 bad = "bad"
 benchmark = "syscall"
+revert = false
+"""
+
+# A lower confidence takes fewer boots, each of which is a link and a reboot under emulation.
+PROOF = f"""
+name = "proof"
+{bisection.QUICK_SYSCALL}
+[bisect]
+over = "commits"
+good = "good"
+bad = "bad"
+benchmark = "syscall"
+confidence = 0.8
+
+[hooks]
+after_benchmark = "echo $(uname -r) $(grep -w -e __do_sys_getppid -e vfs_read /proc/kallsyms) >>addresses"
 """
 
 RECORD_BUILD = 'echo "$BOOTSIFT_COMMIT $BOOTSIFT_RELEASE $(uname -r)" >>"$BOOTSIFT_PLAN_DIR/built"'
@@ -61,10 +77,10 @@ def link(tmp_path, workshop):
         yield BuilderLink(server, tmp_path)
 
 
-def guest_files(plan, link, made, workshop):
+def guest_files(plan, link, made, workshop, build="layouts = false", kconfig='["kconfig"]'):
     env = "".join(f"{name} = {json.dumps(value)}\n" for name, value in linux.shared_ccache().items())
     files = guest.plan_runner(
-        f'{plan}\n[build]\nrepo = "linux"\nkconfig = "kconfig"\nhost = "{link.host}"\n'
+        f'{plan}\n[build]\nrepo = "linux"\nkconfig = {kconfig}\nhost = "{link.host}"\n{build}\n'
         f"post = '{RECORD_BUILD}'\n\n[build.env]\n{env}"
     )
     files.copy(f"{guest.PLAN_DIRECTORY}/linux", made.repository)
@@ -139,6 +155,30 @@ def test_a_bisection_outlasts_its_builder_being_stopped(image, tmp_path, link, w
     assert [booted.count(point["label"]) for point in points] == [point["boots"] for point in points]
     # A built kernel has itself reached the builder, through its own virtio_net module.
     assert any(running in commit_of for _, _, running in finished.builds)
+
+
+def test_the_planted_commit_is_found_with_layouts_proved_and_reverted(image, tmp_path, link, workshop):
+    made = history.create_whole(tmp_path / "linux", history.planted((0, history.CULPRIT)))
+    files = guest_files(PROOF, link, made, workshop, build="", kconfig='["kconfig", "CONFIG_KALLSYMS=y"]')
+    files.update(link.files_for_small())
+    disk = small.create(image, files, cmdline=f"{small.CMDLINE} random.trust_cpu=on", megabytes=2560)
+    before = promises.boot_set_up(disk)
+
+    with Machine(disk, extra_args=link.qemu_arguments()) as machine:
+        machine.wait_for_power_off(timeout=2 * PATIENCE, patience=PATIENCE)
+
+    finished = bisection.Finished(disk, machine.console.lines, builds(disk))
+    print(finished.text)
+    answer = finished.report["bisect"]
+    assert (answer["outcome"], answer["culprits"], answer["proved"]) == ("found", [made.commits[1]], True)
+    assert answer["revert"] == "fixes"
+    promises.assert_came_home(guest.boots(finished.console), disk, before)
+
+    # These kernels have no KASLR, so only a layout moves a function. The revert is the good end's kernel.
+    addresses = disk.read(f"{guest.PLAN_DIRECTORY}/addresses").decode().splitlines()
+    print(*addresses, sep="\n")
+    assert len(addresses) == len(finished.trials) and all("vfs_read" in line for line in addresses)
+    assert len(set(addresses)) >= len(addresses) - 1
 
 
 def wait_until(condition):

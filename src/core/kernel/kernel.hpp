@@ -33,6 +33,10 @@ struct Kernel {
   std::string fingerprint;
   /// With this, `image` is empty until it has been installed.
   std::optional<ReadyMade> ready_made;
+  /// For a kernel that is linked anew for each boot: the seed of this image's layout, and whether it has had
+  /// its boot.
+  std::string layout;
+  bool is_layout_spent = false;
 
   /// Whether both come from the same files.
   [[nodiscard]] bool is_same_as(const Kernel& other) const {

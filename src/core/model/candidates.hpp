@@ -14,6 +14,9 @@ struct Candidates {
   Strings labels;
   /// For commits, patches and releases, as in BisectQuestion.
   std::vector<std::vector<std::uint32_t>> parents;
+  /// For commits, by index: the ids of parents that are neither candidates nor the good end.
+  std::map<std::uint32_t, Strings> outside_parents;
+  std::vector<std::uint32_t> merges_with_good_end;
   Strings subjects;
   Strings authors;
   /// This many of the first commits are merge bases, there to be shown good.

@@ -13,6 +13,8 @@ struct BuildSpec {
   /// As the plan asked for it, such as "v6.12 + series.mbox". Empty in a bisection.
   std::string label;
   std::string commit;
+  /// Commits to revert, in this order and before the patches.
+  Strings reverts;
   std::string kconfig;
   /// Lines that replace the kconfig's own. Each must take effect.
   Strings options;
@@ -40,6 +42,8 @@ struct Config {
   std::optional<BuildSpec> build;
   /// For a bisection: its place between the ends.
   std::vector<std::uint32_t> point;
+  /// The candidates that are reverted in it.
+  std::vector<std::uint32_t> reverted;
 };
 
 constexpr std::size_t most_configs = 10'000;
@@ -67,8 +71,13 @@ Expansion expand_configs(const Plan& plan, const KernelFinder& find, const Build
 inline bool has_kept_kernel(const Config& config) { return config.build || config.kernel.ready_made; }
 
 /// Whether that has still to be done.
-inline bool needs_build(const Config& config) {
+inline bool lacks_kernel(const Config& config) {
   return has_kept_kernel(config) && config.kernel.image.empty();
+}
+
+/// Whether it must be built, unpacked or linked anew before its next boot.
+inline bool needs_build(const Config& config) {
+  return lacks_kernel(config) || config.kernel.is_layout_spent;
 }
 
 }  // namespace bootsift

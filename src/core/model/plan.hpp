@@ -91,6 +91,8 @@ constexpr std::string_view worktree_ref = "worktree";
 /// A kernel to build: its revision, and what is to differ from [build].
 struct BuildRequest {
   KernelPattern ref;
+  /// Revisions.
+  Strings reverts;
   /// Files, each a diff or a mailbox.
   Strings patches;
   KconfigRequest kconfig;
@@ -188,9 +190,9 @@ struct BootSettings {
 };
 
 /// What tells bad from good.
-enum class Signal { metric, test, boot };
+enum class Signal { metric, test, boot, hand };
 template <>
-inline constexpr auto spellings<Signal> = spelt_as("metric", "test", "boot");
+inline constexpr auto spellings<Signal> = spelt_as("metric", "test", "boot", "hand");
 
 /// What a bisection searches.
 enum class Over { commits, kconfig, flags, kernels, patches };
@@ -215,6 +217,17 @@ struct BisectSettings {
   double confidence = 0.99;
   bool seeks_improvement = false;
   bool timeout_is_bad = true;
+  /// Whether to revert the culprit on the bad end, and test that too.
+  bool reverts = false;
+};
+
+/// What the owner already knows of a history. Each text is a revision or, for `skip` and `suspects`, may be a
+/// range. A suspect may also be a path.
+struct Steering {
+  std::vector<KernelPattern> good;
+  std::vector<KernelPattern> bad;
+  std::vector<KernelPattern> skip;
+  std::vector<KernelPattern> suspects;
 };
 
 struct BuildSettings {
@@ -228,6 +241,8 @@ struct BuildSettings {
   Variables env;
   /// Build only the modules in use, and no needless debug information.
   bool trim = false;
+  /// Link a kernel anew for each measured boot. By default the built-in build does, and a `command` does not.
+  std::optional<bool> layouts;
   /// Where to compile, as ssh takes it. Empty for this machine.
   std::string host;
   Strings ssh{"ssh"};
@@ -259,6 +274,7 @@ struct Plan {
   Words remove;
   std::vector<ConfigRow> rows;
   std::optional<BisectSettings> bisect;
+  Steering steering;
   BuildSettings build;
   /// Those of [build], for every kernel that is built.
   KconfigRequest kconfig{.base = "running"};

@@ -7,6 +7,8 @@ namespace bootsift {
 struct Reading {
   Metric metric;
   double value = 0;
+  /// As BootSamples::resolution.
+  double resolution = 0;
 };
 
 /// By metric name: what was printed after the number, and is not accounted for by the metric's unit.
@@ -16,6 +18,8 @@ struct Sample {
   std::vector<Reading> readings;
   /// The benchmark takes so long that one sample a boot, and no warm-up, is the default.
   bool is_long = false;
+  /// From a bisection's test that failed: how it ended, with its last lines.
+  std::string complaint;
 };
 
 /// `skip` and `fatal` are a bisection test's: status 125, and 128 or more. `mismatch` is the config's: one of

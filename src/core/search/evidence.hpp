@@ -26,13 +26,38 @@ struct ConfigProgress {
   bool retired = false;
 };
 
+/// Why a bisection boots a config.
+enum class Purpose {
+  search,
+  /// A coin chose between a culprit and what lacks it.
+  proof,
+  /// A coin chose between the bad end and the bad end with the culprit reverted.
+  revert,
+};
+template <>
+inline constexpr auto spellings<Purpose> = spelt_as("search", "proof", "revert");
+template <>
+inline constexpr auto spellings<Mark::Kind> = spelt_as("good", "bad", "skip");
+
+/// An observation, with where it came from.
+struct Testimony : Observation {
+  ConfigId config = 0;
+  /// For a duplicate: the config that it is the same as.
+  ConfigId original = 0;
+  /// For a boot: as in its Trial.
+  Purpose purpose = Purpose::search;
+  Point reverted;
+};
+
 /// All that a search may know. The three lists of configs run in parallel.
 struct Evidence {
   std::vector<Config> configs;
   std::vector<ConfigProgress> progress;
   Results results;
   /// For a bisection, in the order made.
-  std::vector<Observation> observations;
+  std::vector<Testimony> observations;
+  /// What each `bootsift mark` said that has not been undone, oldest first.
+  std::vector<std::vector<Mark>> marks;
 
   /// Only in a bisection.
   [[nodiscard]] const Config& good_end() const { return configs.at(id_with_role(configs, Role::good_end)); }
@@ -44,6 +69,9 @@ struct Trial {
   std::vector<std::size_t> benchmarks;
   /// The trials that must follow, this one included, for the rounds to stay balanced.
   int commits_to = 1;
+  Purpose purpose = Purpose::search;
+  /// The culprits whose revert is being tested or, in a search, that have been reverted throughout.
+  Point reverted;
 };
 
 struct SearchOver {};

@@ -35,14 +35,18 @@ void benchmark_died(State& state, ConfigId config, std::size_t benchmark) {
   attempts.given_up = true;
   note_benchmark_failure(state, config, benchmark, "the machine crashed while it ran, twice in a row");
   attempts.crashes = 0;
-  observe_hang(state, config);
+  observe_hang(state, config, "the machine crashed while " + state.spec.benchmarks.at(benchmark) + " ran");
 }
 
 void trial_ended_early(State& state, const CurrentBoot& lost) {
   const ConfigId config = lost.trial->trial.config;
   if (lost.open_benchmark) {
     benchmark_died(state, config, *lost.open_benchmark);
-  } else if (lost.ended_benchmarks.empty() && ++state.setbacks.at(config).died_idle >= idle_tries) {
+    return;
+  }
+  // Whoever judges a kernel by hand may reboot it as often as they like.
+  if (lost.ended_benchmarks.empty() && !is_judged_by_hand(state) &&
+      ++state.setbacks.at(config).died_idle >= idle_tries) {
     retire_config(
         state, config, ConfigStatus::failed_to_boot,
         fmt::format("it booted, but went down before any benchmark, {} times in a row", idle_tries));
@@ -50,14 +54,13 @@ void trial_ended_early(State& state, const CurrentBoot& lost) {
 }
 
 void trial_never_arrived(State& state, ConfigId config) {
-  int& losses = state.setbacks.at(config).never_arrived;
-  if (++losses < tries) {
-    return;
-  }
-  losses = 0;
+  // The search learns how often good and bad kernels fail, and so allows for a power cut by itself.
   if (state.spec.bisect && state.spec.bisect->settings.signal == Signal::boot) {
     observe_boot(state, config, false);
-  } else {
+    return;
+  }
+  if (int& losses = state.setbacks.at(config).never_arrived; ++losses >= tries) {
+    losses = 0;
     retire_config(state, config, ConfigStatus::failed_to_boot,
                   "twice in a row it did not boot, and the machine came home instead");
   }

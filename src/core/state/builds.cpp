@@ -68,7 +68,11 @@ std::optional<ConfigId> twin_of(const State& state, ConfigId config, Predicate c
 }
 
 void join_twin_in_bisection(State& state, ConfigId config) {
-  const auto twin = twin_of(state, config, [](ConfigId /*other*/) { return true; });
+  const auto& configs = state.evidence.configs;
+  const auto twin = twin_of(state, config, [&](ConfigId other) {
+    // The test of a revert needs boots of its own, though the revert may well give a kernel that is known.
+    return configs.at(other).reverted == configs.at(config).reverted;
+  });
   if (twin) {
     state.builds.at(config).twin = twin;
     observe_duplicate(state, config, *twin);
@@ -101,11 +105,18 @@ void refuse_twin_in_matrix(State& state, ConfigId id) {
 void note_success(State& state, ConfigId config, const event::BuildEnded& ended) {
   BuildRecord& record = state.builds[config];
   record.failures = 0;
+  ++record.layouts;
+  state.evidence.configs.at(config).kernel = ended.kernel;
+  if (ended.is_relink) {
+    return;
+  }
   record.was_compiled = record.was_compiled || !ended.was_kept;
   record.identity = ended.identity;
   record.content = ended.content;
-  state.evidence.configs.at(config).kernel = ended.kernel;
   state.evidence.results.configs.at(config).kernel = ended.kernel.release;
+  if (state.evidence.configs.at(config).build && !state.spec.bisect && ended.kernel.layout.empty()) {
+    state.evidence.results.configs.at(config).build = ended.identity;
+  }
   // A kernel that is built again, as after `clean`, has its place already.
   if (std::exchange(record.was_observed, true)) {
     return;

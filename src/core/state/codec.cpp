@@ -51,8 +51,8 @@ STORED(Benchmark, name, description, command, metrics, init, setup, ready, prepa
 STORED(Tuning, governor, turbo, cpus, drop_caches)
 STORED(MeasureSettings, boots, max_boots, decide, tuning, settle, max_reboots, hold_timers, margin_percent,
        deadline)
-STORED(BuildSettings, repo, configure, command, post, initrd, jobs, timeout, env, trim, host, ssh, ssh_user,
-       patience)
+STORED(BuildSettings, repo, configure, command, post, initrd, jobs, timeout, env, trim, layouts, host, ssh,
+       ssh_user, patience)
 STORED(BootSettings, method, arm, disarm, armed, reboot, service, grace, panic, safety_flags, unchecked_flags,
        attended, timeout, watchdog, watchdog_timeout, watchdog_start, watchdog_stop)
 STORED(Hooks, commands, timeout)
@@ -61,15 +61,16 @@ STORED(StoredPlan, origin, boot, build, benchmarks, setups, hooks)
 STORED(Ticket, origin, boot)
 
 STORED(ReadyMade, packaging, paths, modules, digest)
-STORED(Kernel, release, image, initrds, fingerprint, ready_made)
-STORED(BuildSpec, label, commit, kconfig, options, tried_options, patches, modules_in_use)
-STORED(Config, id, role, name, kernel, flags, axes, build, point)
+STORED(Kernel, release, image, initrds, fingerprint, ready_made, layout, is_layout_spent)
+STORED(BuildSpec, label, commit, reverts, kconfig, options, tried_options, patches, modules_in_use)
+STORED(Config, id, role, name, kernel, flags, axes, build, point, reverted)
 STORED(KernelPattern, text, where, more_packages, modules)
 STORED(BisectSettings, over, good, bad, paths, series, candidates, kernel, flags, signal, metric,
-       ignores_benchmarks, confidence, seeks_improvement, timeout_is_bad)
-STORED(Candidates, labels, parents, subjects, authors, merge_bases, bad_end_is_filtered, displaced, kernels,
-       patches)
-STORED(BisectSpec, settings, candidates)
+       ignores_benchmarks, confidence, seeks_improvement, timeout_is_bad, reverts)
+STORED(Candidates, labels, parents, outside_parents, merges_with_good_end, subjects, authors, merge_bases,
+       bad_end_is_filtered, displaced, kernels, patches)
+STORED(Mark, point, kind)
+STORED(BisectSpec, settings, candidates, marks, favourites, seed)
 STORED(Expectation, grace, reboot, benchmarks)
 STORED(Home, release, line, uses_modules)
 STORED(FileStamp, path, status, digest)
@@ -78,8 +79,9 @@ STORED(RunSpec, name, method, home, recipe, configs, benchmarks, measure, max_re
        bisect, deadline, expected, not_before, reader, build_patience)
 STORED(Facts, system, vulnerabilities)
 STORED(Metric, benchmark, name, unit, better, judged)
-STORED(Trial, config, benchmarks, commits_to)
-STORED(Progress, run, phase, is_closed, boots, boots_expected, time_left, started, deadline, fits)
+STORED(Trial, config, benchmarks, commits_to, purpose, reverted)
+STORED(Progress, run, phase, is_closed, boots, boots_expected, time_left, started, deadline, fits,
+       awaits_mark)
 
 namespace event {
 STORED(Queued, spec)
@@ -90,16 +92,17 @@ STORED(Stamped, benchmark, files, remade)
 STORED(ProgramChanged, path)
 STORED(BenchmarkBegan, benchmark)
 STORED(MetricSeen, metric)
-STORED(Sampled, values, is_long)
+STORED(Sampled, values, is_long, resolutions, complaint)
 STORED(BenchmarkEnded, failure, trouble)
 STORED(ConfigAdded, config)
 STORED(BuildBegan, config, from_scratch)
-STORED(BuildEnded, failure, kernel, identity, content, was_kept, blame, differences)
+STORED(BuildEnded, failure, kernel, identity, content, was_kept, is_relink, blame, differences)
 STORED(Continued, deadline, more_boots)
 STORED(Arming, trial, marker)
 STORED(Withdrawn, config, status, reason, is_final)
 STORED(Warned, text)
 STORED(LastWords, text)
+STORED(Marked, marks)
 STORED(Paused, reason, is_failure)
 STORED(Concluded, phase, reason, go_home)
 }  // namespace event
@@ -138,6 +141,7 @@ const std::vector<EventKind>& event_kinds() {
       {"closed", event::Closed{}},
       {"stamped", event::Stamped{}},
       {"program-changed", event::ProgramChanged{}},
+      {"marked", event::Marked{}},
   };
   return kinds;
 }

@@ -105,6 +105,10 @@ struct MetricSeen {
 struct Sampled {
   std::vector<std::pair<std::size_t, double>> values;
   bool is_long = false;
+  /// As in Sample.
+  std::string complaint;
+  /// Of each value, as Reading::resolution. Format 1 has none.
+  std::vector<double> resolutions;
 };
 
 struct BenchmarkEnded {
@@ -132,6 +136,8 @@ struct BuildEnded {
   std::string identity;
   std::string content;
   bool was_kept = false;
+  /// Only a new layout of the config's kernel, so that `identity` and `content` are left out.
+  bool is_relink = false;
   BuildBlame blame = BuildBlame::unknown;
   /// From the bad end of a kconfig bisection: how it differs from the good end, now that both are configured.
   std::optional<Strings> differences;
@@ -178,6 +184,11 @@ struct Continued {
   int more_boots = 0;
 };
 
+/// The owner's word on some points of a bisection. With none, it takes back the last.
+struct Marked {
+  std::vector<Mark> marks;
+};
+
 /// No more trials.
 struct Concluded {
   Phase phase = Phase::done;
@@ -196,6 +207,7 @@ using Event =
                  event::Initialised, event::MetricSeen, event::Sampled, event::BenchmarkEnded, event::Stopped,
                  event::Arming, event::Armed, event::Withdrawn, event::RebootRequested, event::Warned,
                  event::ConfigAdded, event::BuildBegan, event::BuildEnded, event::LastWords, event::Paused,
-                 event::Continued, event::Concluded, event::Closed, event::Stamped, event::ProgramChanged>;
+                 event::Continued, event::Concluded, event::Closed, event::Stamped, event::ProgramChanged,
+                 event::Marked>;
 
 }  // namespace bootsift

@@ -31,9 +31,10 @@ Duration measuring_time(const State& state, const std::vector<std::size_t>& benc
 
 Duration time_to_commit_to(const State& state, const Trial& trial) {
   const Duration build =
-      needs_build(state.evidence.configs.at(trial.config)) ? state.timing.build.mean().value_or(0s) : 0s;
-  return build + trial.commits_to * (reboot_time(state) + measuring_time(state, trial.benchmarks)) +
-         reboot_time(state);
+      lacks_kernel(state.evidence.configs.at(trial.config)) ? state.timing.build.mean().value_or(0s) : 0s;
+  const Duration each =
+      state.timing.relink.mean().value_or(0s) + reboot_time(state) + measuring_time(state, trial.benchmarks);
+  return build + trial.commits_to * each + reboot_time(state);
 }
 
 Duration time_available(const State& state, Timestamp now) {
@@ -45,7 +46,8 @@ Duration time_for_trials(const State& state, int trials) {
   std::iota(all.begin(), all.end(), 0);
   // About every other trial of a bisection is of a new kernel.
   const Duration builds = state.spec.bisect ? state.timing.build.mean().value_or(0s) * trials / 2 : 0s;
-  return (trials + 1) * reboot_time(state, 1min) + trials * measuring_time(state, all) + builds;
+  return (trials + 1) * reboot_time(state, 1min) +
+         trials * (state.timing.relink.mean().value_or(0s) + measuring_time(state, all)) + builds;
 }
 
 }  // namespace bootsift

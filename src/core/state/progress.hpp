@@ -16,9 +16,10 @@ struct Progress {
   std::optional<Timestamp> started;
   std::optional<Timestamp> deadline;
   bool fits = true;
+  bool awaits_mark = false;
 
   /// Nothing more will happen until someone says so.
-  [[nodiscard]] bool is_at_rest() const { return is_closed || phase == Phase::paused; }
+  [[nodiscard]] bool is_at_rest() const { return is_closed || phase == Phase::paused || awaits_mark; }
 };
 
 Progress progress_of(const State& state);

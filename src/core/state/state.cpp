@@ -104,6 +104,9 @@ struct Fold {
     start_lap();
     take_findings(verified);
     if (state.boot.trial) {
+      state.last_booted = config();
+      Kernel& kernel = state.evidence.configs.at(config()).kernel;
+      kernel.is_layout_spent = !kernel.layout.empty();
       observe_boot(state, config(), true);
     }
   }
@@ -160,6 +163,9 @@ struct Fold {
   }
 
   void operator()(const event::Sampled& sampled) const {
+    if (!sampled.complaint.empty()) {
+      state.setbacks.at(config()).why_bad = "the test " + sampled.complaint;
+    }
     state.is_long.try_emplace(benchmark(), sampled.is_long);
     if (state.boot.samples.empty()) {
       result().status = ConfigStatus::measured;
@@ -169,7 +175,8 @@ struct Fold {
       ++attempts().boots;
       ++attempts().fruitful;
     }
-    for (const auto& [metric, value] : sampled.values) {
+    for (std::size_t i = 0; i < sampled.values.size(); ++i) {
+      const auto [metric, value] = sampled.values[i];
       if (metric >= state.evidence.results.metrics.size()) {
         throw Error("a sample has no metric");
       }
@@ -178,6 +185,8 @@ struct Fold {
         boots.push_back({state.reboots});
       }
       boots.back().values.push_back(value);
+      const double resolution = i < sampled.resolutions.size() ? sampled.resolutions[i] : 0;
+      boots.back().resolution = std::min(resolution, boots.back().resolution.value_or(resolution));
     }
   }
 
@@ -219,13 +228,14 @@ struct Fold {
     const event::BuildBegan build = expected(state.boot.open_build);
     state.boot.open_build.reset();
     if (ended.failure.empty() && !ended.was_kept) {
-      state.timing.build.add(lap());
+      (ended.is_relink ? state.timing.relink : state.timing.build).add(lap());
     }
     apply_build_end(state, build, ended);
   }
 
   void operator()(const event::Arming& arming) const {
     ++state.armings;
+    state.last_trial = arming.trial;
     state.boot.trial.reset();
     state.pending = {arming};
   }
@@ -278,6 +288,7 @@ struct Fold {
     }
     if (std::exchange(state.closed, false)) {
       state.conclusion.reset();
+      state.was_continued = true;
       state.one_shot_stuck = false;
       state.reboots_before_cap = state.reboots;
       state.initialised_benchmarks.clear();
@@ -295,6 +306,15 @@ struct Fold {
     state.boot.reboot_requests = 0;
   }
 
+  void operator()(const event::Marked& marked) const {
+    auto& marks = state.evidence.marks;
+    if (!marked.marks.empty()) {
+      marks.push_back(marked.marks);
+    } else if (!marks.empty()) {
+      marks.pop_back();
+    }
+  }
+
   void operator()(const event::Concluded& conclusion) const { conclude(state, conclusion); }
 
   void operator()(const event::Closed& /*event*/) const {
@@ -310,8 +330,10 @@ void apply(State& state, const Event& event, Timestamp time) {
     add_once(state.warnings,
              "the clock jumped back during the run. No measurement depends on it, but dates do");
   }
-  // A warning from the last hook comes after the run's end, and does not move it.
-  if (!state.closed || !std::holds_alternative<event::Warned>(event)) {
+  // A warning from the last hook, or a mark, may come after the run's end, and does not move it.
+  const bool is_afterword =
+      std::holds_alternative<event::Warned>(event) || std::holds_alternative<event::Marked>(event);
+  if (!state.closed || !is_afterword) {
     state.latest = time;
   }
   std::visit(Fold{state}, event);

@@ -69,6 +69,8 @@ struct Setbacks {
   /// For a bisection: boots in a row that gave no value, and all the boots that counted as failing.
   int faults = 0;
   int bad_verdicts = 0;
+  /// What made the latest of those fail.
+  std::string why_bad;
 };
 
 struct BuildRecord {
@@ -82,6 +84,8 @@ struct BuildRecord {
   /// An earlier config that is the same kernel.
   std::optional<std::size_t> twin;
   bool was_observed = false;
+  /// Images that it has been given, the first included.
+  int layouts = 0;
 };
 
 /// The builder has been away at every try since `since`.
@@ -127,6 +131,9 @@ struct State {
   /// The next arrival follows no reboot of this run's, and so proves nothing.
   bool is_starting = true;
   std::optional<PendingTrial> pending;
+  /// The latest that was armed, and the latest config that booted as it should.
+  Trial last_trial;
+  std::optional<ConfigId> last_booted;
   int reboots = 0;
   int armings = 0;
   /// The cap counts from here: each `continue` of a closed run gets a full allowance.
@@ -138,6 +145,7 @@ struct State {
   std::optional<event::Concluded> conclusion;
   bool one_shot_stuck = false;
   bool closed = false;
+  bool was_continued = false;
 
   Strings warnings;
   /// Each thing that went wrong, in order.
@@ -150,6 +158,10 @@ struct State {
 
 /// Throws an Error for an event that cannot follow the ones before: the store is damaged.
 void apply(State& state, const Event& event, Timestamp time);
+
+inline bool is_judged_by_hand(const State& state) {
+  return state.spec.bisect && state.spec.bisect->settings.signal == Signal::hand;
+}
 
 /// The words that the loader was, or is to be, given.
 Words armed_line(const State& state, const event::Arming& arming);

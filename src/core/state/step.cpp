@@ -57,7 +57,7 @@ bool builds_before_trials(const State& state) {
 Choice next_choice(const State& state) {
   if (builds_before_trials(state)) {
     for (const Config& config : state.evidence.configs) {
-      if (needs_build(config) && !state.evidence.progress.at(config.id).retired) {
+      if (lacks_kernel(config) && !state.evidence.progress.at(config.id).retired) {
         return Trial{config.id};
       }
     }
@@ -72,7 +72,8 @@ Choice next_choice(const State& state) {
 /// boot.
 event::Concluded planned_end(const State& state, const std::string& reason) {
   const auto has_boots = [](const ConfigResult& config) { return config.boots > 0; };
-  if (std::ranges::any_of(state.evidence.results.configs, has_boots) || has_one_kernel_at_both_ends(state)) {
+  if (std::ranges::any_of(state.evidence.results.configs, has_boots) || is_judged_by_hand(state) ||
+      has_one_kernel_at_both_ends(state)) {
     return {Phase::done, reason};
   }
   return {Phase::failed, reason.empty() ? "nothing was measured." : "nothing was measured: " + reason};
@@ -136,6 +137,14 @@ Step build_step(const State& state, ConfigId config, Timestamp now) {
   return step::Build{{config, failed_before}};
 }
 
+bool is_hand_judged_boot(const State& state) {
+  return is_judged_by_hand(state) && state.boot.trial && state.boot.verified;
+}
+
+bool is_waiting_for_mark_of(const State& state, const Trial& wanted) {
+  return is_hand_judged_boot(state) && state.boot.trial->trial.config == wanted.config;
+}
+
 Step search_step(const State& state, Timestamp now) {
   const Choice choice = next_choice(state);
   if (const auto* const config = std::get_if<Config>(&choice)) {
@@ -144,6 +153,9 @@ Step search_step(const State& state, Timestamp now) {
   const auto* const trial = std::get_if<Trial>(&choice);
   if (trial == nullptr) {
     return step::Record{planned_end(state, "")};
+  }
+  if (is_waiting_for_mark_of(state, *trial)) {
+    return step::Rest{};
   }
   if (const auto limit = limit_reached(state, *trial, now)) {
     return step::Record{*limit};
@@ -222,6 +234,16 @@ std::optional<std::string> why_not_continue(const State& state) {
     return "it has nothing left to do.";
   }
   return std::nullopt;
+}
+
+const Config* awaiting_mark(const State& state) {
+  if (state.phase != Phase::running || !is_hand_judged_boot(state)) {
+    return nullptr;
+  }
+  const Choice choice = next_choice(state);
+  const auto* const trial = std::get_if<Trial>(&choice);
+  return trial != nullptr && is_waiting_for_mark_of(state, *trial) ? &state.evidence.configs.at(trial->config)
+                                                                   : nullptr;
 }
 
 bool has_met_goal(const State& state) { return std::holds_alternative<SearchOver>(next_choice(state)); }

@@ -46,6 +46,7 @@ struct Record {
 };
 /// Disarm, and wait for the owner.
 struct Halt {};
+/// Nothing is to be done until the owner says something, if at all.
 struct Rest {};
 
 }  // namespace step
@@ -65,6 +66,9 @@ int trials_left(const State& state);
 
 /// Why `continue` would have nothing to do, if so.
 std::optional<std::string> why_not_continue(const State& state);
+
+/// With `judge = "hand"`: the config that is running and waits for `bootsift mark`, if there is one.
+const Config* awaiting_mark(const State& state);
 
 /// Whether the search has done all that it set out to.
 bool has_met_goal(const State& state);

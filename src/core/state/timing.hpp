@@ -30,6 +30,8 @@ struct Timing {
   Pace reboot;
   Pace settling;
   Pace build;
+  /// A new layout of a kernel that is built already.
+  Pace relink;
   /// One boot's share, by benchmark.
   std::map<std::size_t, Pace> benchmarks;
   /// When the thing being timed began.

@@ -169,6 +169,7 @@ class SessionRunner {
     std::vector<Reading> readings;
     double seconds = 0;
     LooseWords loose_words;
+    std::string complaint;
   };
 
   Execution execute_once(const std::string& label) {
@@ -183,7 +184,9 @@ class SessionRunner {
       throw BenchmarkFault(outcome, Trouble::timeout);
     }
     if (benchmark_.is_test) {
-      return {{test_reading(outcome, session_.test_should_pass)}, outcome.elapsed};
+      return {.readings = {test_reading(outcome, session_.test_should_pass)},
+              .seconds = outcome.elapsed,
+              .complaint = outcome.succeeded() ? "" : outcome.describe()};
     }
     if (!outcome.succeeded()) {
       throw BenchmarkFault(outcome, Trouble::fault);
@@ -258,12 +261,12 @@ class SessionRunner {
       settle_units(execution);
       settle_length(execution);
       spent += execution.seconds;
-      for (const auto& [metric, value] : execution.readings) {
+      for (const auto& [metric, value, resolution] : execution.readings) {
         if (metric.judged) {
           judged_values_[metric.name].push_back(value);
         }
       }
-      session_.on_sample({execution.readings, is_long()});
+      session_.on_sample({execution.readings, is_long(), execution.complaint});
     }
   }
 

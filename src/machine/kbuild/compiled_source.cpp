@@ -1,6 +1,7 @@
 #include <set>
 #include "core/kernel/build_inputs.hpp"
 
+#include "core/base/embedded.hpp"
 #include "core/kernel/kconfig.hpp"
 #include "machine/kbuild/configure.hpp"
 #include "machine/kbuild/kept_kernels.hpp"
@@ -23,6 +24,12 @@ std::string sorted_options(const std::string& kconfig) {
   return join(options, "\n");
 }
 
+/// Link-time optimisation joins the objects before they are placed, and dead-code elimination drops padding.
+bool allows_padding(const std::string& kconfig) {
+  return !option_value(kconfig, "CONFIG_LTO") &&
+         !option_value(kconfig, "CONFIG_LD_DEAD_CODE_DATA_ELIMINATION");
+}
+
 /// What the built-in build and a `command` share: an exact checkout, in a workplace.
 class CompiledSource : public KernelSource {
  public:
@@ -38,9 +45,10 @@ class CompiledSource : public KernelSource {
     workplace_ = is_remote() ? remote_workplace(origin_, settings_, name, bench, log)
                              : local_workplace(origin_, bench, log);
     Variables& variables = workplace_->variables = settings_.env;
-    variables.insert({{"BOOTSIFT_COMMIT", spec_.commit},
-                      {"BOOTSIFT_PLAN_DIR", origin_.directory},
-                      {"BOOTSIFT_CLEAN", order.from_scratch ? "1" : ""}});
+    variables.insert(
+        {{"BOOTSIFT_PLAN_DIR", origin_.directory}, {"BOOTSIFT_CLEAN", order.from_scratch ? "1" : ""}});
+    // A revert replaces this with a commit of its own.
+    variables["BOOTSIFT_COMMIT"] = spec_.commit;
     if (settings_.jobs) {
       variables.try_emplace("BOOTSIFT_JOBS", std::to_string(*settings_.jobs));
     }
@@ -49,6 +57,10 @@ class CompiledSource : public KernelSource {
     }
     if (order.from_scratch) {
       variables["CCACHE_DISABLE"] = "1";
+    }
+    if (wants_layouts()) {
+      variables["BOOTSIFT_LAYOUT"] = order.layouts.front();
+      variables["BOOTSIFT_LINKER"] = linker_for(settings_.env);
     }
   }
 
@@ -73,6 +85,7 @@ class CompiledSource : public KernelSource {
   [[nodiscard]] virtual bool is_completed(const std::string& /*kconfig*/) const { return true; }
 
   [[nodiscard]] bool is_remote() const { return !settings_.host.empty(); }
+  [[nodiscard]] bool wants_layouts() const { return !order_.layouts.empty(); }
   [[nodiscard]] bool has_kconfig() const {
     return !spec_.kconfig.empty() || !spec_.options.empty() || !spec_.tried_options.empty();
   }
@@ -83,8 +96,13 @@ class CompiledSource : public KernelSource {
     for (const auto& patch : spec_.patches) {
       patches.push_back(order_.inputs / patch);
     }
-    revision_ = source_.revision_of(spec_.commit, patches);
+    revision_ = source_.revision_of(spec_.commit, spec_.reverts, patches);
+    workplace_->variables["BOOTSIFT_COMMIT"] = revision_.commit;
     workplace_->prepare(source_, revision_, order_.from_scratch);
+    if (wants_layouts()) {
+      workplace_->write("layout-ld", std::string(embedded_files().at("kbuild/layout-ld")));
+      workplace_->run_step("preparing for layouts", R"(chmod +x "$BOOTSIFT_LD")");
+    }
     if (!has_kconfig()) {
       return "";
     }
@@ -103,7 +121,7 @@ class CompiledSource : public KernelSource {
     if (!is_remote()) {
       variables.insert(origin_.env.begin(), origin_.env.end());
     }
-    std::string text = settings_.host + "\n";
+    std::string text = settings_.host + (wants_layouts() ? " with layouts\n" : "\n");
     for (const auto& [name, value] : variables) {
       if (name != "PATH" && name != "HOME") {
         text += fmt::format("{}={}\n", name, single_quoted(value));
@@ -144,6 +162,15 @@ class CommandSource final : public CompiledSource {
     }
   }
 
+  [[nodiscard]] bool has_layouts() const override { return wants_layouts(); }
+
+  void relink(const fs::path& directory, const std::string& localversion, const std::string& seed) override {
+    workplace_->variables["BOOTSIFT_LOCALVERSION"] = localversion;
+    workplace_->variables["BOOTSIFT_LAYOUT"] = seed;
+    workplace_->run_step("running the build command for a new layout", settings_.command);
+    workplace_->deliver(directory);
+  }
+
   std::string identity(const fs::path& directory) override {
     return identity_with(read_if_present(directory / "config").value_or(""));
   }
@@ -171,16 +198,35 @@ class MakeSource final : public CompiledSource {
     const std::string kconfig = configure(make, wanted, spec_, order_.inputs, source_, revision_);
     require_options(order_.config, kconfig, source_, revision_);
     has_modules_ = option_value(kconfig, "CONFIG_MODULES") == "y";
+    can_be_padded_ = wants_layouts() && allows_padding(kconfig);
     recipe_ = digest(environment() + make.toolchain() + sorted_options(kconfig));
     return own_identity();
   }
 
   void fill(const fs::path& directory, const std::string& localversion) override {
     workplace_->variables["BOOTSIFT_LOCALVERSION"] = localversion;
+    if (can_be_padded_) {
+      make_->begin_layout(order_.layouts.front());
+    } else {
+      workplace_->variables.erase("BOOTSIFT_LAYOUT");
+    }
     make_->build_kernel(has_modules_);
+    has_layouts_ = can_be_padded_ && make_->was_padded();
     workplace_->deliver(directory);
     const std::string identity = identity_of_twin().value_or(own_identity());
     write_file(directory / lineage_file, join({recipe_, revision_.tree, identity}, "\n") + "\n");
+  }
+
+  [[nodiscard]] bool has_layouts() const override { return has_layouts_; }
+
+  void relink(const fs::path& directory, const std::string& localversion, const std::string& seed) override {
+    workplace_->variables["BOOTSIFT_LOCALVERSION"] = localversion;
+    make_->begin_layout(seed);
+    make_->build_image();
+    if (!make_->was_padded()) {
+      throw BuildFault(BuildBlame::unknown, "make did not link the kernel anew");
+    }
+    workplace_->deliver(directory);
   }
 
   std::string identity(const fs::path& directory) override { return lineage_in(directory).value().identity; }
@@ -253,6 +299,8 @@ class MakeSource final : public CompiledSource {
   std::optional<Make> make_;
   std::string recipe_;
   bool has_modules_ = false;
+  bool can_be_padded_ = false;
+  bool has_layouts_ = false;
 };
 
 }  // namespace

@@ -9,6 +9,8 @@ void start_libgit2() {
     git_libgit2_init();
     // After a reboot root has no SUDO_UID, and would be refused an ordinary user's repository.
     git_libgit2_opts(GIT_OPT_SET_OWNER_VALIDATION, 0);
+    // An object that a power cut left empty would pass for a whole one.
+    git_libgit2_opts(GIT_OPT_ENABLE_FSYNC_GITDIR, 1);
     // None of these changes how objects and refs are read.
     std::array extensions{"worktreeconfig", "relativeworktrees", "preciousobjects", "partialclone"};
     git_libgit2_opts(GIT_OPT_SET_EXTENSIONS, extensions.data(), extensions.size());

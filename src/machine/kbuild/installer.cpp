@@ -1,5 +1,7 @@
 #include "machine/kbuild/installer.hpp"
 
+#include <ranges>
+
 #include "core/base/shell_words.hpp"
 #include "machine/kbuild/disk_watch.hpp"
 #include "machine/kbuild/kept_kernels.hpp"
@@ -78,16 +80,102 @@ class Installer {
   }
 
   InstalledKernel install() {
-    const std::string key = digest(source_->key() + '\n' + post_as_it_stands(plan_) +
-                                   (wants_initrd() ? "+initrd" : "") + reader_suffix(order_.reader));
+    const Kernel& last = order_.config.kernel;
+    const std::string last_key = fs::path(last.image).parent_path().filename().string();
+    return last.is_layout_spent && kept_.is_whole(last_key) ? next_layout(last_key) : whole_kernel();
+  }
+
+ private:
+  std::string key() {
+    return digest(source_->key() + '\n' + post_as_it_stands(plan_) + (wants_initrd() ? "+initrd" : "") +
+                  reader_suffix(order_.reader));
+  }
+
+  static std::string localversion(const std::string& key) { return "-bootsift-" + key.substr(0, 10); }
+
+  void empty_staging() const {
+    remove_tree(staging_);
+    make_private_directory(staging_, order_.reader);
+  }
+
+  [[nodiscard]] fs::path spare_layout(const std::string& key, const std::string& seed) const {
+    return kept_.directory(key) / ("spare-" + seed);
+  }
+
+  void link_layout(const std::string& key, const std::string& seed) {
+    empty_staging();
+    source_->relink(staging_, localversion(key), seed);
+    if (!is_present(staging_ / "vmlinuz")) {
+      throw BuildFault(BuildBlame::unknown, "the build must leave `vmlinuz` in $BOOTSIFT_OUT");
+    }
+    unpack_gzipped_image(staging_ / "vmlinuz");
+    write_file(spare_layout(key, seed), read_file(staging_ / "vmlinuz", 2047 * mebibyte));
+  }
+
+  /// There is one tree of objects, and going back to an earlier kernel's can take long. Where that `took`
+  /// long, later layouts are linked at once, for at most as long again.
+  void link_ahead(const std::string& key, Duration took) {
+    constexpr Duration worth_avoiding = 2min;
+    const Stopwatch stopwatch;
+    for (const auto& seed : order_.layouts | std::views::drop(1)) {
+      if (took > worth_avoiding && stopwatch.elapsed() < took) {
+        link_layout(key, seed);
+      }
+    }
+  }
+
+  InstalledKernel next_layout(const std::string& kept_key) {
+    const std::string& seed = order_.layouts.at(0);
+    const fs::path directory = kept_.directory(kept_key);
+    const fs::path image = directory / ("vmlinuz-" + seed);
+    if (!is_present(spare_layout(kept_key, seed))) {
+      const Stopwatch stopwatch;
+      if (key() != kept_key) {
+        throw BuildFault(
+            BuildBlame::mismatch,
+            "the toolchain or `post` has changed since it was built, so it cannot be linked again");
+      }
+      link_layout(kept_key, seed);
+      link_ahead(kept_key, stopwatch.elapsed());
+    }
+    rename_file(spare_layout(kept_key, seed), image);
+    if (!plan_.build.post.empty()) {
+      sign_layout(kept_key, image);
+    }
+    if (const fs::path spent = order_.config.kernel.image; spent.filename() != "vmlinuz") {
+      remove_file(spent);
+    }
+    return {.directory = directory, .image = image, .layout = seed, .is_relink = true};
+  }
+
+  /// `post` may sign the image, so it runs for each. It may also build modules again.
+  void sign_layout(const std::string& key, const fs::path& image) {
+    empty_staging();
+    rename_file(image, staging_ / "vmlinuz");
+    const std::string release = trim(read_file(kept_.directory(key) / "release"));
+    kept_.change_modules(key, order_.reader, [&] { run_here("running `post`", plan_.build.post, release); });
+    write_file(image, read_file(staging_ / "vmlinuz", 2047 * mebibyte));
+  }
+
+  InstalledKernel whole_kernel() {
+    const std::string key = this->key();
     InstalledKernel kernel{.directory = kept_.directory(key), .was_kept = kept_.is_whole(key)};
     if (!kernel.was_kept) {
-      remove_tree(staging_);
-      make_private_directory(staging_, order_.reader);
-      source_->fill(staging_, "-bootsift-" + key.substr(0, 10));
+      const Stopwatch stopwatch;
+      empty_staging();
+      source_->fill(staging_, localversion(key));
       finish();
+      if (source_->has_layouts()) {
+        write_file(staging_ / "layout", order_.layouts.front() + "\n");
+      }
       kept_.keep(staging_, key);
+      // Most points between a bisection's ends are booted only once or twice.
+      if (source_->has_layouts() && order_.config.role != Role::search_point) {
+        link_ahead(key, stopwatch.elapsed());
+      }
     }
+    kernel.image = kernel.directory / "vmlinuz";
+    kernel.layout = read_fact(kernel.directory / "layout").value_or("");
     kernel.identity = source_->identity(kernel.directory);
     kernel.content = read_fact(kernel.directory / "content").value_or("");
     if (order_.good_kconfig) {
@@ -96,7 +184,6 @@ class Installer {
     return kernel;
   }
 
- private:
   /// A distribution's tool describes this machine, which is not the one under `--root`.
   [[nodiscard]] bool wants_initrd() const {
     return plan_.build.initrd && machine_.is_real() && initrd_script();

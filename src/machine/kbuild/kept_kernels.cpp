@@ -182,6 +182,19 @@ void KeptKernels::bring_modules(const std::string& key, Reader reader) const {
   }
 }
 
+void KeptKernels::change_modules(const std::string& key, Reader reader,
+                                 const std::function<void()>& change) const {
+  bring_modules(key, reader);
+  const std::string release = release_of(key);
+  if (owns_modules(release)) {
+    write_file(modules_of(release) / ownership_mark, mark_text);
+  }
+  change();
+  remove_tree(directory(key) / "modules");
+  seal_modules(release, key);
+  write_file(directory(key) / "inventory", inventory_of(modules_of(release)) + "\n");
+}
+
 void KeptKernels::lend_kconfig(const std::string& kconfig, const std::string& release) const {
   if (const fs::path file = machine_.path("/boot/config-" + release); !is_present(file)) {
     write_file(file, sealed(kconfig + "\n"), 0600);

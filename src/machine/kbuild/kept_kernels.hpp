@@ -1,5 +1,7 @@
 #pragma once
 
+#include <functional>
+
 #include "machine/system/machine.hpp"
 #include "machine/system/privacy.hpp"
 
@@ -36,6 +38,9 @@ class KeptKernels {
 
   /// Puts a whole kernel's own modules in place, before it is booted.
   void bring_modules(const std::string& key, Reader reader) const;
+
+  /// Puts them in place for `change`, and takes what it leaves there as the kernel's own.
+  void change_modules(const std::string& key, Reader reader, const std::function<void()>& change) const;
 
   /// Debian's mkinitramfs fails unless /boot/config-RELEASE shows which compressions the kernel reads.
   void lend_kconfig(const std::string& kconfig, const std::string& release) const;

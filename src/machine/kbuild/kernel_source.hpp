@@ -25,6 +25,8 @@ struct BuildOrder {
   Strings installed;
   /// Tells this run from every other.
   std::string run;
+  /// The seed for this image, and then some for later ones. Empty if the kernel is to have one layout only.
+  Strings layouts;
   /// For the bad end of a kconfig bisection: the good end's kconfig, as it was built.
   std::optional<std::string> good_kconfig;
 };
@@ -42,6 +44,13 @@ class KernelSource {
   /// Leaves `vmlinuz` and `release` in an empty directory, and perhaps `config`, `initrd` and `modules`.
   /// `localversion` is for a release of its own, if the source has a say in that.
   virtual void fill(const fs::path& directory, const std::string& localversion) = 0;
+
+  /// After fill(): whether the image has the first of the order's layouts.
+  [[nodiscard]] virtual bool has_layouts() const { return false; }
+
+  /// For a kernel that has them: leaves another layout of it in an empty directory, as `vmlinuz`.
+  virtual void relink(const fs::path& /*directory*/, const std::string& /*localversion*/,
+                      const std::string& /*seed*/) {}
 
   /// Equal for two kernels that are known to run the same code. `directory` is the kernel's, filled or kept.
   [[nodiscard]] virtual std::string identity(const fs::path& directory) = 0;

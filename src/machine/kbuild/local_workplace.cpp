@@ -36,6 +36,7 @@ class LocalWorkplace final : public Workplace {
   void run_step(std::string_view what, const std::string& script) override {
     Variables all = variables;
     all.insert({{"BOOTSIFT_KCONFIG", (directory_ / "kconfig").string()},
+                {"BOOTSIFT_LD", (directory_ / "layout-ld").string()},
                 {"BOOTSIFT_OUT", (directory_ / "output").string()},
                 {"BOOTSIFT_OBJECTS", (directory_ / "objects").string()},
                 {"BOOTSIFT_JOBS", std::to_string(processors())},

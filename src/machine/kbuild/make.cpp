@@ -82,7 +82,9 @@ Make::Make(Workplace& workplace, const Variables& env) : workplace_(workplace) {
   for (const auto& name :
        split("CC LD AR NM OBJCOPY OBJDUMP READELF STRIP PAHOLE RUSTC BINDGEN HOSTCC HOSTCXX "
              "HOSTLD LLVM LLVM_IAS")) {
-    if (!value_in(env, name).empty() && !(name == "CC" && adds_ccache)) {
+    if (name == "LD" && variables.contains("BOOTSIFT_LAYOUT")) {
+      tool_arguments_ += R"( LD="$BOOTSIFT_LD")";
+    } else if (!value_in(env, name).empty() && !(name == "CC" && adds_ccache)) {
       tool_arguments_ += fmt::format(R"( {0}="${0}")", name);
     }
   }
@@ -112,6 +114,26 @@ void Make::build_kernel(bool has_modules) {
         command(
             R"(-j"$BOOTSIFT_JOBS" INSTALL_MOD_PATH="$BOOTSIFT_OUT/modules" INSTALL_MOD_STRIP=1 modules_install)"));
   }
+}
+
+void Make::begin_layout(const std::string& seed) {
+  workplace_.variables["BOOTSIFT_LAYOUT"] = seed;
+  workplace_.variables["KBUILD_BUILD_VERSION"] = seed;
+  workplace_.run_step("beginning layout " + seed,
+                      R"(cd "$BOOTSIFT_OBJECTS" && rm -f vmlinux.o vmlinux && : >.layout)");
+}
+
+bool Make::was_padded() {
+  return trim(workplace_.read("objects/.layout")) == workplace_.variables.at("BOOTSIFT_LAYOUT");
+}
+
+void Make::build_image() {
+  workplace_.run_step("linking", fmt::format(R"sh(set -e
+image=$({} | tail -n 1)
+{}
+cp "$BOOTSIFT_OBJECTS/$image" "$BOOTSIFT_OUT/vmlinuz")sh",
+                                             command("-s --no-print-directory image_name"),
+                                             command(R"(-j"$BOOTSIFT_JOBS" "${image##*/}")")));
 }
 
 Strings Make::files_read(const Strings& paths) {

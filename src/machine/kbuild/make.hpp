@@ -23,6 +23,15 @@ class Make {
   /// Leaves `vmlinuz`, `release`, `config` and perhaps stripped `modules` in the workplace's `output`.
   void build_kernel(bool has_modules);
 
+  /// Has the next build link the kernel with this layout. The seed is also its build number, as in `uname
+  /// -v`.
+  void begin_layout(const std::string& seed);
+  /// Whether the last build did so.
+  [[nodiscard]] bool was_padded();
+
+  /// Leaves only `vmlinuz` in `output`.
+  void build_image();
+
   /// Those of these files of the source that the last build read. All, if it kept no record.
   Strings files_read(const Strings& paths);
 

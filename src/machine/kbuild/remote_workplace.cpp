@@ -31,7 +31,7 @@ trap 'status=$?; kill $watcher; rm -f "$place/busy"; exit $status' EXIT
 constexpr std::string_view default_variables =
     R"sh(export BOOTSIFT_KCONFIG="$place/kconfig" BOOTSIFT_OUT="$place/output"
 export BOOTSIFT_OBJECTS="$place/objects" BOOTSIFT_JOBS="$(getconf _NPROCESSORS_ONLN)"
-export CCACHE_DIR="$cache/ccache" CCACHE_BASEDIR="$place"
+export BOOTSIFT_LD="$place/layout-ld" CCACHE_DIR="$cache/ccache" CCACHE_BASEDIR="$place"
 )sh";
 
 /// A full disk there says nothing of the commit.

@@ -159,8 +159,7 @@ Candidates Repository::history(const std::string& good, const std::string& bad, 
   const git_oid good_oid = oid_of(good);
   const git_oid bad_oid = oid_of(bad);
   for (const auto& path : paths) {
-    if (contents_at(commit_at(repository, good_oid).get(), {path}) == Strings{""} &&
-        contents_at(commit_at(repository, bad_oid).get(), {path}) == Strings{""}) {
+    if (!has_path(good, path) && !has_path(bad, path)) {
       throw InputError("neither end has '{}'. Give files or directories from the top of the repository.",
                        path);
     }
@@ -172,6 +171,8 @@ Candidates Repository::history(const std::string& good, const std::string& bad, 
 
   std::unordered_map<std::string, std::uint32_t> indices;
   std::vector<bool> kept;
+  std::map<std::string, Strings> outside_parents;
+  Strings merges_with_good;
   for (const git_oid& oid : order) {
     const auto commit = find_commit(repository, oid);
     indices.emplace(id_of(&oid), all.labels.size());
@@ -183,14 +184,23 @@ Candidates Repository::history(const std::string& good, const std::string& bad, 
       all.authors.emplace_back();
       continue;
     }
+    const bool is_merge_base = kept.size() < all.merge_bases;
+    kept.push_back(paths.empty() || is_merge_base || changes_paths(repository, commit.get(), paths));
     for (unsigned parent = 0; parent < git_commit_parentcount(commit.get()); ++parent) {
-      if (const auto known = indices.find(id_of(git_commit_parent_id(commit.get(), parent)));
-          known != indices.end()) {
+      const git_oid* const parent_oid = git_commit_parent_id(commit.get(), parent);
+      const auto known = indices.find(id_of(parent_oid));
+      if (known != indices.end()) {
         parents.push_back(known->second);
       }
+      if (id_of(parent_oid) == good && git_commit_parentcount(commit.get()) > 1) {
+        merges_with_good.push_back(id_of(&oid));
+      }
+      const bool is_candidate = known != indices.end() && kept[known->second];
+      if (kept.back() && !is_merge_base && !is_candidate && id_of(parent_oid) != good &&
+          find_commit(repository, *parent_oid)) {
+        outside_parents[id_of(&oid)].push_back(id_of(parent_oid));
+      }
     }
-    kept.push_back(paths.empty() || kept.size() < all.merge_bases ||
-                   changes_paths(repository, commit.get(), paths));
     const char* const subject = git_commit_summary(commit.get());
     all.subjects.emplace_back(subject != nullptr ? subject : "");
     const git_signature* const author = git_commit_author(commit.get());
@@ -198,7 +208,17 @@ Candidates Repository::history(const std::string& good, const std::string& bad, 
   }
   all.bad_end_is_filtered = !kept.back();
   kept.back() = true;
-  return paths.empty() ? all : keep_only(all, kept);
+  Candidates candidates = paths.empty() ? std::move(all) : keep_only(all, kept);
+  for (std::uint32_t index = 0; index < candidates.labels.size(); ++index) {
+    if (const auto outside = outside_parents.find(candidates.labels[index]);
+        outside != outside_parents.end()) {
+      candidates.outside_parents[index] = outside->second;
+    }
+    if (is_one_of(candidates.labels[index], merges_with_good)) {
+      candidates.merges_with_good_end.push_back(index);
+    }
+  }
+  return candidates;
 }
 
 Strings Repository::object_directories() const {
@@ -209,6 +229,10 @@ Strings Repository::object_directories() const {
 
 std::optional<std::string> Repository::shallow_list() const {
   return read_if_present(fs::path(git_repository_commondir(repository_.get())) / "shallow");
+}
+
+bool Repository::has_path(const std::string& commit, const std::string& path) const {
+  return contents_at(commit_at(repository_.get(), oid_of(commit)).get(), {path}) != Strings{""};
 }
 
 std::optional<std::string> Repository::file_at(const std::string& commit, const std::string& path) const {

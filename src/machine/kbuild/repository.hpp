@@ -26,6 +26,8 @@ class Repository {
   [[nodiscard]] Candidates history(const std::string& good, const std::string& bad,
                                    const Strings& paths) const;
 
+  /// A file or a directory.
+  [[nodiscard]] bool has_path(const std::string& commit, const std::string& path) const;
   [[nodiscard]] std::optional<std::string> file_at(const std::string& commit, const std::string& path) const;
 
   /// Whether this is HEAD, or the branch that is checked out.

@@ -46,6 +46,47 @@ std::set<std::string> objects_if_whole(git_repository* repository, const std::st
   return ids;
 }
 
+std::string tree_without(git_repository* repository, const std::string& tree, const std::string& commit) {
+  constexpr std::size_t short_id = 12;
+  const auto reverted = commit_at(repository, oid_of(commit));
+  const bool has_parent = git_commit_parentcount(reverted.get()) > 0;
+  const auto parent =
+      has_parent ? find_commit(repository, *git_commit_parent_id(reverted.get(), 0)) : nullptr;
+  if (!parent) {
+    throw BuildFault(BuildBlame::source, "{} cannot be reverted without its parent",
+                     commit.substr(0, short_id));
+  }
+  const auto tree_of = [&](const git_commit* of) {
+    return tree_at(repository, id_of(git_commit_tree_id(of)));
+  };
+  const auto merged =
+      git_make("revert " + commit, git_index_free, git_merge_trees, repository, tree_of(reverted.get()).get(),
+               tree_at(repository, tree).get(), tree_of(parent.get()).get(), nullptr);
+  if (git_index_has_conflicts(merged.get()) == 1) {
+    throw BuildFault(BuildBlame::source, "the revert of {} conflicts with later changes",
+                     commit.substr(0, short_id));
+  }
+  git_oid result{};
+  git_check(git_index_write_tree_to(&result, merged.get(), repository), "revert " + commit);
+  if (id_of(&result) == tree) {
+    throw BuildFault(BuildBlame::source, "the revert of {} changes nothing", commit.substr(0, short_id));
+  }
+  return id_of(&result);
+}
+
+/// A build command that goes by BOOTSIFT_COMMIT alone must not build the parent in the revert's name. The id
+/// is the same every time.
+std::string commit_reverts(git_repository* repository, const std::string& parent_id,
+                           const std::string& tree) {
+  const auto parent = commit_at(repository, oid_of(parent_id));
+  const git_signature* const author = git_commit_committer(parent.get());
+  git_oid made{};
+  git_check(git_commit_create_v(&made, repository, nullptr, author, author, nullptr, "Revert\n",
+                                tree_at(repository, tree).get(), 1, parent.get()),
+            "commit a revert");
+  return id_of(&made);
+}
+
 /// Patched trees are kept to be compared with later ones, but can always be made again.
 bool has_outgrown(const fs::path& objects) {
   constexpr std::uint64_t limit = 256 * mebibyte;
@@ -92,16 +133,21 @@ SourceTree::SourceTree(const fs::path& users_repository, fs::path directory)
       git_make("open " + directory_.string(), git_repository_free, git_repository_open, directory_.c_str());
 }
 
-Revision SourceTree::revision_of(const std::string& commit, const std::vector<fs::path>& patches) const {
+Revision SourceTree::revision_of(const std::string& commit, const Strings& reverts,
+                                 const std::vector<fs::path>& patches) const {
   if (is_present(directory_ / ".git/shallow") && !find_commit(repository_.get(), oid_of(commit))) {
     throw BuildFault(BuildBlame::source, "the shallow clone lacks this commit. Run `git fetch --unshallow`");
   }
-  const std::string tree = id_of(git_commit_tree_id(commit_at(repository_.get(), oid_of(commit)).get()));
+  std::string tree = id_of(git_commit_tree_id(commit_at(repository_.get(), oid_of(commit)).get()));
+  for (const auto& reverted : reverts) {
+    tree = tree_without(repository_.get(), tree, reverted);
+  }
+  const std::string base = reverts.empty() ? commit : commit_reverts(repository_.get(), commit, tree);
   if (patches.empty()) {
-    return {commit, tree, {}};
+    return {base, tree, {}};
   }
   const PatchedTree patched = apply_patches(directory_, tree, patches);
-  return {commit, patched.tree, patched.passed_over};
+  return {base, patched.tree, patched.passed_over};
 }
 
 void SourceTree::check_out(const Revision& revision) const {

@@ -24,10 +24,11 @@ class SourceTree {
   /// Patched trees of earlier times may be dropped.
   SourceTree(const fs::path& users_repository, fs::path directory);
 
-  /// Applies the patches in these files as `git am` would, without a checkout. One that the tree already
-  /// holds is passed over. One that does not apply is a BuildFault. Each file holds one diff, after a line
-  /// that names it.
-  [[nodiscard]] Revision revision_of(const std::string& commit, const std::vector<fs::path>& patches) const;
+  /// Reverts commits as `git revert` would, a merge against its first parent. Then applies the patches in
+  /// these files as `git am` would, without a checkout. One that the tree already holds is passed over. One
+  /// that does not apply is a BuildFault. Each file holds one diff, after a line that names it.
+  [[nodiscard]] Revision revision_of(const std::string& commit, const Strings& reverts,
+                                     const std::vector<fs::path>& patches) const;
 
   /// Leaves exactly the revision's files. Those that are already right keep their times.
   void check_out(const Revision& revision) const;

@@ -17,8 +17,8 @@ class Workplace {
   /// Leaves exactly this revision in `source`, and `output` empty. From scratch, the objects go too.
   virtual void prepare(const SourceTree& source, const Revision& revision, bool from_scratch) = 0;
 
-  /// Runs a script in `source`, with `variables` and with BOOTSIFT_OBJECTS, BOOTSIFT_OUT, BOOTSIFT_KCONFIG
-  /// and BOOTSIFT_JOBS. A failure is a BuildFault.
+  /// Runs a script in `source`, with `variables` and with BOOTSIFT_OBJECTS, BOOTSIFT_OUT, BOOTSIFT_LD,
+  /// BOOTSIFT_KCONFIG and BOOTSIFT_JOBS. A failure is a BuildFault.
   virtual void run_step(std::string_view what, const std::string& script) = 0;
 
   /// A file, named from the top of the workplace.

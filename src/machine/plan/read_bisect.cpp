@@ -3,8 +3,10 @@
 #include <algorithm>
 
 #include "core/base/pattern.hpp"
+#include "core/model/bisect_log.hpp"
 #include "machine/plan/read_benchmark.hpp"
 #include "machine/plan/read_kernels.hpp"
+#include "machine/system/files.hpp"
 
 namespace bootsift {
 namespace {
@@ -68,7 +70,13 @@ void read_signal(const Section& section, const Benchmark& defaults, Plan& plan) 
   if (benchmark && test) {
     throw test->error("a bisection is decided by a 'benchmark' or by a 'test'. Remove one of the two.");
   }
-  if (benchmark) {
+  if (const auto judge = section.find("judge")) {
+    if (judge->choice({"hand"}) == "hand" && (benchmark || test)) {
+      throw judge->error("with judge = \"hand\", no 'benchmark' or 'test' decides. Remove one of the two.");
+    }
+    plan.bisect->signal = Signal::hand;
+    plan.benchmarks.clear();
+  } else if (benchmark) {
     plan.bisect->signal = Signal::metric;
     choose_benchmark(*benchmark, defaults, plan);
   } else if (test) {
@@ -105,6 +113,48 @@ KernelPattern read_end(const Section& section, std::string_view key, const Plan&
   return {value.name(), value.where()};
 }
 
+void add_revisions(const Section& section, std::string_view key, std::vector<KernelPattern>& list) {
+  if (const auto value = section.find(key)) {
+    for (const auto& item : value->items()) {
+      list.push_back({item.name(), item.where()});
+    }
+  }
+}
+
+void read_steering(const Section& section, Plan& plan) {
+  Steering& steering = plan.steering;
+  if (plan.bisect->over == Over::commits) {
+    add_revisions(section, "good", steering.good);
+    if (section.find("bad")) {
+      steering.bad.push_back(read_end(section, "bad", plan));
+    }
+  }
+  add_revisions(section, "skip", steering.skip);
+  add_revisions(section, "suspects", steering.suspects);
+  if (const auto log = section.find("log")) {
+    const std::string file = read_path(*log, plan.origin);
+    const Steering logged = parse_bisect_log(read_file(file, 16 * mebibyte), file);
+    std::ranges::copy(logged.good, std::back_inserter(steering.good));
+    std::ranges::copy(logged.bad, std::back_inserter(steering.bad));
+    std::ranges::copy(logged.skip, std::back_inserter(steering.skip));
+  }
+}
+
+/// The first good and the first bad revision are measured as the ends. The others are taken on trust.
+void take_ends_from_steering(const Section& section, Plan& plan) {
+  const auto take_first = [&](std::vector<KernelPattern>& revisions, std::string_view key) {
+    if (revisions.empty()) {
+      throw section.require(key, "\"...\"")
+          .error(fmt::format("'{}' is empty. List at least one revision.", key));
+    }
+    KernelPattern first = revisions.front();
+    revisions.erase(revisions.begin());
+    return first;
+  };
+  plan.bisect->good = take_first(plan.steering.good, "good");
+  plan.bisect->bad = take_first(plan.steering.bad, "bad");
+}
+
 /// Among `candidates`, an end that is left out is the oldest or the newest. Its text is then empty.
 void read_ends(const Section& section, Plan& plan) {
   BisectSettings& bisect = *plan.bisect;
@@ -137,7 +187,7 @@ void read_bisect(const Value& table, const Benchmark& defaults, Plan& plan) {
   const Section section(
       table, "[bisect]",
       "over repo good bad candidates paths patches kernel flags remove benchmark test timeout "
-      "confidence direction on_timeout");
+      "confidence direction on_timeout skip suspects log judge revert");
   if (plan.matrix || !plan.rows.empty()) {
     throw table.error("a plan is a matrix or a bisection, not both. Move [bisect] to a plan of its own.");
   }
@@ -145,9 +195,14 @@ void read_bisect(const Value& table, const Benchmark& defaults, Plan& plan) {
   const Value over = section.require("over", "\"commits\"");
   bisect.over = over.choice<Over>();
   const bool builds = is_among(bisect.over, {Over::commits, Over::kconfig, Over::patches});
+  const bool is_history = !is_among(bisect.over, {Over::kconfig, Over::flags});
   for (const auto& [key, applies] : {std::pair{"repo", builds},
                                      {"patches", builds},
                                      {"paths", bisect.over == Over::commits},
+                                     {"log", bisect.over == Over::commits},
+                                     {"revert", bisect.over == Over::commits},
+                                     {"skip", is_history},
+                                     {"suspects", is_history},
                                      {"candidates", bisect.over == Over::kernels},
                                      {"kernel", bisect.over == Over::flags}}) {
     if (const auto value = section.find(key); value && !applies) {
@@ -162,8 +217,17 @@ void read_bisect(const Value& table, const Benchmark& defaults, Plan& plan) {
     const Strings more = read_patches(*patches, plan.origin);
     plan.patches.insert(plan.patches.end(), more.begin(), more.end());
   }
-  read_ends(section, plan);
+  read_steering(section, plan);
+  if (bisect.over == Over::commits) {
+    take_ends_from_steering(section, plan);
+  } else {
+    read_ends(section, plan);
+  }
   read_signal(section, defaults, plan);
+  bisect.reverts = bisect.over == Over::commits && bisect.signal != Signal::hand;
+  if (const auto revert = section.find("revert"); revert && !revert->boolean()) {
+    bisect.reverts = false;
+  }
   const auto kernel = section.find("kernel");
   bisect.kernel = kernel ? read_kernel_pattern(*kernel) : KernelPattern{.where = over.where()};
   if (const auto flags = section.find("flags")) {

@@ -116,6 +116,9 @@ BuildRequest read_build_request(const Section& section, const Value& table, cons
   if (const auto ref = section.find("ref")) {
     request.ref = {ref->name(), ref->where()};
   }
+  if (const auto reverts = section.find("revert")) {
+    request.reverts = reverts->texts();
+  }
   if (const auto patches = section.find("patches")) {
     request.patches = read_patches(*patches, plan.origin);
   }
@@ -193,7 +196,7 @@ KernelChoice read_kernel_choice(const Section& section, const Value& table, cons
     choice.name = name->name();
   }
   if (!section.find("ref") && !section.find("patches") && !section.find("kconfig") &&
-      !section.find("each_patch")) {
+      !section.find("revert") && !section.find("each_patch")) {
     return choice;
   }
   if (section.find("kernel") || section.find("initrd")) {
@@ -206,9 +209,10 @@ KernelChoice read_kernel_choice(const Section& section, const Value& table, cons
 }
 
 void read_build(const Value& table, Plan& plan) {
-  const Section section(table, "[build]",
-                        "repo kconfig patches configure command post initrd jobs timeout env trim host ssh "
-                        "patience");
+  const Section section(
+      table, "[build]",
+      "repo kconfig patches configure command post initrd jobs timeout env trim layouts host ssh "
+      "patience");
   BuildSettings& build = plan.build;
   if (const auto repo = section.find("repo")) {
     build.repo = read_path(*repo, plan.origin);
@@ -229,6 +233,9 @@ void read_build(const Value& table, Plan& plan) {
   section.read("jobs", build.jobs, 1, 4096);
   section.read("timeout", build.timeout, 1s);
   section.read("trim", build.trim);
+  if (const auto layouts = section.find("layouts")) {
+    build.layouts = layouts->boolean();
+  }
   if (build.trim && !build.command.empty()) {
     throw table.error("'trim' is part of the built-in build, which 'command' replaces. Remove one of them.");
   }

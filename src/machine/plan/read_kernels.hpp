@@ -15,7 +15,7 @@ Strings read_patches(const Value& list, const Origin& origin);
 /// A name; a list of packages that make one kernel; or a table of `kernel` and `modules`.
 KernelPattern read_kernel_pattern(const Value& value);
 
-constexpr std::string_view kernel_choice_keys = "name kernel modules ref patches kconfig each_patch";
+constexpr std::string_view kernel_choice_keys = "name kernel modules ref revert patches kconfig each_patch";
 
 /// From a table that may hold `kernel_choice_keys`.
 KernelChoice read_kernel_choice(const Section& section, const Value& table, const Plan& plan);

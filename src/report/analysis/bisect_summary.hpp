@@ -2,9 +2,17 @@
 
 #include "core/base/spelling.hpp"
 #include "core/model/plan.hpp"
+#include "core/model/revert_verdict.hpp"
 #include "report/analysis/answer_line.hpp"
 
 namespace bootsift {
+
+/// Of the raw value, with its 95% interval.
+struct PercentChange {
+  double estimate = 0;
+  double low = 0;
+  double high = 0;
+};
 
 /// A commit, a release, a kconfig line or a flag.
 struct Named {
@@ -12,11 +20,14 @@ struct Named {
   std::string subject;
   std::string author;
   std::optional<double> probability;
+  /// For a culprit that has a step of its own.
+  std::optional<PercentChange> step;
 };
 
-enum class BisectOutcome { found, range, no_regression, inconclusive };
+enum class BisectOutcome { found, likely, range, no_regression, inconclusive };
 template <>
-inline constexpr auto spellings<BisectOutcome> = spelt_as("found", "range", "no-regression", "inconclusive");
+inline constexpr auto spellings<BisectOutcome> =
+    spelt_as("found", "likely", "range", "no-regression", "inconclusive");
 
 /// The statuses of a config, and three that only a point of a search can have.
 enum class PointStatus {
@@ -45,16 +56,11 @@ struct TestedPoint {
   int boots = 0;
   /// Boots in which the test failed, the benchmark hung, or the kernel did not boot.
   int failures = 0;
+  /// Why the latest of those failed.
+  std::string why_bad;
   std::optional<double> value;
   /// Where that can be told.
   std::optional<bool> on_bad_side;
-};
-
-/// Of the raw value, with its 95% interval.
-struct PercentChange {
-  double estimate = 0;
-  double low = 0;
-  double high = 0;
 };
 
 struct BisectSummary {
@@ -73,12 +79,19 @@ struct BisectSummary {
   std::vector<Named> culprits;
   std::vector<Named> suspects;
   std::optional<double> confidence;
+  /// The culprits passed the blind test.
+  bool is_proved = false;
+  std::optional<RevertVerdict> revert;
   int builds = 0;
+  /// In all, with those of the proof and the revert.
+  int boots = 0;
   std::optional<PercentChange> step;
   std::optional<PercentChange> gap;
   std::optional<double> failure_rate;
   /// Where the rest of the gap lies, if the culprit explains only a part.
   std::vector<std::pair<std::string, std::string>> rest;
+  /// Stretches over which the change builds up with no single step.
+  std::vector<std::pair<std::string, std::string>> gradual;
   /// The good end first and the bad end last.
   std::vector<TestedPoint> points;
   /// What the outcome alone does not say.

@@ -4,6 +4,9 @@
 
 #include <algorithm>
 #include <cmath>
+#include <ranges>
+
+#include "report/analysis/regzbot.hpp"
 
 namespace bootsift {
 namespace {
@@ -41,12 +44,58 @@ std::string effect_of(const BisectSummary& summary) {
   return fmt::format("{} {}", mends ? "mends" : "breaks", summary.signal);
 }
 
+std::string culprits_as_subject(const BisectSummary& summary) {
+  std::string all = all_cited(summary.culprits, " and ");
+  if (summary.culprits.size() == 1) {
+    return all;
+  }
+  const bool is_set = is_among(summary.settings.over, {Over::kconfig, Over::flags});
+  return (is_set ? "the combination of " : "each of ") + all;
+}
+
+std::string revert_sentence(const BisectSummary& summary) {
+  const std::string act =
+      fmt::format("Reverting {} on the bad end", summary.culprits.size() > 1 ? "them" : "it");
+  switch (summary.revert.value()) {
+    case RevertVerdict::fixes:
+      return act + (summary.settings.seeks_improvement ? " undoes the improvement." : " fixes it.");
+    case RevertVerdict::partly:
+      return act + " undoes the change only partly.";
+    case RevertVerdict::does_not_fix:
+      return act + " does not fix it.";
+    case RevertVerdict::conflicts:
+      break;
+  }
+  return act + " conflicts, or gives no kernel that works, so that was not tested.";
+}
+
+/// The distinct reasons, since a test may fail in several ways.
+Strings failure_sentences(const BisectSummary& summary) {
+  constexpr std::size_t most = 2;
+  Strings reasons;
+  Strings sentences;
+  for (const auto& point : std::views::reverse(summary.points)) {
+    if (point.on_bad_side.value_or(true) && !point.why_bad.empty() && !is_one_of(point.why_bad, reasons) &&
+        reasons.size() < most) {
+      reasons.push_back(point.why_bad);
+      sentences.push_back(fmt::format("Under {}, {}.", cited(point.name), point.why_bad));
+    }
+  }
+  return sentences;
+}
+
 std::string headline(const BisectSummary& summary) {
   const std::string sure =
       summary.confidence ? fmt::format(" Confidence: {}.", confidence_text(*summary.confidence)) : "";
   if (summary.outcome == BisectOutcome::found) {
-    return fmt::format("Found: {}{} {}.{}", summary.culprits.size() > 1 ? "the combination of " : "",
-                       all_cited(summary.culprits, " and "), effect_of(summary), sure);
+    return fmt::format("Found: {} {}.{}", culprits_as_subject(summary), effect_of(summary), sure);
+  }
+  if (summary.outcome == BisectOutcome::likely) {
+    return fmt::format(
+        "Likely: {} {}. The two builds do differ, but any two differ a little by luck. To tell which this "
+        "is, give "
+        "each boot a new layout, with [build] layouts = true.",
+        culprits_as_subject(summary), effect_of(summary));
   }
   if (summary.outcome == BisectOutcome::range) {
     return fmt::format("Range: one of {} candidates {}. Points that cannot be built or tested hide which.{}",
@@ -63,7 +112,13 @@ std::string headline(const BisectSummary& summary) {
 
 Strings size_sentences(const BisectSummary& summary) {
   Strings lines;
-  if (summary.step && !summary.culprits.empty()) {
+  if (summary.culprits.size() > 1 && summary.culprits.front().step) {
+    for (const auto& culprit : summary.culprits) {
+      if (culprit.step) {
+        lines.push_back(fmt::format("The step at {} is {}.", cited(culprit), with_interval(*culprit.step)));
+      }
+    }
+  } else if (summary.step && !summary.culprits.empty()) {
     lines.push_back(fmt::format("The step is {}.", with_interval(*summary.step)));
   }
   if (summary.gap) {
@@ -79,42 +134,40 @@ Strings size_sentences(const BisectSummary& summary) {
     lines.push_back(fmt::format("This explains only a part of the gap. More of it lies between {} and {}.",
                                 from.substr(0, length), to.substr(0, length)));
   }
+  for (const auto& [from, to] : summary.gradual) {
+    lines.push_back(fmt::format("Between {} and {} the change is gradual, with no single step.",
+                                from.substr(0, length), to.substr(0, length)));
+  }
+  std::ranges::copy(failure_sentences(summary), std::back_inserter(lines));
+  if (summary.revert) {
+    lines.push_back(revert_sentence(summary));
+  }
   return lines;
 }
 
-/// "6.12.0-3-amd64" is upstream's v6.12, and "6.13.0-rc2+" its v6.13-rc2.
-std::string upstream_tag(const std::string& release) {
-  std::string version = release.substr(0, release.find_first_not_of("0123456789."));
-  if (std::ranges::count(version, '.') == 2 && version.ends_with(".0")) {
-    version.resize(version.size() - 2);
+const char* mail_subject(const BisectSummary& summary) {
+  if (summary.outcome == BisectOutcome::range) {
+    return "One of these";
   }
-  constexpr std::string_view candidate_mark = "-rc";
-  if (const auto begin = release.find(candidate_mark); begin != std::string::npos) {
-    const auto end = release.find_first_not_of("0123456789", begin + candidate_mark.size());
-    version += release.substr(begin, end - begin);
+  if (summary.outcome == BisectOutcome::likely) {
+    return "This probably";
   }
-  return "v" + version;
+  return summary.culprits.size() > 1 && summary.settings.over == Over::commits ? "Each of these" : "This";
 }
 
-std::optional<std::string> introduced(const BisectSummary& summary) {
-  const bool commits = summary.settings.over == Over::commits;
-  if (summary.settings.over == Over::patches) {
-    // regzbot tracks what has been merged, and a patch has no commit id.
-    return std::nullopt;
+std::string method_sentence(const BisectSummary& summary) {
+  const std::string reached = "bootsift reached this over " + counted(summary.boots, "boot");
+  if (summary.settings.signal == Signal::hand) {
+    return reached + ", each judged by hand.";
   }
-  if (commits && summary.outcome == BisectOutcome::found) {
-    return summary.culprits.at(0).label;
+  if (summary.outcome == BisectOutcome::likely) {
+    return reached + ". It may be the luck of code alignment in these two builds.";
   }
-  const auto first_bad = std::ranges::find(summary.points, std::optional(true), &TestedPoint::on_bad_side);
-  const auto last_good = std::find_if(std::make_reverse_iterator(first_bad), summary.points.rend(),
-                                      [](const TestedPoint& point) { return point.on_bad_side == false; });
-  if (first_bad == summary.points.end() || last_good == summary.points.rend()) {
-    return std::nullopt;
+  if (!summary.confidence) {
+    return reached + ". It was not proved on fresh boots.";
   }
-  const auto revision = [&](const Named& name) {
-    return commits ? name.label.substr(0, short_commit) : upstream_tag(name.label);
-  };
-  return revision(last_good->name) + ".." + revision(first_bad->name);
+  return fmt::format("{}, and a blind test on fresh boots gives it {} confidence.", reached,
+                     confidence_text(*summary.confidence));
 }
 
 /// git asks for a merge base to be tested whenever a good commit is no ancestor of the bad one, unless
@@ -160,25 +213,20 @@ Strings regression_mail(const BisectSummary& summary) {
     return {};
   }
   const BisectSettings& settings = summary.settings;
-  int boots = 0;
-  for (const auto& point : summary.points) {
-    boots += std::max(point.boots, point.failures);
-  }
   Strings lines{
       fmt::format("I bisected a regression between \"{}\" (good) and \"{}\" (bad){}. {} {}:",
                   settings.good.text, settings.bad.text,
                   (summary.kernel.empty() ? "" : ", on " + summary.kernel) +
                       (settings.flags.empty() ? "" : ", booted with " + format_words(settings.flags)),
-                  summary.outcome == BisectOutcome::range ? "One of these" : "This", effect_of(summary)),
+                  mail_subject(summary), effect_of(summary)),
       ""};
   for (const auto& culprit : summary.culprits) {
     lines.push_back(cited(culprit));
   }
   Strings sentences = size_sentences(summary);
-  sentences.push_back(fmt::format("bootsift reached this over {}, with {} confidence.",
-                                  counted(boots, "boot"), confidence_text(summary.confidence.value_or(0))));
+  sentences.push_back(method_sentence(summary));
   lines.insert(lines.end(), {"", join(sentences, " ")});
-  if (const auto range = introduced(summary)) {
+  if (const auto range = introduced(summary); range && summary.outcome != BisectOutcome::likely) {
     lines.insert(lines.end(), {"", "#regzbot introduced: " + *range});
   }
   return lines;

@@ -41,7 +41,7 @@ void mask_bisection(BisectSummary& summary) {
     }
   }
   for (auto& point : summary.points) {
-    mask(point.name.label);
+    mask(point.name.label, point.why_bad);
   }
   for (auto& [from, to] : summary.rest) {
     mask(from, to);

@@ -5,11 +5,17 @@
 
 #include <nlohmann/json.hpp>
 
+#include "core/state/step.hpp"
+
 namespace bootsift {
 namespace {
 
 const std::string& config_name(const State& state, const event::Arming& arming) {
   return state.evidence.configs.at(arming.trial.config).name;
+}
+
+std::string question_about(const Config& config) {
+  return fmt::format("waiting for you to judge {}: sudo bootsift mark good, bad or skip", config.name);
 }
 
 std::string activity_of(const State& state) {
@@ -37,8 +43,12 @@ std::string activity_of(const State& state) {
     return "rebooting into " + config_name(state, state.pending->arming);
   }
   if (const auto& build = state.boot.open_build) {
-    return fmt::format("building {}{}", state.evidence.configs.at(build->config).name,
-                       build->from_scratch ? " again, from scratch" : "");
+    const Config& config = state.evidence.configs.at(build->config);
+    return fmt::format("{} {}{}", config.kernel.is_layout_spent ? "linking a new layout of" : "building",
+                       config.name, build->from_scratch ? " again, from scratch" : "");
+  }
+  if (const Config* const config = awaiting_mark(state)) {
+    return question_about(*config);
   }
   if (state.outage) {
     return "waiting for the builder: " + state.outage->reason;
@@ -144,6 +154,9 @@ std::string status_json(const std::optional<RunStatus>& status) {
 }
 
 std::optional<std::string> narration(const State& state, const Event& event) {
+  if (std::holds_alternative<event::Verified>(event) && awaiting_mark(state) != nullptr) {
+    return activity_of(state);
+  }
   if (const event::Verified* const found = findings_in(event); found != nullptr && state.boot.trial) {
     return fmt::format("boot {} of {}: {} verified, PTI {}", state.reboots, progress_of(state).boots_expected,
                        config_name(state, *state.boot.trial), pti_state(found->pti));
@@ -174,6 +187,12 @@ std::string login_notice(const State& state) {
   }
   if (state.phase == Phase::paused) {
     return run + " is paused. To carry on: sudo bootsift continue\n";
+  }
+  if (const Config* const config = awaiting_mark(state)) {
+    // A patch's subject is not for everyone. A commit id, a release and flags are.
+    const bool is_public = state.spec.bisect->settings.over != Over::patches;
+    return fmt::format("{} is {}\n", run,
+                       question_about(is_public ? *config : Config{.name = "this kernel"}));
   }
   return run +
          " is going. The machine will reboot without asking, and work here disturbs it.\n"

@@ -205,7 +205,7 @@ std::string html_history(const ReportInput& input) {
       html += fmt::format(R"(<tr class="step"><td colspan="7">The step{}</td></tr>)",
                           summary.step ? ": " + percent_figure(summary.step->estimate) + "%" : "");
     }
-    const bool is_culprit = summary.outcome == BisectOutcome::found &&
+    const bool is_culprit = is_among(summary.outcome, {BisectOutcome::found, BisectOutcome::likely}) &&
                             std::ranges::count(summary.culprits, point.name.label, &Named::label) > 0;
     html += fmt::format(R"(<tr{}><td>{}</td>{}<td class="n soft">{}</td><td>{}</td></tr>)"
                         "\n",

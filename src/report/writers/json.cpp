@@ -36,6 +36,9 @@ ReportJson samples_json(const Results& results, std::size_t config) {
     for (const auto& boot : boots) {
       ReportJson& stored =
           entry["boots"].emplace_back(ReportJson{{"boot", boot.boot}, {"values", boot.values}});
+      if (boot.resolution) {
+        stored["resolution"] = *boot.resolution;
+      }
       if (boot.is_lone) {
         stored["lone"] = true;
       }
@@ -53,6 +56,7 @@ ReportJson config_json(const Results& results, std::size_t index) {
   ReportJson entry = {{"name", config.name},
                       {"kernel", config.kernel},
                       {"flags", config.flags},
+                      {"build", text_or_null(config.build)},
                       {"status", spelling(config.status)},
                       {"boots", config.boots},
                       {"pti", value_or_null(config.pti)},
@@ -130,6 +134,8 @@ ReportJson bisect_json(const Results& results, const BisectSummary& summary) {
   ReportJson bisect = {{"over", spelling(summary.settings.over)},
                        {"outcome", spelling(summary.outcome)},
                        {"confidence", value_or_null(summary.confidence)},
+                       {"proved", summary.is_proved},
+                       {"revert", summary.revert ? ReportJson(spelling(*summary.revert)) : ReportJson()},
                        {"builds", summary.builds},
                        {"failure_rate", value_or_null(summary.failure_rate)},
                        {"notes", summary.notes},
@@ -139,18 +145,22 @@ ReportJson bisect_json(const Results& results, const BisectSummary& summary) {
     bisect[name + std::string("_interval_percent")] =
         change ? ReportJson{change->low, change->high} : ReportJson();
   }
-  for (const char* const list : {"culprits", "culprit_details", "suspects", "rest", "points"}) {
+  for (const char* const list : {"culprits", "culprit_details", "suspects", "rest", "gradual", "points"}) {
     bisect[list] = ReportJson::array();
   }
   for (const auto& culprit : summary.culprits) {
     bisect["culprits"].push_back(culprit.label);
-    bisect["culprit_details"].push_back(named_json(culprit));
+    bisect["culprit_details"].emplace_back(named_json(culprit))["step_percent"] =
+        culprit.step ? ReportJson(culprit.step->estimate) : ReportJson();
   }
   for (const auto& suspect : summary.suspects) {
     bisect["suspects"].emplace_back(named_json(suspect))["probability"] = value_or_null(suspect.probability);
   }
   for (const auto& [from, to] : summary.rest) {
     bisect["rest"].push_back({{"from", from}, {"to", to}});
+  }
+  for (const auto& [from, to] : summary.gradual) {
+    bisect["gradual"].push_back({{"from", from}, {"to", to}});
   }
   for (const auto& point : summary.points) {
     bisect["points"]
@@ -159,6 +169,7 @@ ReportJson bisect_json(const Results& results, const BisectSummary& summary) {
                  {"status", spelling(point.status)},
                  {"boots", point.boots},
                  {"failures", point.failures},
+                 {"why_bad", text_or_null(point.why_bad)},
                  {"value", value_or_null(point.value)},
                  {"bad", value_or_null(point.on_bad_side)}});
   }
@@ -179,6 +190,7 @@ std::string json_report(const ReportInput& input, const Analysis& analysis) {
                        {"started", unix_time_or_null(input.started)},
                        {"ended", unix_time_or_null(input.ended)},
                        {"margin_percent", input.design.margin_percent},
+                       {"boot_noise_percent", input.design.boot_noise_percent},
                        {"looks", input.design.looks},
                        {"planned_looks", input.design.planned_looks},
                        {"metrics", ReportJson::array()},

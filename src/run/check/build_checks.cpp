@@ -140,14 +140,6 @@ void inspect_builds(const Machine& machine, const Plan& plan, Proposal& proposal
   }
   inspect_out_of_tree_modules(machine, plan, findings);
   estimate_builds(machine, plan, proposal);
-  const bool is_one_kernel =
-      expected_builds(spec) == 1 &&
-      std::ranges::all_of(spec.configs, [](const Config& config) { return config.build.has_value(); });
-  if (!spec.bisect && !is_one_kernel) {
-    findings.warnings.emplace_back(
-        "some configs are separate builds. Chance differences between two builds, such as code "
-        "alignment, do not average out over boots, so a change of a percent or two may not be the patch's");
-  }
 }
 
 }  // namespace bootsift

@@ -43,6 +43,9 @@ Strings lines_asked_for(const Strings& additions) {
 /// `patches` stands for the request's own.
 std::string label_of(const BuildRequest& request, const Strings& patches) {
   Strings parts{request.ref.text};
+  for (const auto& reverted : request.reverts) {
+    parts.push_back("revert " + reverted);
+  }
   parts.insert(parts.end(), patches.begin(), patches.end());
   if (!request.kconfig.base.empty()) {
     parts.push_back(file_name(request.kconfig.base));
@@ -167,6 +170,9 @@ BuildSpec BuildResolver::unpatched(const BuildRequest& request) {
   try {
     const Repository repository(plan_.build.repo);
     build.commit = repository.resolve(is_worktree ? "HEAD" : request.ref.text);
+    for (const auto& reverted : request.reverts) {
+      build.reverts.push_back(repository.resolve(reverted));
+    }
     inspect_revision(repository, request.ref, build.commit);
     changes = is_worktree ? repository.uncommitted_changes() : "";
   } catch (const Error& error) {
@@ -183,7 +189,7 @@ BuildSpec BuildResolver::unpatched(const BuildRequest& request) {
 }
 
 void BuildResolver::try_patches(const BuildSpec& build, const KernelPattern& ref) {
-  if (build.patches.empty()) {
+  if (build.patches.empty() && build.reverts.empty()) {
     return;
   }
   const ScratchDirectory scratch;
@@ -194,7 +200,7 @@ void BuildResolver::try_patches(const BuildSpec& build, const KernelPattern& ref
   }
   try {
     const SourceTree source(plan_.build.repo, scratch.path() / "source");
-    for (const auto& name : source.revision_of(build.commit, files).passed_over) {
+    for (const auto& name : source.revision_of(build.commit, build.reverts, files).passed_over) {
       add_once(proposal_.findings.cautions,
                fmt::format("{} already holds {}, which is passed over", ref.text, name));
     }

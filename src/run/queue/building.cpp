@@ -24,15 +24,44 @@ std::optional<std::string> kconfig_to_compare(const State& state, const Config& 
     return std::nullopt;
   }
   const Config& good = state.evidence.good_end();
-  return needs_build(good) ? std::nullopt : read_if_present(kept_directory(good) / "config");
+  return lacks_kernel(good) ? std::nullopt : read_if_present(kept_directory(good) / "config");
 }
 
-Kernel kernel_in(const fs::path& directory, const Config& config, const Machine& machine,
+/// Luck matters where separate builds are measured against each other.
+bool wants_layouts(const StoredPlan& plan, const State& state, const Config& config) {
+  if (!config.build || !plan.build.layouts.value_or(plan.build.command.empty())) {
+    return false;
+  }
+  if (state.spec.bisect) {
+    return state.spec.bisect->settings.signal == Signal::metric;
+  }
+  return std::ranges::any_of(state.evidence.configs, [&](const Config& other) {
+    return !other.build || other.build->label != config.build->label;
+  });
+}
+
+/// The same after a power cut, and no other config's or run's.
+Strings layout_seeds(const State& state, ConfigId config) {
+  constexpr int seeds_ahead = 5;
+  constexpr std::uint64_t seed_limit = 2'147'483'646;
+  const auto record = state.builds.find(config);
+  const int first = record == state.builds.end() ? 0 : record->second.layouts;
+  Strings seeds;
+  for (int number = first; number < first + seeds_ahead; ++number) {
+    const std::string hash = digest(fmt::format("{} {} {}", state.spec.token, config, number));
+    seeds.push_back(std::to_string(std::stoull(hash, nullptr, 16) % seed_limit + 1));
+  }
+  return seeds;
+}
+
+Kernel kernel_in(const InstalledKernel& installed, const Config& config, const Machine& machine,
                  const StoredPlan& plan) {
+  const fs::path& directory = installed.directory;
   Kernel kernel{.release = trim(read_file(directory / "release")),
-                .image = (directory / "vmlinuz").string(),
-                .fingerprint = fingerprint_of(directory / "vmlinuz"),
-                .ready_made = config.kernel.ready_made};
+                .image = installed.image.string(),
+                .fingerprint = fingerprint_of(installed.image),
+                .ready_made = config.kernel.ready_made,
+                .layout = installed.layout};
   if (const auto fault = broken_file(kernel)) {
     remove_tree(directory);
     throw BuildFault(BuildBlame::unknown, "{}", *fault);
@@ -57,20 +86,23 @@ std::optional<event::BuildEnded> run_open_build(const Machine& machine, const St
   const fs::path directory = run_directory(machine, state.id);
   const Duration available = time_available(state, wall_clock());
   try {
-    const InstalledKernel installed = install_kernel(machine, plan,
-                                                     {.config = config,
-                                                      .inputs = directory / "inputs",
-                                                      .log = build_log(directory, id),
-                                                      .from_scratch = from_scratch,
-                                                      .limit = std::min(plan.build.timeout, available),
-                                                      .reader = state.spec.reader,
-                                                      .installed = owners_releases(machine, state),
-                                                      .run = fmt::format("{}-{}", state.id, state.spec.token),
-                                                      .good_kconfig = kconfig_to_compare(state, config)});
-    return event::BuildEnded{.kernel = kernel_in(installed.directory, config, machine, plan),
+    const InstalledKernel installed =
+        install_kernel(machine, plan,
+                       {.config = config,
+                        .inputs = directory / "inputs",
+                        .log = build_log(directory, id),
+                        .from_scratch = from_scratch,
+                        .limit = std::min(plan.build.timeout, available),
+                        .reader = state.spec.reader,
+                        .installed = owners_releases(machine, state),
+                        .run = fmt::format("{}-{}", state.id, state.spec.token),
+                        .layouts = wants_layouts(plan, state, config) ? layout_seeds(state, id) : Strings{},
+                        .good_kconfig = kconfig_to_compare(state, config)});
+    return event::BuildEnded{.kernel = kernel_in(installed, config, machine, plan),
                              .identity = installed.identity,
                              .content = installed.content,
                              .was_kept = installed.was_kept,
+                             .is_relink = installed.is_relink,
                              .differences = installed.differences};
   } catch (const BuildTimeout& timeout) {
     if (available < plan.build.timeout) {
@@ -80,6 +112,16 @@ std::optional<event::BuildEnded> run_open_build(const Machine& machine, const St
   } catch (const BuildFault& fault) {
     return event::BuildEnded{.failure = fault.what(), .blame = fault.blame()};
   }
+}
+
+std::optional<std::string> layout_mismatch(const Machine& machine, const StoredPlan& plan,
+                                           const Config& booted) {
+  const std::string& layout = booted.kernel.layout;
+  const auto version = machine.fact("/proc/sys/kernel/version");
+  if (layout.empty() || !plan.build.command.empty() || !version || version->starts_with("#" + layout + " ")) {
+    return std::nullopt;
+  }
+  return fmt::format("build '{}' of this kernel booted instead of #{}", *version, layout);
 }
 
 std::optional<event::Withdrawn> bring_own_modules(const Machine& machine, const State& state,

@@ -301,6 +301,21 @@ Queue::End Queue::carry_on(std::optional<int> run, event::Continued continued) {
   return set_going(store, chosen, lock);
 }
 
+std::optional<Queue::End> Queue::mark(int run, const event::Marked& marked) {
+  Store store = Store::open(machine_).value();
+  const bool was_waiting = awaiting_mark(store.load(run)) != nullptr;
+  record_outside(store, run, marked);
+  if (const State state = store.load(run); state.closed) {
+    observer_.save_reports(state);
+  }
+  if (!was_waiting) {
+    return std::nullopt;
+  }
+  // The boot service may not have let go yet.
+  auto lock = Lock::take(lock_file(machine_));
+  return lock ? set_going(store, run, lock) : End::busy;
+}
+
 std::optional<Lock> Queue::stop_worker() {
   if (!is_present(machine_.state_directory())) {
     return std::nullopt;

@@ -27,6 +27,10 @@ class Queue {
   /// Sets a run going again: by default the first in the queue or, if that is empty, the newest.
   End carry_on(std::optional<int> run, event::Continued continued);
 
+  /// Records the owner's word on a bisection, which its next choice takes into account. A run that was
+  /// waiting for it carries on, and only then is there an End.
+  std::optional<End> mark(int run, const event::Marked& marked);
+
   struct Stopped {
     /// Whether there was a run to pause or end.
     bool had_run = false;

@@ -107,6 +107,9 @@ event::Verified RealHost::inspect(const State& state) {
   if (const auto mismatch = kernel_mismatch(machine_, state)) {
     return {.mismatch = *mismatch};
   }
+  if (const auto mismatch = layout_mismatch(machine_, plan_, trial_config(state))) {
+    return {.mismatch = *mismatch};
+  }
   const bool ends_here = state.boot.trial.value().trial.benchmarks.empty();
   return ends_here ? read_back_trial(machine_, state, plan_.origin.directory) : event::Verified{};
 }

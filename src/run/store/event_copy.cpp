@@ -1,6 +1,7 @@
 #include "run/store/event_copy.hpp"
 
 #include <fcntl.h>
+#include <sys/file.h>
 
 #include "core/base/error.hpp"
 #include "core/state/codec.hpp"
@@ -28,6 +29,8 @@ void EventCopy::count_whole_lines() {
 
 void EventCopy::catch_up(const Database& database, int run, bool durably) {
   const Descriptor copy = open_file(file_, O_WRONLY | O_APPEND);
+  // `mark` adds an event while the run's own process may be adding one too.
+  ::flock(copy.get(), LOCK_EX);
   if (size_of(file_) != bytes_) {
     count_whole_lines();
     fs::resize_file(file_, bytes_);
