@@ -30,4 +30,5 @@ def add_makefile(machine, repo):
 
 def compilations(directory):
     """The lines that `make all` wrote in any object tree below a directory."""
-    return [line for file in directory.rglob("objects/compilations") for line in file.read_text().splitlines()]
+    files = directory.rglob("objects/compilations")
+    return [line for file in files for line in file.read_text().splitlines()]

@@ -1,4 +1,4 @@
-"""Which kernel a config gets: when one is reused, whose modules it boots with, and who is blamed for a failure."""
+"""When a kernel is reused, whose modules it boots with, and who is blamed for a failure."""
 
 import gzip
 import os
@@ -101,7 +101,8 @@ def test_two_rows_that_are_one_kernel_are_not_compared(machine, repo, changed, s
 
 
 def test_one_kernel_that_is_asked_for_twice_is_a_control(machine, repo):
-    assert [config["status"] for config in machine.finish(matrix("good", "good"))["configs"]] == ["measured"] * 2
+    report = machine.finish(matrix("good", "good"))
+    assert [config["status"] for config in report["configs"]] == ["measured"] * 2
 
 
 def test_a_compile_error_costs_neither_a_reboot_nor_the_objects(machine, repo):
@@ -112,7 +113,8 @@ def test_a_compile_error_costs_neither_a_reboot_nor_the_objects(machine, repo):
     culprit = repo.around("slow.c", 0, 0)
     answer = machine.finish(bisection(build={"command": None}))["bisect"]
 
-    assert answer["culprits"] == [culprit] and "unbuildable" in {point["status"] for point in answer["points"]}
+    assert answer["culprits"] == [culprit]
+    assert "unbuildable" in {point["status"] for point in answer["points"]}
     assert machine.history.count(machine.home) == 1
     assert len(compilations(machine.root)) == len(answer["points"])
 

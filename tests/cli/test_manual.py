@@ -44,7 +44,8 @@ def add_ready_made_kernels(directory):
         packages.deb(directory / f"debs/linux-image-{release}_1_amd64.deb", packages.kernel_files(release))
     packages.deb(directory / "ubuntu/image.deb", packages.image_files("6.15.0"))
     packages.deb(directory / "ubuntu/modules.deb", packages.module_files("6.15.0"))
-    packages.lay_out(directory / "out", {"bzImage": packages.image("6.16.0")} | packages.module_files("6.16.0"))
+    loose = {"bzImage": packages.image("6.16.0")} | packages.module_files("6.16.0")
+    packages.lay_out(directory / "out", loose)
 
 
 @pytest.mark.parametrize("name", PLANS)

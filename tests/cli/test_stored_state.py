@@ -96,7 +96,8 @@ def test_a_finished_bisection_of_format_1_shows_its_culprit_as_not_proved(machin
     earlier = restore(machine, STORED / "format-1/finished-bisection")
     (machine.work / "one-shot").unlink()
     report = machine.report()
-    assert holds(report, earlier) and (report["bisect"]["proved"], report["bisect"]["confidence"]) == (False, None)
+    assert holds(report, earlier)
+    assert (report["bisect"]["proved"], report["bisect"]["confidence"]) == (False, None)
     assert "This is not proved" in machine.run("report").stdout
 
     machine.run("continue")
