@@ -16,8 +16,8 @@ struct Named {
 };
 
 Named named_by(const State& state) {
-  Bisection bisection(*state.spec.bisect, state.evidence, state.spec.measure.margin_percent);
-  const BisectAnswer answer = bisection.search().answer();
+  const Bisection bisection(*state.spec.bisect, state.evidence, state.spec.measure.margin_percent);
+  const BisectAnswer answer = bisection.answer();
   Named named{answer.outcome};
   for (const auto index : answer.culprits) {
     named.culprits.push_back(state.spec.bisect->candidates.labels.at(index));

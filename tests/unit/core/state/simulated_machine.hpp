@@ -212,7 +212,7 @@ class SimulatedMachine : public Host, public Journal, public Observer {
       }
       commit_by_image_[kernel.image] = commit;
     }
-    return event::BuildEnded{"", kernel, identity_of(commit), is_kept};
+    return event::BuildEnded{.kernel = kernel, .identity = identity_of(commit), .was_kept = is_kept};
   }
 
   /// Returns false if the deadline stopped it.
