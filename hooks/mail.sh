@@ -5,10 +5,11 @@
 #   on_failure = "./mail.sh root"
 set -eu
 recipient=${1:?usage: mail.sh ADDRESS}
+subject="bootsift $BOOTSIFT_NAME on $(uname -n)"
 
 if [ "$BOOTSIFT_HOOK" = on_finish ]; then
-  mail -s "bootsift $BOOTSIFT_NAME: $BOOTSIFT_STATE" -- "$recipient" <"$BOOTSIFT_REPORT"
+  # The report opens with the sizes of the changes, and with what failed.
+  mail -s "$subject: $BOOTSIFT_STATE${BOOTSIFT_FAILURE:+, with failures}" -- "$recipient" <"$BOOTSIFT_REPORT"
 else
-  printf 'Run %s: %s\n' "$BOOTSIFT_RUN" "$BOOTSIFT_FAILURE" |
-    mail -s "bootsift $BOOTSIFT_NAME: a failure" -- "$recipient"
+  printf 'Run %s: %s\n' "$BOOTSIFT_RUN" "$BOOTSIFT_FAILURE" | mail -s "$subject: a failure" -- "$recipient"
 fi

@@ -26,6 +26,9 @@ add_folder(machine/system
 add_folder(machine/probes
   USES core/base core/kernel core/model machine/system
   LINKS Boost::filesystem)
+add_folder(machine/profile
+  USES core/base core/model machine/probes machine/system
+  LINKS Boost::filesystem)
 add_folder(machine/workloads
   USES core/base machine/system
   LINKS Boost::filesystem)
@@ -54,9 +57,12 @@ add_folder(machine/adopt
 # Results to and from text: no I/O. Uses core only.
 add_folder(report/analysis
   USES core/base core/kernel core/model core/stats)
+add_folder(report/sections
+  USES core/kernel core/stats report/analysis)
 add_folder(report/writers
-  USES core/base core/kernel core/stats report/analysis
+  USES core/base core/stats report/analysis report/sections
   LINKS nlohmann_json::nlohmann_json PkgConfig::utf8proc pugixml::pugixml)
+target_include_directories(bootsift_report_writers SYSTEM PRIVATE ${mustache_headers})
 add_folder(report/readers
   USES core/base core/stats report/analysis report/writers
   LINKS ${csv_library} nlohmann_json::nlohmann_json pugixml::pugixml)
@@ -70,18 +76,19 @@ add_folder(run/store
   LINKS Boost::filesystem PkgConfig::sqlite)
 add_folder(run/check
   USES core/base core/kernel core/model core/search core/state machine/bench machine/boot machine/kbuild
-       machine/loaders machine/packages machine/plan machine/probes machine/system run/store
+       machine/loaders machine/packages machine/plan machine/probes machine/profile machine/system run/store
   LINKS Boost::filesystem)
 add_folder(run/queue
   USES core/base core/kernel core/model core/search core/state machine/adopt machine/bench machine/boot
-       machine/kbuild machine/loaders machine/plan machine/probes machine/system run/check run/store
+       machine/kbuild machine/loaders machine/plan machine/probes machine/profile machine/system run/check
+       run/store
   LINKS Boost::filesystem)
 
 # The only code that prints, or picks an exit status.
 add_folder(cli
-  USES core/base core/kernel core/model core/state machine/adopt machine/bench machine/boot machine/kbuild
-       machine/loaders machine/plan machine/probes machine/system machine/workloads report/analysis
-       report/progress report/readers report/writers run/check run/queue run/store
+  USES core/base core/kernel core/model core/state machine/adopt machine/boot machine/kbuild machine/loaders
+       machine/plan machine/probes machine/system machine/workloads report/analysis report/progress
+       report/readers report/writers run/check run/queue run/store
   LINKS Boost::filesystem cxxopts::cxxopts)
 target_compile_definitions(bootsift_cli PRIVATE BOOTSIFT_VERSION="${PROJECT_VERSION}")
 

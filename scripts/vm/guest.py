@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import Any
 
 from .disk import Disk
-from .host import bootsift_binary
+from .host import bootsift_binary, tool
 from .tree import GUEST_FILES, Tree
 
 # Both kinds of machine run this with `start` in every boot, before bootsift's own service.
@@ -51,6 +51,13 @@ def plan_runner(plan: str) -> Tree:
     tree.program("/usr/local/bin/bootsift", bootsift_binary())
     tree.write(f"{PLAN_DIRECTORY}/plan.toml", plan)
     tree.copy(BOOT_SCRIPT, GUEST_FILES / "guest")
+    return tree
+
+
+def perf() -> Tree:
+    """The host's perf, with which a guest's run ends in profiles."""
+    tree = Tree()
+    tree.program("/usr/bin/perf", Path(tool("perf")))
     return tree
 
 

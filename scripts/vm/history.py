@@ -29,7 +29,17 @@ PANIC_MESSAGE = "the planted self-test failed"
 COMPILE_ERROR = "planted_undeclared"
 
 GETPPID = "SYSCALL_DEFINE0(getppid)\n{\n\tint pid;\n\n"
-DELAY = "\tfor (pid = 0; pid < 20000; pid++)\n\t\tbarrier();\n\n"
+SLOW_FUNCTION = "planted_delay"
+SLOW_GETPPID = f"""static noinline void {SLOW_FUNCTION}(void)
+{{
+\tint turn;
+
+\tfor (turn = 0; turn < 20000; turn++)
+\t\tbarrier();
+}}
+
+{GETPPID}\t{SLOW_FUNCTION}();
+"""
 BROKEN = f"\nint *planted_pointer = &{COMPILE_ERROR};\n"
 PANICKING = f"""
 #include <linux/init.h>
@@ -78,7 +88,7 @@ def files_at(number: int, original: dict[str, str]) -> dict[str, str]:
     if number in PANIC:
         files[LEAVES[0]] += PANICKING
     if number >= CULPRIT:
-        files[SYSTEM_CALLS] = files[SYSTEM_CALLS].replace(GETPPID, GETPPID + DELAY)
+        files[SYSTEM_CALLS] = files[SYSTEM_CALLS].replace(GETPPID, SLOW_GETPPID)
     return files
 
 

@@ -65,6 +65,9 @@ void adopt(const Invocation& call, const Store& store) {
   if (!store.load_plan(state).setups.empty()) {
     warn("only the kernel and its flags are adopted, and no config's `setup` command");
   }
+  if (!config.sysctls.empty()) {
+    warn(fmt::format("its sysctls are not adopted. Put them in /etc/sysctl.d: {}", sysctls_text(config)));
+  }
   if (transaction.is_default_already()) {
     say(fmt::format("'{}' is the default already", config.name));
     return;

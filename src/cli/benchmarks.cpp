@@ -44,12 +44,15 @@ Exit list_benchmarks(const Invocation& call) {
   const char* const path = std::getenv("PATH");
   const Origin here{fs::current_path().string(), {{"PATH", path != nullptr ? path : "/usr/bin:/bin"}}};
   std::vector<Strings> built_in;
+  std::vector<Strings> probes;
   std::vector<Strings> ready;
   std::vector<Strings> lacking;
   for (const auto& preset : all_presets()) {
     const std::string missing = what_is_missing(preset, here);
     if (!missing.empty()) {
       lacking.push_back({preset.name, fmt::format("{}. Needs {}", preset.description, missing)});
+    } else if (preset.probe) {
+      probes.push_back({preset.name, preset.description});
     } else if (is_built_in(preset.name)) {
       built_in.push_back({preset.name, preset.description});
     } else {
@@ -57,6 +60,7 @@ Exit list_benchmarks(const Invocation& call) {
     }
   }
   print_group(R"(Built in (use = "quick" runs them all))", built_in);
+  print_group("Built in, and with no load", probes);
   print_group(R"(Presets ready to run (use = "pti", the suite for PTI and other mitigations, runs them all))",
               ready);
   print_group("Presets that lack something", lacking);

@@ -48,6 +48,7 @@ CommandSpec init_command();
 CommandSpec kernels_command();
 CommandSpec mark_command();
 CommandSpec pause_command();
+CommandSpec probe_command();
 CommandSpec report_command();
 CommandSpec resume_command();
 CommandSpec runs_command();

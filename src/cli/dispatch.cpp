@@ -14,7 +14,7 @@ std::vector<CommandSpec> all_commands() {
   return {init_command(),  kernels_command(), benchmarks_command(), check_command(),    try_command(),
           start_command(), status_command(),  pause_command(),      continue_command(), mark_command(),
           abort_command(), report_command(),  compare_command(),    adopt_command(),    runs_command(),
-          clean_command(), resume_command(),  workload_command()};
+          clean_command(), resume_command(),  workload_command(),   probe_command()};
 }
 
 std::string overview(const std::vector<CommandSpec>& commands) {
@@ -35,8 +35,8 @@ Exit dispatch(Strings arguments) {
   const auto commands = all_commands();
   const Machine machine = take_root(arguments);
   const std::string name = arguments.empty() ? "" : arguments.front();
-  // A built-in workload is being timed.
-  if (name != "workload") {
+  // A built-in benchmark is being measured.
+  if (!is_one_of(name, {"workload", "probe"})) {
     const bool closed_old_runs = upgrade_state(machine);
     if (closed_old_runs) {
       say("what an earlier release had left open to other users is now closed. Reading those runs needs "

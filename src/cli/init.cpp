@@ -14,8 +14,7 @@ constexpr std::string_view first_plan =
 [matrix]
 # Releases, globs, "running", "all", or paths to images. Installed here:
 @KERNELS@kernels = ["running"]
-# Every kernel boots with each of these. The first is the baseline.
-flags = @FLAGS@
+@VARIED@
 
 [[benchmark]]
 use = "syscall"
@@ -33,6 +32,16 @@ use = "context-switch"
 # metric = [{ name = "rate", regex = 'rate: ([0-9.]+)', unit = "ops/s", better = "higher" }]
 )";
 
+std::string what_to_vary(const Invocation& call) {
+  if (call.has("mitigations")) {
+    return "# The default, each active mitigation off by itself, and all of them off.\nmitigations = "
+           "\"each\"";
+  }
+  const bool is_arm = read_architecture(call.machine) == "aarch64";
+  return fmt::format("# Every kernel boots with each of these. The first is the baseline.\nflags = {}",
+                     is_arm ? R"(["kpti=0", "kpti=1"])" : R"(["pti=off", "pti=on"])");
+}
+
 Exit write_first_plan(const Invocation& call) {
   const fs::path file = call.operands.empty() ? "plan.toml" : call.operands[0];
   if (is_present(file)) {
@@ -42,10 +51,7 @@ Exit write_first_plan(const Invocation& call) {
   for (const auto& kernel : installed_kernels(call.machine, readable_entries(call.machine))) {
     kernels += fmt::format("#   {}\n", replace_all(printable(kernel.release), "\n", " "));
   }
-  const bool arm = read_architecture(call.machine) == "aarch64";
-  write_file(file, fill_template(first_plan,
-                                 {{"KERNELS", kernels},
-                                  {"FLAGS", arm ? R"(["kpti=0", "kpti=1"])" : R"(["pti=off", "pti=on"])"}}));
+  write_file(file, fill_template(first_plan, {{"KERNELS", kernels}, {"VARIED", what_to_vary(call)}}));
   say(fmt::format("wrote {0}. Next: sudo bootsift check {0}", file.string()));
   return Exit::done;
 }
@@ -53,7 +59,11 @@ Exit write_first_plan(const Invocation& call) {
 }  // namespace
 
 CommandSpec init_command() {
-  return {"init", "[FILE]", "write a first plan for this machine", {}, write_first_plan};
+  return {"init",
+          "[FILE]",
+          "write a first plan for this machine",
+          {{"mitigations", "", "one that measures what each mitigation costs"}},
+          write_first_plan};
 }
 
 }  // namespace bootsift

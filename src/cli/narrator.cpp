@@ -8,6 +8,7 @@
 #include "report/progress/from_run.hpp"
 #include "report/progress/status.hpp"
 #include "run/store/run_files.hpp"
+#include "run/store/run_reader.hpp"
 
 namespace bootsift {
 
@@ -16,14 +17,14 @@ void Narrator::recorded(const State& state, const Event& event) {
     say(*line);
   }
   if (is_milestone(event) || state.closed) {
-    set_login_notice(machine_, login_notice(state));
+    update_login_notice(state);
   }
 }
 
 void Narrator::halted(const State& state, Disarmed known) {
   say(fmt::format("run {} is paused, and {}. `sudo bootsift continue` carries on.", state.id,
                   describe(known)));
-  set_login_notice(machine_, login_notice(state));
+  update_login_notice(state);
 }
 
 void Narrator::save_reports(const State& state) {
@@ -43,6 +44,11 @@ void Narrator::save_reports(const State& state) {
   } catch (const std::exception& error) {
     warn(fmt::format("{}. The results are kept: `bootsift report {}` prints them.", error.what(), state.id));
   }
+}
+
+void Narrator::update_login_notice(const State& state) const {
+  const Progress latest{.run = state.id, .queued = state.queued};
+  set_login_notice(machine_, login_notice(state, earlier_runs_of_the_night(machine_, latest)));
 }
 
 void Narrator::say(const std::string& message) { bootsift::say(message); }

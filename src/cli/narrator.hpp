@@ -16,6 +16,8 @@ class Narrator : public Observer {
   void say(const std::string& message) override;
 
  private:
+  void update_login_notice(const State& state) const;
+
   Machine machine_;
 };
 

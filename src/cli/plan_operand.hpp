@@ -12,7 +12,7 @@ struct PlanFile {
   Plan plan;
 };
 
-/// Reads the PLAN operand, and turns its "one per CPU" into this machine's number.
-PlanFile plan_operand(const Invocation& call);
+/// Reads a PLAN operand, and fits it to the machine.
+PlanFile plan_operand(const Invocation& call, std::size_t index = 0);
 
 }  // namespace bootsift

@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "cli/console.hpp"
+#include "core/state/profiling.hpp"
 #include "run/check/planned_builds.hpp"
 
 namespace bootsift {
@@ -14,8 +15,10 @@ namespace {
 std::string boots_text(const Proposal& proposal) {
   const std::string range =
       proposal.most_boots > proposal.boots ? fmt::format(" to {}", proposal.most_boots) : "";
-  return fmt::format("{}{}{} boots, the last one home; with retries, never more than {}",
+  const int profiles = most_profile_trials(proposal.spec);
+  return fmt::format("{}{}{} boots, {}the last one home; with retries, never more than {}",
                      proposal.spec.bisect ? "for a clear step, about " : "", proposal.boots, range,
+                     profiles > 0 ? fmt::format("up to {} of them for profiles, and ", profiles) : "",
                      proposal.spec.max_reboots);
 }
 
@@ -59,6 +62,9 @@ std::string describe_proposal(const Proposal& proposal) {
     text +=
         fmt::format("  {}{}\n    {}\n", config.name, &config == &spec.configs.front() ? "  (baseline)" : "",
                     format_words(trial_line(spec.recipe, config.flags, "ID")));
+    if (!config.sysctls.empty()) {
+      text += fmt::format("    then sysctl {}\n", sysctls_text(config));
+    }
   }
   std::vector<Strings> rows{{"Home", trim(spec.home.release + " " + format_words(spec.home.line))},
                             {"Loader", spec.method == Method::automatic
@@ -74,7 +80,8 @@ std::string describe_proposal(const Proposal& proposal) {
     rows.push_back({"Starts", format_time(*spec.not_before)});
   }
   if (spec.deadline) {
-    rows.push_back({"Home by", format_time(*spec.deadline)});
+    rows.push_back({"Home by", format_time(*spec.deadline) +
+                                   (spec.shared_deadline ? ", sharing the time with the other plans" : "")});
   }
   const auto add = [&](const char* heading, const Strings& lines) {
     for (const auto& line : lines) {

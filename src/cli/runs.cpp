@@ -16,7 +16,7 @@ Exit list_runs(const Invocation& call) {
   for (const int run : reader.runs()) {
     try {
       const auto state = reader.may_read(run) ? std::optional(reader.load(run)) : std::nullopt;
-      const Progress progress = state ? progress_of(*state) : reader.published_progress(run);
+      const Progress progress = state ? progress_of(*state) : published_progress(call.machine, run);
       rows.push_back({std::to_string(run), state ? state->spec.name : "(private)", spelling(progress.phase),
                       std::to_string(progress.boots),
                       progress.started ? format_time(*progress.started) : ""});

@@ -10,8 +10,7 @@
 namespace bootsift {
 namespace {
 
-std::optional<RunStatus> current_status(const Machine& machine) {
-  const RunReader reader(machine);
+std::optional<RunStatus> latest_status(const Machine& machine, const RunReader& reader) {
   if (reader.runs().empty()) {
     return std::nullopt;
   }
@@ -19,15 +18,34 @@ std::optional<RunStatus> current_status(const Machine& machine) {
   const int run = waiting.empty() ? reader.runs().back() : waiting.front();
   std::erase(waiting, run);
   if (!reader.may_read(run)) {
-    return run_status(reader.published_progress(run), waiting);
+    return run_status(published_progress(machine, run), waiting);
   }
   const State state = reader.load(run);
   RunStatus status = run_status(state, waiting);
+  status.answer = brief_answer(state);
   if (const auto& build = state.boot.open_build) {
     const std::string log = read_fact(build_log(run_directory(machine, run), build->config)).value_or("");
     status.activity +=
         fmt::format(", for {}; line {} of its log: {}", format_duration(wall_clock() - state.latest),
                     std::ranges::count(log, '\n') + 1, trim(last_lines(log, 1)));
+  }
+  return status;
+}
+
+std::optional<RunStatus> night_status(const Machine& machine) {
+  const RunReader reader(machine);
+  auto status = latest_status(machine, reader);
+  if (!status) {
+    return status;
+  }
+  for (const auto& progress : earlier_runs_of_the_night(machine, status->progress)) {
+    EarlierRun& run = status->earlier.emplace_back(EarlierRun{progress});
+    if (reader.may_read(progress.run)) {
+      const State state = reader.load(progress.run);
+      run.name = state.spec.name;
+      run.answer =
+          state.phase == Phase::failed ? Strings{state.conclusion.value().reason} : brief_answer(state);
+    }
   }
   return status;
 }
@@ -50,7 +68,8 @@ void follow_status(const Invocation& call) {
     const std::string version = RunReader::version(call.machine);
     if (version != loaded_version || is_building) {
       loaded_version = version;
-      status = current_status(call.machine);
+      status = call.has("json") ? night_status(call.machine)
+                                : latest_status(call.machine, RunReader(call.machine));
     }
     if (!status) {
       print(whole_status(call, status));
@@ -75,7 +94,7 @@ Exit show_status(const Invocation& call) {
     follow_status(call);
     return Exit::done;
   }
-  print(whole_status(call, current_status(call.machine)));
+  print(whole_status(call, night_status(call.machine)));
   return Exit::done;
 }
 

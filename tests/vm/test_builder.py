@@ -157,9 +157,12 @@ def test_a_bisection_outlasts_its_builder_being_stopped(image, tmp_path, link, w
     assert any(running in commit_of for _, _, running in finished.builds)
 
 
-def test_the_planted_commit_is_found_with_layouts_proved_and_reverted(image, tmp_path, link, workshop):
+def test_the_planted_commit_is_found_with_layouts_proved_reverted_and_profiled(
+    image, tmp_path, link, workshop
+):
     made = history.create_whole(tmp_path / "linux", history.planted((0, history.CULPRIT)))
     files = guest_files(PROOF, link, made, workshop, build="", kconfig='["kconfig", "CONFIG_KALLSYMS=y"]')
+    files.update(guest.perf())
     files.update(link.files_for_small())
     disk = small.create(image, files, cmdline=f"{small.CMDLINE} random.trust_cpu=on", megabytes=2560)
     before = promises.boot_set_up(disk)
@@ -174,11 +177,16 @@ def test_the_planted_commit_is_found_with_layouts_proved_and_reverted(image, tmp
     assert answer["revert"] == "fixes"
     promises.assert_came_home(guest.boots(finished.console), disk, before)
 
+    [profile] = finished.report["profiles"]
+    first = profile["functions"][0]
+    assert (first["name"], first["module"], first["touched"]) == (history.SLOW_FUNCTION, "kernel", True)
+
     # These kernels have no KASLR, so only a layout moves a function. The revert is the good end's kernel.
     addresses = disk.read(f"{guest.PLAN_DIRECTORY}/addresses").decode().splitlines()
     print(*addresses, sep="\n")
     assert len(addresses) == len(finished.trials) and all("vfs_read" in line for line in addresses)
-    assert len(set(addresses)) >= len(addresses) - 1
+    # The two boots for profiles take the last layouts again.
+    assert len(set(addresses[:-2])) >= len(addresses[:-2]) - 1
 
 
 def wait_until(condition):

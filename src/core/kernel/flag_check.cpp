@@ -84,7 +84,7 @@ std::optional<std::string> intended_name(const std::string& name) {
                                                             {"spectre_v1", "nospectre_v1"},
                                                             {"srso", "spec_rstack_overflow"},
                                                             {"taa", "tsx_async_abort"}};
-  const std::string lower = lower_case(name);
+  std::string lower = lower_case(name);
   if (has_known_values(name)) {
     return std::nullopt;
   }

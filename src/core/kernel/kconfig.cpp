@@ -76,7 +76,7 @@ std::optional<std::string> option_name(std::string_view line) {
 
 std::optional<std::string> garbled_line(std::string_view kconfig) {
   for (const auto& raw : split(kconfig, "\r\n")) {
-    const std::string line = bare_line(raw);
+    std::string line = bare_line(raw);
     const bool has_colours = contains(line, "\x1b");
     const bool looks_like_option = contains(line, "CONFIG_") || contains(line, "=y") || contains(line, "=m");
     if (looks_like_option && (has_colours || (!line.starts_with('#') && !option_name(line)))) {

@@ -108,7 +108,7 @@ class Obedience {
     if (option.type == "tristate" && !is_one_of(value, {"y", "m", "n"})) {
       return "it can only be y, m or n";
     }
-    if (option.type == "string" && !(value.size() > 1 && value.starts_with('"') && value.ends_with('"'))) {
+    if (option.type == "string" && (value.size() < 2 || !value.starts_with('"') || !value.ends_with('"'))) {
       return "it takes a string in double quotes";
     }
     return option.type == "int" && !to_integer(value) ? "it takes a decimal number" : "";

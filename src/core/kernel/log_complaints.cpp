@@ -137,7 +137,7 @@ std::optional<std::string> complaint_about(const std::string& word, std::string_
     return std::nullopt;
   }
   for (const auto& line : split(kernel_log, "\n")) {
-    const std::string original = message_of(line);
+    std::string original = message_of(line);
     const std::string message = folded(original);
     if (message.starts_with("unknown kernel command line parameters")) {
       if (needs_kernel_parser(word, kernel_log) && mentions(message, folded(word))) {

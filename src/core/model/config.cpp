@@ -7,6 +7,10 @@
 namespace bootsift {
 namespace {
 
+std::string with_settings(const std::string& name, const Config& config) {
+  return trim(trim(name + " " + format_words(config.flags)) + " " + sysctls_text(config));
+}
+
 std::vector<Config> cross(const std::vector<Config>& configs, const Axis& axis) {
   if (configs.size() * axis.values.size() > most_configs) {
     throw InputError("the plan has more than {} configs. Use fewer kernels or flags, or bisect them.",
@@ -14,10 +18,13 @@ std::vector<Config> cross(const std::vector<Config>& configs, const Axis& axis) 
   }
   std::vector<Config> product;
   for (const auto& config : configs) {
-    for (const auto& words : axis.values) {
+    for (const auto& value : axis.values) {
       Config& added = product.emplace_back(config);
-      added.flags.insert(added.flags.end(), words.begin(), words.end());
-      added.axes.emplace_back(axis.name, format_words(words));
+      added.flags.insert(added.flags.end(), value.flags.begin(), value.flags.end());
+      if (value.sysctl) {
+        added.sysctls.push_back(*value.sysctl);
+      }
+      added.axes.emplace_back(axis.name, value.label);
     }
   }
   return product;
@@ -74,7 +81,7 @@ std::vector<Config> matrix_configs(const Matrix& matrix, const KernelFinder& fin
   }
   for (auto& config : configs) {
     if (!config.name.empty()) {
-      config.name = trim(config.name + " " + format_words(config.flags));
+      config.name = with_settings(config.name, config);
     }
   }
   return configs;
@@ -127,7 +134,7 @@ void name_configs(std::vector<Config>& configs) {
   }
   for (auto& config : configs) {
     if (config.name.empty()) {
-      const std::string name = trim(label_of(config.kernel, configs) + " " + format_words(config.flags));
+      const std::string name = with_settings(label_of(config.kernel, configs), config);
       const int use = ++uses[name];
       config.name = use == 1 ? name : fmt::format("{} #{}", name, use);
     }
@@ -135,6 +142,14 @@ void name_configs(std::vector<Config>& configs) {
 }
 
 }  // namespace
+
+std::string sysctls_text(const Config& config) {
+  Words words;
+  for (const auto& sysctl : config.sysctls) {
+    words.push_back(sysctl.name() + "=" + sysctl.value);
+  }
+  return format_words(words);
+}
 
 Kernel only_kernel(const KernelPattern& pattern, const KernelFinder& find) {
   const auto kernels = find(pattern);

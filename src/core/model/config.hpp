@@ -44,7 +44,12 @@ struct Config {
   std::vector<std::uint32_t> point;
   /// The candidates that are reverted in it.
   std::vector<std::uint32_t> reverted;
+  /// Set after the boot.
+  Sysctls sysctls;
 };
+
+/// "vm.swappiness=1 vm.dirty_ratio=5".
+std::string sysctls_text(const Config& config);
 
 constexpr std::size_t most_configs = 10'000;
 

@@ -2,8 +2,10 @@
 
 #include "core/base/clock.hpp"
 #include "core/base/spelling.hpp"
+#include "core/kernel/sysctl.hpp"
 #include "core/kernel/words.hpp"
 #include "core/model/better.hpp"
+#include "core/model/sweep.hpp"
 
 namespace bootsift {
 
@@ -21,6 +23,7 @@ struct MetricRule {
   /// "." or ",". Empty for whichever fits.
   std::string decimal;
   bool optional = false;
+  bool judged = true;
 };
 
 /// A program that a benchmark's commands run.
@@ -33,6 +36,11 @@ struct Requirement {
   /// Globs of where it may be installed off the PATH.
   Strings directories;
 };
+
+/// A built-in that reads the machine, and puts no load on it.
+enum class Probe { boot_time, kernel_log, idle_power };
+template <>
+inline constexpr auto spellings<Probe> = spelt_as("boot-time", "kernel-log", "idle-power");
 
 struct Benchmark {
   std::string name;
@@ -63,6 +71,8 @@ struct Benchmark {
   Strings required_params;
   /// A bisection's metric. Output without it gives no sample.
   std::string deciding_metric;
+  std::optional<Probe> probe;
+  std::optional<SweepPoint> sweep;
 };
 
 /// A kernel as the plan names it: a release, a glob, "running", "latest", "all", a path, or a revision to
@@ -108,14 +118,27 @@ struct KernelChoice {
   std::optional<BuildRequest> build;
 };
 
+struct AxisValue {
+  std::string label;
+  Words flags;
+  std::optional<Sysctl> sysctl;
+};
+
 struct Axis {
   std::string name;
-  std::vector<Words> values;
+  std::vector<AxisValue> values;
 };
+
+/// The axis of `mitigations = "each"`. Its labels are these two, and the name of each switch.
+constexpr std::string_view mitigation_axis = "mitigations turned off";
+constexpr std::string_view no_mitigation_off = "none";
+constexpr std::string_view all_mitigations_off = "all";
 
 struct Matrix {
   std::vector<KernelChoice> kernels;
   std::vector<Axis> axes;
+  /// "FILE:LINE" of `mitigations = "each"`, whose axis is added once the machine has been looked at.
+  std::optional<std::string> each_mitigation;
 };
 
 struct ConfigRow {
@@ -147,6 +170,8 @@ struct MeasureSettings {
   double margin_percent = 2;
   /// A time of day or a length of time, which `start` fixes.
   std::string deadline;
+  /// Nothing means "auto": wherever perf works.
+  std::optional<bool> profile;
 };
 
 /// Which loader makes the next boot a trial.

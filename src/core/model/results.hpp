@@ -7,9 +7,12 @@
 #include <utility>
 #include <vector>
 
+#include "core/kernel/log_alarms.hpp"
 #include "core/model/better.hpp"
 #include "core/model/boot_facts.hpp"
+#include "core/model/counters.hpp"
 #include "core/model/role.hpp"
+#include "core/model/sweep.hpp"
 
 namespace bootsift {
 
@@ -18,7 +21,7 @@ struct Metric {
   std::string name;
   std::string unit;
   Better better = Better::lower;
-  /// False for the user and system time of a timed command, which are shown but given no verdict.
+  /// False for what is shown and given no verdict, such as the user and system time of a timed command.
   bool judged = true;
 
   bool operator==(const Metric&) const = default;
@@ -83,12 +86,22 @@ struct ConfigResult {
   /// Names the build whose luck, such as where its code happens to lie, is in all of its boots. Empty if
   /// there is none to allow for.
   std::string build;
+  /// What [matrix.sysctl] set, as "name=value" joined by spaces.
+  std::string sysctls;
+  /// By benchmark, one for each boot.
+  std::map<std::string, std::vector<Tally>> tallies;
+  /// From the kernel's log of any of its boots.
+  std::vector<LogAlarm> alarms;
+
+  /// All that sets it apart from other configs of its kernel.
+  [[nodiscard]] std::string settings() const { return trim(flags + " " + sysctls); }
 };
 
 /// All that was measured, with nothing judged yet. The first config is the baseline.
 struct Results {
   std::vector<Metric> metrics;
   std::vector<ConfigResult> configs;
+  Sweeps sweeps;
 };
 
 }  // namespace bootsift

@@ -9,10 +9,6 @@
 namespace bootsift {
 namespace {
 
-bool names_culprits(const BisectAnswer& answer) {
-  return answer.outcome == BisectAnswer::Outcome::found || answer.outcome == BisectAnswer::Outcome::likely;
-}
-
 bool is_boot(const Observation& observation) {
   return observation.kind != Observation::Kind::untestable &&
          observation.kind != Observation::Kind::duplicate;
@@ -96,7 +92,7 @@ Bisection::Bisection(const BisectSpec& spec, const Evidence& evidence, double ma
     }
     const BisectAnswer found = search.bisector->answer();
     const auto is_no_commit = [&](std::uint32_t index) { return is_stand_in(spec.candidates, index); };
-    if (!spec.settings.reverts || !names_culprits(found) ||
+    if (!spec.settings.reverts || !found.names_culprits() ||
         std::ranges::any_of(found.culprits, is_no_commit)) {
       return;
     }
@@ -245,7 +241,7 @@ BisectAnswer Bisection::answer() const {
   BisectAnswer all = searches_.front().bisector->answer();
   for (std::size_t stage = 1; stage < searches_.size(); ++stage) {
     const BisectAnswer later = searches_[stage].bisector->answer();
-    if (!names_culprits(later)) {
+    if (!later.names_culprits()) {
       continue;
     }
     all.culprits.insert(all.culprits.end(), later.culprits.begin(), later.culprits.end());

@@ -185,6 +185,10 @@ struct BisectAnswer {
   bool end_untestable = false;
   /// The good end failed or timed out, and the bad end was not shown to do so more often.
   bool good_end_fails = false;
+
+  [[nodiscard]] bool names_culprits() const {
+    return outcome == Outcome::found || outcome == Outcome::likely;
+  }
 };
 
 /// Searches under noise. What it says depends only on the question and on the observations in their order, so

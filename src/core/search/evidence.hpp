@@ -26,16 +26,18 @@ struct ConfigProgress {
   bool retired = false;
 };
 
-/// Why a bisection boots a config.
+/// Why a config is booted. A matrix's rounds count as a search.
 enum class Purpose {
   search,
   /// A coin chose between a culprit and what lacks it.
   proof,
   /// A coin chose between the bad end and the bad end with the culprit reverted.
   revert,
+  /// To run benchmarks under perf, which gives no sample.
+  profile,
 };
 template <>
-inline constexpr auto spellings<Purpose> = spelt_as("search", "proof", "revert");
+inline constexpr auto spellings<Purpose> = spelt_as("search", "proof", "revert", "profile");
 template <>
 inline constexpr auto spellings<Mark::Kind> = spelt_as("good", "bad", "skip");
 

@@ -113,8 +113,11 @@ void apply_arrival(State& state, const event::Arrived& arrival) {
     return;
   }
   notice_changed_home(state);
+  const bool lost_profile_trial = pending && pending->arming.trial.purpose == Purpose::profile;
   if (previous.open_build) {
     note_cut_build(state, *previous.open_build);
+  } else if (previous.is_profiling() || (lost_profile_trial && !arrival.still_armed)) {
+    return;  // It is armed again if it has work left, and is blamed for nothing.
   } else if (previous.trial) {
     trial_ended_early(state, previous);
     state.lost_trial = previous.trial;

@@ -16,7 +16,8 @@ void add_config(State& state, const Config& config) {
                                             .role = config.role,
                                             .kernel = config.kernel.release,
                                             .flags = format_words(config.flags),
-                                            .axes = config.axes});
+                                            .axes = config.axes,
+                                            .sysctls = sysctls_text(config)});
   state.setbacks.emplace_back();
 }
 

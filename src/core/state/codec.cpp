@@ -43,14 +43,15 @@ struct nlohmann::adl_serializer<Enum> {
 
 namespace bootsift {
 
-STORED(MetricRule, name, regex, unit, better, section, printed_in, decimal, optional)
+STORED(MetricRule, name, regex, unit, better, section, printed_in, decimal, optional, judged)
+STORED(SweepPoint, family, param, value, place)
 STORED(Requirement, program, package, from, directories)
 STORED(Benchmark, name, description, command, metrics, init, setup, ready, prepare, teardown, timeout,
        ready_timeout, samples, warmup, user, env, params, errors, requirements, required_params,
-       deciding_metric, is_test)
+       deciding_metric, is_test, probe, sweep)
 STORED(Tuning, governor, turbo, cpus, drop_caches)
 STORED(MeasureSettings, boots, max_boots, decide, tuning, settle, max_reboots, hold_timers, margin_percent,
-       deadline)
+       deadline, profile)
 STORED(BuildSettings, repo, configure, command, post, initrd, jobs, timeout, env, trim, layouts, host, ssh,
        ssh_user, patience)
 STORED(BootSettings, method, arm, disarm, armed, reboot, service, grace, panic, safety_flags, unchecked_flags,
@@ -63,7 +64,8 @@ STORED(Ticket, origin, boot)
 STORED(ReadyMade, packaging, paths, modules, digest)
 STORED(Kernel, release, image, initrds, fingerprint, ready_made, layout, is_layout_spent)
 STORED(BuildSpec, label, commit, reverts, kconfig, options, tried_options, patches, modules_in_use)
-STORED(Config, id, role, name, kernel, flags, axes, build, point, reverted)
+STORED(Sysctl, path, value, source)
+STORED(Config, id, role, name, kernel, flags, axes, build, point, reverted, sysctls)
 STORED(KernelPattern, text, where, more_packages, modules)
 STORED(BisectSettings, over, good, bad, paths, series, candidates, kernel, flags, signal, metric,
        ignores_benchmarks, confidence, seeks_improvement, timeout_is_bad, reverts)
@@ -75,13 +77,20 @@ STORED(Expectation, grace, reboot, benchmarks)
 STORED(Home, release, line, uses_modules)
 STORED(FileStamp, path, status, digest)
 STORED(LineRecipe, inherited, safety, varied)
+STORED(SharedDeadline, end, later_needs)
 STORED(RunSpec, name, method, home, recipe, configs, benchmarks, measure, max_reboots, token, warnings,
-       bisect, deadline, expected, not_before, reader, build_patience)
+       bisect, deadline, expected, not_before, reader, build_patience, profiled, sweeps, shared_deadline)
 STORED(Facts, system, vulnerabilities)
 STORED(Metric, benchmark, name, unit, better, judged)
 STORED(Trial, config, benchmarks, commits_to, purpose, reverted)
 STORED(Progress, run, phase, is_closed, boots, boots_expected, time_left, started, deadline, fits,
-       awaits_mark)
+       awaits_mark, queued, ended)
+STORED(Tally, boot, executions, seconds, counts)
+STORED(LogAlarm, signature, text)
+STORED(Function, name, module, is_kernel)
+STORED(Stack, frames, weight)
+STORED(Profile, event, functions, stacks, samples, executions, seconds, values, user_seconds, kernel_seconds,
+       idle_seconds, file)
 
 namespace event {
 STORED(Queued, spec)
@@ -103,6 +112,10 @@ STORED(Withdrawn, config, status, reason, is_final)
 STORED(Warned, text)
 STORED(LastWords, text)
 STORED(Marked, marks)
+STORED(Counted, tally)
+STORED(Alarmed, alarms)
+STORED(ProfileBegan, benchmark)
+STORED(ProfileEnded, config, benchmark, failure, profiles, touched)
 STORED(Paused, reason, is_failure)
 STORED(Concluded, phase, reason, go_home)
 }  // namespace event
@@ -142,6 +155,10 @@ const std::vector<EventKind>& event_kinds() {
       {"stamped", event::Stamped{}},
       {"program-changed", event::ProgramChanged{}},
       {"marked", event::Marked{}},
+      {"counted", event::Counted{}},
+      {"alarmed", event::Alarmed{}},
+      {"profile-began", event::ProfileBegan{}},
+      {"profile-ended", event::ProfileEnded{}},
   };
   return kinds;
 }

@@ -6,6 +6,7 @@
 #include "core/model/build_blame.hpp"
 #include "core/model/file_stamp.hpp"
 #include "core/model/phase.hpp"
+#include "core/model/profile.hpp"
 #include "core/model/sample.hpp"
 #include "core/search/bisection.hpp"
 #include "core/search/evidence.hpp"
@@ -18,6 +19,14 @@ struct Expectation {
   std::optional<Duration> reboot;
   /// One boot's share, for each benchmark.
   std::vector<std::optional<Duration>> benchmarks;
+};
+
+/// For one of several plans that were started together.
+struct SharedDeadline {
+  /// When the last of them must be home.
+  Timestamp end;
+  /// The longest that each plan behind this one could take, where that is known.
+  std::vector<std::optional<Duration>> later_needs;
 };
 
 /// What was fixed at `start`. It holds none of the plan's commands, so that no report can quote one.
@@ -42,6 +51,10 @@ struct RunSpec {
   std::optional<unsigned> reader;
   /// As BuildSettings::patience.
   Duration build_patience = 30min;
+  /// The benchmarks that may be profiled. None if the run makes no profiles.
+  std::vector<std::size_t> profiled;
+  Sweeps sweeps;
+  std::optional<SharedDeadline> shared_deadline;
 };
 
 /// These are the stored format: names and fields may be added, and never changed.
@@ -114,6 +127,30 @@ struct Sampled {
 struct BenchmarkEnded {
   std::string failure;
   Trouble trouble = Trouble::fault;
+};
+
+/// The kernel's counters for the open benchmark.
+struct Counted {
+  Tally tally;
+};
+
+/// What this trial's kernel has logged, that its config had not before.
+struct Alarmed {
+  std::vector<LogAlarm> alarms;
+};
+
+struct ProfileBegan {
+  std::size_t benchmark = 0;
+};
+
+struct ProfileEnded {
+  ConfigId config = 0;
+  std::size_t benchmark = 0;
+  std::string failure;
+  /// Two of the same boot, which show how much profiles differ by chance.
+  std::vector<Profile> profiles;
+  /// In a bisection: the functions that this config's last commit or patch changes.
+  Strings touched;
 };
 
 /// A signal stopped bootsift, so whatever was open is not to blame.
@@ -208,6 +245,6 @@ using Event =
                  event::Arming, event::Armed, event::Withdrawn, event::RebootRequested, event::Warned,
                  event::ConfigAdded, event::BuildBegan, event::BuildEnded, event::LastWords, event::Paused,
                  event::Continued, event::Concluded, event::Closed, event::Stamped, event::ProgramChanged,
-                 event::Marked>;
+                 event::Marked, event::Counted, event::Alarmed, event::ProfileBegan, event::ProfileEnded>;
 
 }  // namespace bootsift

@@ -41,6 +41,32 @@ Duration time_available(const State& state, Timestamp now) {
   return state.deadline ? *state.deadline - now - reboot_time(state) : no_time_limit;
 }
 
+Timestamp end_of_share(const SharedDeadline& shared, Timestamp now) {
+  std::vector<Duration> needs;
+  needs.reserve(shared.later_needs.size());
+  for (const auto& need : shared.later_needs) {
+    needs.push_back(need.value_or(no_time_limit));
+  }
+  std::ranges::sort(needs);
+  Duration left = shared.end - now;
+  auto sharers = std::ssize(needs) + 1;
+  for (const Duration need : needs) {
+    left -= std::min<Duration>(need, left / sharers--);
+  }
+  return now + left;
+}
+
+Duration time_for_profiles(const State& state, const std::vector<Trial>& trials) {
+  // perf's start, and its reading of the symbols.
+  constexpr Duration perf_time = 10s;
+  Duration total{};
+  for (const auto& trial : trials) {
+    total += reboot_time(state) + 2 * measuring_time(state, trial.benchmarks) +
+             perf_time * std::ssize(trial.benchmarks);
+  }
+  return total;
+}
+
 Duration time_for_trials(const State& state, int trials) {
   std::vector<std::size_t> all(state.spec.benchmarks.size());
   std::iota(all.begin(), all.end(), 0);

@@ -10,7 +10,8 @@ namespace {
 
 bool takes_long(const Step& next) {
   return std::holds_alternative<step::Ready>(next) || std::holds_alternative<step::Measure>(next) ||
-         std::holds_alternative<step::Build>(next) || std::holds_alternative<step::Wait>(next);
+         std::holds_alternative<step::Build>(next) || std::holds_alternative<step::Wait>(next) ||
+         std::holds_alternative<step::RecordProfile>(next);
 }
 
 class Loop : public Recorder {
@@ -99,6 +100,7 @@ class Loop : public Recorder {
     }
     record(event::Arrived{now.boot_id, now.release, now.line, still_armed});
     if (state_.reboots > earlier_reboots) {
+      host_.keep_kernel_log(state_);
       hook("after_boot");
     }
   }
@@ -109,6 +111,22 @@ class Loop : public Recorder {
       verified.mismatch = trial_mismatch(state_);
     }
     record(verified);
+    watch_kernel_log();
+  }
+
+  /// What perf provokes is not the config's doing.
+  void watch_kernel_log() {
+    std::vector<LogAlarm> alarms = host_.keep_kernel_log(state_);
+    if (!state_.boot.trial || state_.boot.is_profiling()) {
+      return;
+    }
+    const auto& known = state_.evidence.results.configs.at(state_.boot.trial->trial.config).alarms;
+    std::erase_if(alarms, [&](const LogAlarm& alarm) {
+      return std::ranges::count(known, alarm.signature, &LogAlarm::signature) > 0;
+    });
+    if (!alarms.empty()) {
+      record(event::Alarmed{alarms});
+    }
   }
 
   void take(const step::Ready& /*step*/) { record(host_.ready(state_, *this)); }
@@ -118,16 +136,29 @@ class Loop : public Recorder {
     record(event::BenchmarkBegan{step.benchmark});
     hook("before_benchmark", {{"BOOTSIFT_BENCHMARK", name}});
     const Event ending = host_.measure(state_, *this);
+    watch_kernel_log();
     record(ending);
     const auto* const ended = std::get_if<event::BenchmarkEnded>(&ending);
     hook("after_benchmark",
          {{"BOOTSIFT_BENCHMARK", name}, {"BOOTSIFT_FAILURE", ended != nullptr ? ended->failure : ""}});
   }
 
+  void take(const step::RecordProfile& step) {
+    const Variables variables{{"BOOTSIFT_BENCHMARK", state_.spec.benchmarks.at(step.benchmark)}};
+    record(event::ProfileBegan{step.benchmark});
+    hook("before_benchmark", variables);
+    record(host_.profile(state_, step.benchmark, *this));
+    watch_kernel_log();
+    hook("after_benchmark", variables);
+  }
+
   void take(const step::Arm& step) {
     const ConfigId config = step.arming.trial.config;
     if (const auto withdrawn = host_.check_files(state_, config, *this)) {
-      record(*withdrawn);
+      const Trial& trial = step.arming.trial;
+      record(trial.purpose == Purpose::profile
+                 ? Event(event::ProfileEnded{config, trial.benchmarks.at(0), withdrawn->reason})
+                 : *withdrawn);
       return;
     }
     host_.prepare_to_arm(state_);

@@ -41,6 +41,9 @@ class Host {
   virtual event::Readied ready(const State& state, Recorder& recorder) = 0;
   /// Returns the event that ends the open benchmark.
   virtual Event measure(const State& state, Recorder& recorder) = 0;
+  virtual event::ProfileEnded profile(const State& state, std::size_t benchmark, Recorder& recorder) = 0;
+  /// Saves this boot's kernel log with the run, and returns what is alarming in it. Never throws.
+  virtual std::vector<LogAlarm> keep_kernel_log(const State& state) = 0;
   /// Nothing if it was given up for the deadline, which is no fault of the source.
   virtual std::optional<event::BuildEnded> build(const State& state) = 0;
   virtual std::string last_words(const State& state) = 0;

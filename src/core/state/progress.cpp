@@ -11,8 +11,10 @@ Progress progress_of(const State& state) {
                     .is_closed = state.closed,
                     .boots = state.reboots,
                     .boots_expected = state.reboots,
-                    .started = state.started};
+                    .started = state.started,
+                    .queued = state.queued};
   if (state.closed) {
+    progress.ended = state.latest;
     return progress;
   }
   const int trials = trials_left(state);

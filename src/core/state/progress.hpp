@@ -17,6 +17,8 @@ struct Progress {
   std::optional<Timestamp> deadline;
   bool fits = true;
   bool awaits_mark = false;
+  std::optional<Timestamp> queued;
+  std::optional<Timestamp> ended;
 
   /// Nothing more will happen until someone says so.
   [[nodiscard]] bool is_at_rest() const { return is_closed || phase == Phase::paused || awaits_mark; }

@@ -9,7 +9,9 @@
 #include "core/state/arrival.hpp"
 #include "core/state/bookkeeping.hpp"
 #include "core/state/builds.hpp"
+#include "core/state/forecast.hpp"
 #include "core/state/observations.hpp"
+#include "core/state/profiling.hpp"
 
 namespace bootsift {
 namespace {
@@ -37,6 +39,14 @@ void notice_changed_facts(State& state, const Facts& facts) {
   }
 }
 
+void note_alarms(ConfigResult& config, const std::vector<LogAlarm>& alarms) {
+  for (const auto& alarm : alarms) {
+    if (std::ranges::count(config.alarms, alarm.signature, &LogAlarm::signature) == 0) {
+      config.alarms.push_back(alarm);
+    }
+  }
+}
+
 struct Fold {
   State& state;
 
@@ -54,6 +64,10 @@ struct Fold {
   void start_lap() const { state.timing.since = state.latest; }
 
   void abandon_trial(ConfigStatus status, const std::string& reason) const {
+    if (state.boot.is_profiling()) {
+      abandon_profiles(state, reason);
+      return;
+    }
     retire_config(state, config(), status, reason);
     state.boot.trial.reset();
   }
@@ -64,7 +78,7 @@ struct Fold {
       return;
     }
     result().kernel = state.boot.release;
-    if (found.facts.system.empty()) {
+    if (found.facts.system.empty() || state.boot.is_profiling()) {
       return;
     }
     notice_changed_facts(state, found.facts);
@@ -86,7 +100,9 @@ struct Fold {
 
   void operator()(const event::Queued& queued) const {
     state.spec = queued.spec;
+    state.queued = state.latest;
     state.warnings = queued.spec.warnings;
+    state.evidence.results.sweeps = queued.spec.sweeps;
     state.deadline = queued.spec.deadline;
     state.goal = make_goal(queued.spec.measure, queued.spec.benchmarks);
     for (const auto& each : queued.spec.configs) {
@@ -95,7 +111,12 @@ struct Fold {
   }
 
   void operator()(const event::Arrived& arrival) const {
-    state.started = state.started.value_or(state.latest);
+    if (!state.started) {
+      state.started = state.latest;
+      if (state.spec.shared_deadline && state.deadline && state.deadline == state.spec.deadline) {
+        state.deadline = std::min(*state.deadline, end_of_share(*state.spec.shared_deadline, state.latest));
+      }
+    }
     apply_arrival(state, arrival);
   }
 
@@ -103,7 +124,7 @@ struct Fold {
     state.boot.verified = true;
     start_lap();
     take_findings(verified);
-    if (state.boot.trial) {
+    if (state.boot.trial && !state.boot.is_profiling()) {
       state.last_booted = config();
       Kernel& kernel = state.evidence.configs.at(config()).kernel;
       kernel.is_layout_spent = !kernel.layout.empty();
@@ -115,7 +136,7 @@ struct Fold {
     state.boot.readied = true;
     state.timing.settling.add(lap());
     if (!readied.failure.empty()) {
-      result().is_broken = true;
+      result().is_broken = result().is_broken || !state.boot.is_profiling();
       abandon_trial(ConfigStatus::skipped, readied.failure);
     } else if (readied.found) {
       take_findings(*readied.found);
@@ -209,6 +230,18 @@ struct Fold {
     observe_benchmark(state, config(), ended);
   }
 
+  void operator()(const event::Counted& counted) const {
+    result().tallies[state.spec.benchmarks.at(benchmark())].push_back(counted.tally);
+  }
+
+  void operator()(const event::Alarmed& alarmed) const { note_alarms(result(), alarmed.alarms); }
+
+  void operator()(const event::ProfileBegan& began) const {
+    ++state.profiling.tries[{config(), began.benchmark}];
+  }
+
+  void operator()(const event::ProfileEnded& ended) const { apply_profile_end(state, ended); }
+
   void operator()(const event::Stopped& /*event*/) const {
     state.boot.open_benchmark.reset();
     state.boot.open_build.reset();
@@ -235,6 +268,9 @@ struct Fold {
 
   void operator()(const event::Arming& arming) const {
     ++state.armings;
+    if (arming.trial.purpose == Purpose::profile) {
+      ++state.profiling.armings[arming.trial.config];
+    }
     state.last_trial = arming.trial;
     state.boot.trial.reset();
     state.pending = {arming};
@@ -260,7 +296,9 @@ struct Fold {
 
   void operator()(const event::LastWords& words) const {
     if (!words.text.empty()) {
-      state.evidence.results.configs.at(expected(state.lost_trial).trial.config).last_words = words.text;
+      ConfigResult& lost = state.evidence.results.configs.at(expected(state.lost_trial).trial.config);
+      lost.last_words = words.text;
+      note_alarms(lost, log_alarms(words.text));
     }
     state.lost_trial.reset();
   }
@@ -292,6 +330,10 @@ struct Fold {
       state.one_shot_stuck = false;
       state.reboots_before_cap = state.reboots;
       state.initialised_benchmarks.clear();
+      state.last_trial = {};
+      state.profiling.armings.clear();
+      state.profiling.tries.clear();
+      std::erase_if(state.profiling.ended, [](const auto& side) { return !side.second.failure.empty(); });
       for (auto& [stopped, programs] : state.programs) {
         if (std::exchange(programs.has_changed, false)) {
           set_given_up(stopped, false);

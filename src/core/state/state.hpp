@@ -16,6 +16,7 @@
 //
 // One trial, in events: Arming, Armed, RebootRequested; then, after the reboot, Arrived, Verified, Readied,
 // and for each benchmark BenchmarkBegan, Sampled..., BenchmarkEnded. The next trial is armed from this one.
+// A trial whose purpose is a profile has ProfileBegan and ProfileEnded in their place (profiling.hpp).
 // After the last come Concluded, a reboot home, Arrived and Closed.
 //
 // What always holds:
@@ -54,6 +55,7 @@ struct CurrentBoot {
 
   /// Booted as a trial, of this run or not, and so not home.
   [[nodiscard]] bool is_marked() const { return last_value(line, marker_name).has_value(); }
+  [[nodiscard]] bool is_profiling() const { return trial && trial->trial.purpose == Purpose::profile; }
 };
 
 /// The request in the loader.
@@ -105,6 +107,15 @@ struct WatchedFiles {
   bool has_changed = false;
 };
 
+struct Profiling {
+  /// A config and a benchmark.
+  using Side = std::pair<ConfigId, std::size_t>;
+  std::map<Side, event::ProfileEnded> ended;
+  std::map<Side, int> tries;
+  /// By config.
+  std::map<ConfigId, int> armings;
+};
+
 /// A fold over one run's events, and nothing else.
 struct State {
   int id = 0;
@@ -126,6 +137,7 @@ struct State {
   WatchedFiles kernel_files;
   /// By benchmark.
   std::map<std::size_t, WatchedFiles> programs;
+  Profiling profiling;
 
   CurrentBoot boot;
   /// The next arrival follows no reboot of this run's, and so proves nothing.
@@ -150,6 +162,7 @@ struct State {
   Strings warnings;
   /// Each thing that went wrong, in order.
   Strings failures;
+  Timestamp queued;
   std::optional<Timestamp> started;
   Timestamp latest;
   std::optional<Timestamp> deadline;

@@ -7,6 +7,7 @@
 #include "core/search/matrix.hpp"
 #include "core/state/builds.hpp"
 #include "core/state/forecast.hpp"
+#include "core/state/profiling.hpp"
 
 namespace bootsift {
 namespace {
@@ -24,8 +25,25 @@ Step reboot_or_give_up(const State& state, const Step& reboot) {
       .go_home = false}};
 }
 
-std::optional<Step> measuring_step(const CurrentBoot& boot) {
+std::optional<Step> profiling_step(const State& state) {
+  constexpr int most_tries = 2;
+  const Trial& trial = state.boot.trial.value().trial;
+  for (const std::size_t benchmark : trial.benchmarks) {
+    const Profiling::Side side{trial.config, benchmark};
+    if (state.profiling.ended.contains(side)) {
+      continue;
+    }
+    if (state.profiling.tries.contains(side) && state.profiling.tries.at(side) >= most_tries) {
+      return step::Record{event::ProfileEnded{trial.config, benchmark, "it was cut off twice"}};
+    }
+    return step::RecordProfile{benchmark};
+  }
+  return std::nullopt;
+}
+
+std::optional<Step> measuring_step(const State& state) {
   constexpr int most_restarts = 3;
+  const CurrentBoot& boot = state.boot;
   if (!boot.trial) {
     return std::nullopt;
   }
@@ -34,6 +52,9 @@ std::optional<Step> measuring_step(const CurrentBoot& boot) {
   }
   if (!boot.readied && !boot.trial->trial.benchmarks.empty()) {
     return step::Ready{};
+  }
+  if (boot.is_profiling()) {
+    return profiling_step(state);
   }
   if (boot.open_benchmark && boot.restarts >= most_restarts) {
     return step::Record{
@@ -145,6 +166,28 @@ bool is_waiting_for_mark_of(const State& state, const Trial& wanted) {
   return is_hand_judged_boot(state) && state.boot.trial->trial.config == wanted.config;
 }
 
+/// Nothing unless there are profiles to make, and room for them.
+std::optional<Step> arm_for_profile(const State& state, Timestamp now) {
+  std::vector<Trial> trials = profile_trials(state);
+  const bool has_boots_left = state.reboots - state.reboots_before_cap + 2 <= state.spec.max_reboots;
+  // The largest change comes first, and is of no use with one side.
+  trials.resize(std::min<std::size_t>(trials.size(), state.profiling.ended.empty() ? 2 : 1));
+  if (trials.empty() || !has_boots_left || time_for_profiles(state, trials) > time_available(state, now)) {
+    return std::nullopt;
+  }
+  return step::Arm{{trials.front(), next_marker(state)}};
+}
+
+/// Whether the rest of a matrix must give way, so that what it has shown can be profiled by the deadline.
+bool would_crowd_out_profiles(const State& state, const Trial& trial, Timestamp now) {
+  if (!state.deadline || state.spec.bisect ||
+      std::ssize(state.profiling.armings) >= most_profile_trials(state.spec)) {
+    return false;
+  }
+  return now + time_to_commit_to(state, trial) + time_for_profiles(state, profile_trials(state)) >
+         *state.deadline;
+}
+
 Step search_step(const State& state, Timestamp now) {
   const Choice choice = next_choice(state);
   if (const auto* const config = std::get_if<Config>(&choice)) {
@@ -152,7 +195,12 @@ Step search_step(const State& state, Timestamp now) {
   }
   const auto* const trial = std::get_if<Trial>(&choice);
   if (trial == nullptr) {
-    return step::Record{planned_end(state, "")};
+    return arm_for_profile(state, now).value_or(step::Record{planned_end(state, "")});
+  }
+  if (would_crowd_out_profiles(state, *trial, now)) {
+    if (const auto profile = arm_for_profile(state, now)) {
+      return *profile;
+    }
   }
   if (is_waiting_for_mark_of(state, *trial)) {
     return step::Rest{};
@@ -196,7 +244,7 @@ Step next_step(const State& state, const Now& now) {
   if (state.pending && state.pending->is_armed) {
     return reboot_or_give_up(state, step::Reboot{});
   }
-  if (auto step = measuring_step(state.boot)) {
+  if (auto step = measuring_step(state)) {
     return time_available(state, now.time) > 0s ? *step : step::Record{out_of_time(state)};
   }
   return search_step(state, now.time);
@@ -214,6 +262,13 @@ std::string trial_mismatch(const State& state) {
 int trials_left(const State& state) {
   if (state.conclusion) {
     return 0;
+  }
+  if (state.last_trial.purpose == Purpose::profile) {
+    const auto profiles = profile_trials(state);
+    const auto is_this_boot = [&](const Trial& trial) {
+      return state.boot.trial && state.boot.trial->trial.config == trial.config;
+    };
+    return static_cast<int>(std::ssize(profiles) - std::ranges::count_if(profiles, is_this_boot));
   }
   if (state.spec.bisect) {
     return std::max(1, usual_bisection_trials(*state.spec.bisect) - state.armings);

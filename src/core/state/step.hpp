@@ -27,6 +27,9 @@ struct Ready {};
 struct Measure {
   std::size_t benchmark = 0;
 };
+struct RecordProfile {
+  std::size_t benchmark = 0;
+};
 struct Arm {
   event::Arming arming;
 };
@@ -53,7 +56,7 @@ struct Rest {};
 
 using Step = std::variant<step::Arrive, step::Verify, step::Ready, step::Measure, step::Arm, step::Reboot,
                           step::GoHome, step::Close, step::Wait, step::Build, step::VisitHome,
-                          step::KeepLastWords, step::Halt, step::Record, step::Rest>;
+                          step::KeepLastWords, step::Halt, step::Record, step::Rest, step::RecordProfile>;
 
 /// Every step is safe to repeat, so a power cut anywhere is only another boot.
 Step next_step(const State& state, const Now& now);

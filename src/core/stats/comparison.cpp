@@ -260,6 +260,15 @@ std::vector<double> evidence_points(const Results& results, std::size_t config, 
                                                 : points_of(results.configs[config].samples.at(metric));
 }
 
+std::optional<double> ratio_of(const Comparison& comparison) {
+  const auto change = log_change(comparison);
+  return change && comparison.change_percent ? std::optional(std::exp(*change)) : std::nullopt;
+}
+
+double size_of_change(const Comparison& comparison) {
+  return std::abs(log_change(comparison).value_or(HUGE_VAL));
+}
+
 int lucky_builds(const Results& results, ConfigPair pair) {
   const std::string& first = results.configs[pair.reference].build;
   const std::string& second = results.configs[pair.config].build;

@@ -66,6 +66,12 @@ struct Comparison {
   bool is_too_coarse = false;
 };
 
+/// The config's value over the reference's. Nothing for a change from, to or below zero.
+std::optional<double> ratio_of(const Comparison& comparison);
+
+/// How far that lies from 1, alike in both directions. A change with no ratio is the largest.
+double size_of_change(const Comparison& comparison);
+
 struct PairComparison {
   ConfigPair pair;
   /// Every metric that either config has a sample of, in the order of Results::metrics.

@@ -120,6 +120,13 @@ bool is_time(const Metric& metric) {
   return metric.better == Better::lower && standard_unit(metric.unit).value_or("").starts_with("s");
 }
 
+std::optional<double> work_done(const Metric& metric, double value, double seconds) {
+  if (value <= 0 || seconds <= 0 || (metric.better == Better::lower && !is_time(metric))) {
+    return std::nullopt;
+  }
+  return metric.better == Better::higher ? seconds * value : seconds / value;
+}
+
 bool is_always_zero(const MetricValue& side) {
   return !side.points.empty() && std::ranges::all_of(side.points, [](double point) { return point == 0; });
 }

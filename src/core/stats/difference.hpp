@@ -11,6 +11,11 @@ std::optional<WelchTest> test_difference(const Metric& metric, const MetricValue
 
 bool is_time(const Metric& metric);
 
+/// How much work `seconds` of a benchmark did, in a unit that holds for this metric alone: the time by the
+/// speed. So it suits both a benchmark of fixed length and one of fixed work. Nothing if the metric is no
+/// speed, as a count of errors is not.
+std::optional<double> work_done(const Metric& metric, double value, double seconds);
+
 /// Whether it is zero in every boot.
 bool is_always_zero(const MetricValue& side);
 

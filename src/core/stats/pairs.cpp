@@ -21,7 +21,9 @@ Pairing choose_pairs(const Results& results) {
     if (reference == config) {
       return;
     }
-    add_once(pairing.pairs, {reference, config});
+    if (const ConfigPair pair{reference, config}; pairing.pairs.empty() || pairing.pairs.back() != pair) {
+      pairing.pairs.push_back(pair);
+    }
     if (reference != wanted) {
       add_once(pairing.stand_ins, {wanted, reference});
     }
@@ -40,6 +42,38 @@ Pairing choose_pairs(const Results& results) {
     }
   }
   return pairing;
+}
+
+std::vector<ConfigPair> pairs_across_kernels(const Results& results) {
+  std::vector<ConfigPair> pairs;
+  std::map<std::string, std::size_t> first_with_settings;
+  for (std::size_t i = 0; i < results.configs.size(); ++i) {
+    if (const ConfigResult& config = results.configs[i]; has_samples(config)) {
+      const std::size_t first = first_with_settings.try_emplace(config.settings(), i).first->second;
+      if (results.configs[first].kernel != config.kernel) {
+        pairs.push_back({first, i});
+      }
+    }
+  }
+  return pairs;
+}
+
+std::vector<bool> are_like_with_like(const Results& results, const std::vector<ConfigPair>& pairs) {
+  const auto is_alike = [&](ConfigPair pair) {
+    const ConfigResult& reference = results.configs[pair.reference];
+    const ConfigResult& config = results.configs[pair.config];
+    return reference.kernel == config.kernel || reference.settings() == config.settings();
+  };
+  std::vector<bool> has_a_like(results.configs.size());
+  for (const ConfigPair pair : pairs) {
+    has_a_like[pair.config] = has_a_like[pair.config] || is_alike(pair);
+  }
+  std::vector<bool> chosen;
+  chosen.reserve(pairs.size());
+  for (const ConfigPair pair : pairs) {
+    chosen.push_back(is_alike(pair) || !has_a_like[pair.config]);
+  }
+  return chosen;
 }
 
 }  // namespace bootsift

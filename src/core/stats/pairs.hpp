@@ -34,4 +34,11 @@ bool has_samples(const ConfigResult& config);
 /// such a reference has no samples, the first config that has some stands in for it.
 Pairing choose_pairs(const Results& results);
 
+/// Pairs each config with the first that has the same settings on another kernel.
+std::vector<ConfigPair> pairs_across_kernels(const Results& results);
+
+/// Those of the pairs in which only the kernel differs, or only the settings. A config that has no such
+/// pair keeps the one that it has.
+std::vector<bool> are_like_with_like(const Results& results, const std::vector<ConfigPair>& pairs);
+
 }  // namespace bootsift

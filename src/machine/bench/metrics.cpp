@@ -99,8 +99,9 @@ void MetricReader::collect(std::size_t index, std::vector<Reading>& readings) {
       throw Error("printed no result: the metric '{}' {}", name.empty() ? rule.name : name,
                   sighting.problem.value_or("captured no name"));
     }
-    readings.push_back(
-        {{benchmark_.name, name, sighting.unit, rule.better}, sighting.value, sighting.resolution});
+    readings.push_back({{benchmark_.name, name, sighting.unit, rule.better, rule.judged},
+                        sighting.value,
+                        sighting.resolution});
     loose_words_[name] = sighting.loose_word;
   }
 }

@@ -48,6 +48,7 @@ class SessionRunner {
     variables_ = benchmark_variables(benchmark);
     variables_.insert(session.variables.begin(), session.variables.end());
     variables_["BOOTSIFT_SCRATCH"] = session.scratch.string();
+    variables_["BOOTSIFT_KEEP"] = session.keep.string();
     make_directory(session.scratch);
     if (!benchmark.user.empty()) {
       become_user();
@@ -61,7 +62,9 @@ class SessionRunner {
     }
     run_untimed("setup", benchmark_.setup, Background::lasting);
     wait_until_ready();
+    session_.before_sampling();
     take_samples();
+    session_.after_sampling();
   }
 
   /// Runs even after the deadline. Its failure is in the log, and takes nothing from samples that were
@@ -90,8 +93,10 @@ class SessionRunner {
     }
     variables_.insert({{"HOME", account->home}, {"USER", account->name}, {"LOGNAME", account->name}});
     if (account->user != ::geteuid()) {
-      if (::lchown(session_.scratch.c_str(), account->user, account->group) != 0) {
-        throw BenchmarkFault("only root can run it as the user '{}'", benchmark_.user);
+      for (const auto& directory : {session_.scratch, session_.keep}) {
+        if (::lchown(directory.c_str(), account->user, account->group) != 0) {
+          throw BenchmarkFault("only root can run it as the user '{}'", benchmark_.user);
+        }
       }
       account_ = account;
     }
@@ -118,13 +123,17 @@ class SessionRunner {
   }
 
   /// Runs a command for no longer than the deadline allows.
-  Outcome execute(const std::string& label, Command command) {
+  Outcome execute(const std::string& label, Command command,
+                  const std::function<void(const Outcome&)>& on_end = nullptr) {
     const Duration left = session_.time_limit - stopwatch_.elapsed();
     const bool deadline_comes_first = left < command.timeout;
     if (deadline_comes_first) {
       command.timeout = left;
     }
     Outcome outcome = run(command);
+    if (on_end) {
+      on_end(outcome);
+    }
     if (deadline_comes_first && outcome.end == Outcome::End::timed_out) {
       throw BenchmarkFault(outcome, Trouble::deadline);
     }
@@ -179,7 +188,7 @@ class SessionRunner {
     MetricReader reader(benchmark_);
     Command command = command_for(benchmark_.command);
     command.on_output = [&](Stream stream, std::string_view bytes) { reader.take(stream, bytes); };
-    const Outcome outcome = execute(label, command);
+    const Outcome outcome = execute(label, command, session_.after_execution);
     if (outcome.end == Outcome::End::timed_out) {
       throw BenchmarkFault(outcome, Trouble::timeout);
     }
@@ -215,6 +224,9 @@ class SessionRunner {
     constexpr int usual = 3;
     constexpr int most = 11;
     constexpr double most_seconds = 30;
+    if (session_.wants_sample) {
+      return session_.wants_sample();
+    }
     if (benchmark_.samples || is_long()) {
       return taken < benchmark_.samples.value_or(1);
     }

@@ -13,6 +13,8 @@ struct Session {
   fs::path logs;
   /// The benchmark's own directory, BOOTSIFT_SCRATCH, which lasts for the run.
   fs::path scratch;
+  /// BOOTSIFT_KEEP, which exists already.
+  fs::path keep;
   bool needs_init = true;
   /// Taken in this boot before bootsift was restarted.
   int samples_taken = 0;
@@ -30,8 +32,14 @@ struct Session {
   Duration time_limit = no_time_limit;
   /// Runs after `prepare`.
   std::function<void()> before_execution = [] {};
-  std::function<void()> on_initialised;
+  std::function<void(const Outcome&)> after_execution = [](const Outcome& /*outcome*/) {};
+  std::function<void()> on_initialised = [] {};
   std::function<void(const Sample&)> on_sample;
+  /// These two run between `ready` and `teardown`, round the warm-up and the samples.
+  std::function<void()> before_sampling = [] {};
+  std::function<void()> after_sampling = [] {};
+  /// Decides in place of the benchmark's `samples`, if it is set.
+  std::function<bool()> wants_sample;
 };
 
 struct SessionFailure {

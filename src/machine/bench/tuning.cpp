@@ -97,6 +97,17 @@ Strings tuning_faults(const Machine& machine, const Tuning& tuning) {
   return faults;
 }
 
+std::optional<std::string> set_sysctls(const Machine& machine, const Sysctls& sysctls) {
+  for (const auto& sysctl : sysctls) {
+    try {
+      write_setting(machine.path("/proc/sys/" + sysctl.path), sysctl.value);
+    } catch (const Error& error) {
+      return fmt::format("the kernel did not take {}: {}", sysctl.source, error.what());
+    }
+  }
+  return std::nullopt;
+}
+
 void drop_caches(const Machine& machine, const Tuning& tuning) {
   if (!tuning.drop_caches) {
     return;

@@ -22,6 +22,9 @@ class Tuned {
 /// Why this machine cannot be tuned so, and the way out.
 Strings tuning_faults(const Machine& machine, const Tuning& tuning);
 
+/// For the rest of this boot. Returns why one could not be set.
+std::optional<std::string> set_sysctls(const Machine& machine, const Sysctls& sysctls);
+
 /// Does nothing unless the tuning asks for it.
 void drop_caches(const Machine& machine, const Tuning& tuning);
 

@@ -1,5 +1,7 @@
 #include "machine/kbuild/patcher.hpp"
 
+#include <ranges>
+
 #include "machine/kbuild/build_fault.hpp"
 #include "machine/kbuild/git.hpp"
 #include "machine/system/signals.hpp"
@@ -144,9 +146,9 @@ Strings add_those_lacking(const Patcher& patcher, const std::vector<fs::path>& p
 /// first.
 Strings take_out_those_held(const Patcher& patcher, const std::vector<fs::path>& patches) {
   Strings held;
-  for (auto patch = patches.rbegin(); patch != patches.rend(); ++patch) {
-    if (patcher.take_out(*patch)) {
-      held.insert(held.begin(), name_of_patch(*patch));
+  for (const auto& patch : std::views::reverse(patches)) {
+    if (patcher.take_out(patch)) {
+      held.insert(held.begin(), name_of_patch(patch));
     }
   }
   return held;

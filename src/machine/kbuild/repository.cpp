@@ -246,6 +246,28 @@ std::optional<std::string> Repository::file_at(const std::string& commit, const 
       content_of(git_make("read " + path, git_blob_free, git_blob_lookup, repository, &oid).get()));
 }
 
+std::string Repository::diff_of(const std::string& commit) const {
+  constexpr std::string_view action = "read a commit's changes";
+  constexpr std::uint32_t longest_function = 400;
+  // A merge of a whole subsystem says nothing about any one function.
+  constexpr std::size_t most_files = 500;
+  const auto child = commit_at(repository_.get(), oid_of(commit));
+  const auto parent = git_make(action, git_commit_free, git_commit_parent, child.get(), 0U);
+  const auto from = git_make(action, git_tree_free, git_commit_tree, parent.get());
+  const auto to = git_make(action, git_tree_free, git_commit_tree, child.get());
+  git_diff_options options = GIT_DIFF_OPTIONS_INIT;
+  options.context_lines = longest_function;
+  const auto diff = git_make(action, git_diff_free, git_diff_tree_to_tree, repository_.get(), from.get(),
+                             to.get(), &options);
+  if (git_diff_num_deltas(diff.get()) > most_files) {
+    return "";
+  }
+  git_buf text{};
+  const std::unique_ptr<git_buf, void (*)(git_buf*)> owner(&text, git_buf_dispose);
+  git_check(git_diff_to_buf(&text, diff.get(), GIT_DIFF_FORMAT_PATCH), action);
+  return {text.ptr, text.size};
+}
+
 bool Repository::is_checked_out(const std::string& revision) const {
   git_reference* found = nullptr;
   const bool is_reference = git_reference_dwim(&found, repository_.get(), revision.c_str()) == 0;

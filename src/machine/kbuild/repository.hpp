@@ -30,6 +30,9 @@ class Repository {
   [[nodiscard]] bool has_path(const std::string& commit, const std::string& path) const;
   [[nodiscard]] std::optional<std::string> file_at(const std::string& commit, const std::string& path) const;
 
+  /// What a commit changes against its first parent, with whole functions as context.
+  [[nodiscard]] std::string diff_of(const std::string& commit) const;
+
   /// Whether this is HEAD, or the branch that is checked out.
   [[nodiscard]] bool is_checked_out(const std::string& revision) const;
 

@@ -1,5 +1,6 @@
 #include "machine/kbuild/shallow_range.hpp"
 
+#include <ranges>
 #include <set>
 
 namespace bootsift {
@@ -50,10 +51,10 @@ CommitRange shallow_range(git_repository* repository, const git_oid& good, const
     std::ranges::copy(known_parents(repository, commit), std::inserter(touched, touched.end()));
   }
   CommitSet below_bases;
-  for (auto oid = goods_history.rbegin(); oid != goods_history.rend(); ++oid) {
-    if (touched.contains(*oid) && find_commit(repository, *oid) &&
-        !walk_unseen(repository, *oid, below_bases).empty()) {
-      range.merge_bases.push_back(*oid);
+  for (const auto& oid : std::views::reverse(goods_history)) {
+    if (touched.contains(oid) && find_commit(repository, oid) &&
+        !walk_unseen(repository, oid, below_bases).empty()) {
+      range.merge_bases.push_back(oid);
     }
   }
   return range;

@@ -32,7 +32,7 @@ Strings initrd_beside(const fs::path& image) {
 
 /// For an image whose header does not tell. Arch names its images after their packages.
 std::string release_by_name(const Machine& machine, const MenuEntry& entry) {
-  const std::string named = release_in_name(fs::path(entry.image).filename().string());
+  std::string named = release_in_name(fs::path(entry.image).filename().string());
   if (named.empty()) {
     return entry.version;
   }

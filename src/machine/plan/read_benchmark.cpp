@@ -5,6 +5,7 @@
 #include "core/base/embedded.hpp"
 #include "machine/plan/presets.hpp"
 #include "machine/plan/read_metrics.hpp"
+#include "machine/plan/read_sweep.hpp"
 #include "machine/plan/requirements.hpp"
 #include "machine/workloads/workloads.hpp"
 
@@ -29,29 +30,12 @@ Requirement read_requirement(const Value& item) {
   return requirement;
 }
 
-std::string read_copies(const Value& copies) {
-  constexpr int most_copies = 4096;
-  if (copies.node().is_string()) {
-    return copies.choice({"cpus", "one per CPU"});
-  }
-  return std::to_string(copies.integer(1, most_copies));
-}
-
 template <typename Item>
 void read_list(const Section& section, std::string_view key, std::vector<Item>& field,
                Item (*read_item)(const Value&)) {
   if (const auto list = section.find(key)) {
     field.clear();
     std::ranges::transform(list->items(), std::back_inserter(field), read_item);
-  }
-}
-
-/// What the table gives wins over what is there already.
-void merge_variables(const Section& section, std::string_view key, Variables& field) {
-  if (const auto table = section.find(key)) {
-    for (const auto& [name, value] : table->variables()) {
-      field[name] = value;
-    }
   }
 }
 
@@ -74,10 +58,13 @@ void apply_keys(const Section& section, Benchmark& benchmark) {
   if (const auto metrics = section.find("metric")) {
     benchmark.metrics = read_metrics(*metrics);
   }
-  merge_variables(section, "env", benchmark.env);
-  merge_variables(section, "params", benchmark.params);
-  if (const auto copies = section.find("copies")) {
-    benchmark.params["copies"] = read_copies(*copies);
+  if (const auto env = section.find("env")) {
+    for (const auto& [name, value] : env->variables()) {
+      benchmark.env[name] = value;
+    }
+  }
+  for (const auto& param : read_params(section)) {
+    benchmark.params[param.name] = param.values.front();
   }
   if (const auto names = section.find("required_params")) {
     benchmark.required_params = names->texts();
@@ -99,7 +86,15 @@ Strings preset_names() {
 void apply_preset_text(const std::string& file, std::string_view text, Benchmark& benchmark) {
   const toml::table preset = parse_toml(text, file);
   benchmark.name = fs::path(file).stem().string();
-  apply_keys(Section(Value(preset, benchmark.name), "a preset", benchmark_keys), benchmark);
+  const Section section(Value(preset, benchmark.name), "a preset", benchmark_keys);
+  if (std::ranges::any_of(read_params(section), &Param::is_swept)) {
+    throw InputError("{}: a preset's parameter has one value. Put the list in the plan's [[benchmark]].",
+                     file);
+  }
+  apply_keys(section, benchmark);
+  if (embedded_files().contains(file)) {
+    benchmark.probe = from_spelling<Probe>(benchmark.name);
+  }
 }
 
 void apply_preset(const Value& use, const std::string& name, const fs::path& directory,
@@ -205,7 +200,7 @@ std::vector<Benchmark> read_suite(const Value& use, const Section& section, cons
   std::vector<Benchmark> members;
   Variables known_params;
   for (const auto& name : preset_names()) {
-    if (is_built_in(name) != wants_built_ins) {
+    if (is_built_in(name) != wants_built_ins || from_spelling<Probe>(name)) {
       continue;
     }
     Benchmark member = defaults;
@@ -254,6 +249,8 @@ void read_sampling(const Section& section, Benchmark& benchmark) {
 std::vector<Benchmark> read_benchmarks(const Value& tables, const Benchmark& defaults, const Origin& origin) {
   std::vector<Benchmark> benchmarks;
   Strings listed_singly;
+  // By name, before any sweep.
+  std::map<std::string, std::vector<Benchmark>> points;
   for (const auto& table : tables.items()) {
     const Section section(table, "[[benchmark]]", fmt::format("use {}", benchmark_keys));
     const auto use = section.find("use");
@@ -276,9 +273,21 @@ std::vector<Benchmark> read_benchmarks(const Value& tables, const Benchmark& def
       if (!is_suite) {
         listed_singly.push_back(benchmark.name);
       }
+      if (!is_suite || !points.contains(benchmark.name)) {
+        points[benchmark.name] = swept(benchmark, section, table);
+      }
     }
   }
-  return benchmarks;
+  std::vector<Benchmark> all;
+  for (const auto& benchmark : benchmarks) {
+    for (const auto& point : points.at(benchmark.name)) {
+      if (std::ranges::count(all, point.name, &Benchmark::name) > 0) {
+        throw tables.error(fmt::format("two benchmarks are named '{}'. Give one another name.", point.name));
+      }
+      all.push_back(point);
+    }
+  }
+  return all;
 }
 
 Benchmark preset_benchmark(const Value& use, const std::string& name, Benchmark defaults,

@@ -28,9 +28,17 @@ bool picks_one_metric(const std::string& wanted, const Strings& metrics) {
          std::ranges::any_of(metrics, [&](const auto& name) { return could_give(name, wanted); });
 }
 
-void choose_metric(const Value& named, const std::string& wanted, Plan& plan) {
+void choose_metric(const Value& named, std::string wanted, Plan& plan) {
   Benchmark& benchmark = plan.benchmarks.front();
-  Strings metrics = names_of(benchmark.metrics);
+  if (wanted.empty() && benchmark.probe == Probe::boot_time) {
+    wanted = "total";
+  }
+  Strings metrics;
+  for (const auto& rule : benchmark.metrics) {
+    if (rule.judged || !wanted.empty() || std::ranges::none_of(benchmark.metrics, &MetricRule::judged)) {
+      metrics.push_back(rule.name);
+    }
+  }
   if (metrics.empty()) {
     metrics = wanted.empty() ? Strings{"elapsed"} : Strings{"elapsed", "user", "system"};
   }

@@ -3,13 +3,14 @@
 #include <algorithm>
 
 #include "machine/plan/read_benchmark.hpp"
+#include "machine/plan/read_sweep.hpp"
 
 namespace bootsift {
 namespace {
 
 constexpr std::string_view measure_keys =
     "boots max_boots margin decide deadline max_reboots samples warmup settle hold_timers governor turbo "
-    "cpus drop_caches";
+    "cpus drop_caches profile";
 
 void read_boots(const Section& section, MeasureSettings& measure) {
   constexpr int most_boots = 10'000;
@@ -26,9 +27,6 @@ void read_boots(const Section& section, MeasureSettings& measure) {
     }
   }
   section.read("max_boots", measure.max_boots, 2, most_boots);
-  if (const auto decide = section.find("decide")) {
-    measure.decide = decide->texts();
-  }
 }
 
 Tuning read_tuning(const Section& section) {
@@ -67,17 +65,34 @@ MeasureSettings read_measure(const Value& table, Benchmark& defaults) {
           R"('deadline' must be a time of day such as "07:00", or a length such as "8h", in quotes.)");
     }
   }
+  if (const auto profile = section.find("profile");
+      profile && profile->node().value<std::string>() != "auto") {
+    if (!profile->node().is_boolean()) {
+      throw profile->error("'profile' must be \"auto\", or true or false without quotes.");
+    }
+    measure.profile = profile->boolean();
+  }
   read_sampling(section, defaults);
   return measure;
 }
 
-void check_deciders(const Value& table, const std::vector<Benchmark>& benchmarks) {
-  const Strings names = names_of(benchmarks);
+Strings read_deciders(const Value& table, const std::vector<Benchmark>& benchmarks) {
+  Strings names = names_of(benchmarks);
+  for (const auto& benchmark : benchmarks) {
+    add_once(names, unswept_name(benchmark));
+  }
+  Strings deciders;
   if (const auto decide = Section(table, "[measure]", measure_keys).find("decide")) {
     for (const auto& item : decide->items()) {
-      [[maybe_unused]] const std::string known = item.choice(names);
+      const std::string name = item.choice(names);
+      for (const auto& benchmark : benchmarks) {
+        if (name == benchmark.name || name == unswept_name(benchmark)) {
+          deciders.push_back(benchmark.name);
+        }
+      }
     }
   }
+  return deciders;
 }
 
 }  // namespace bootsift

@@ -7,7 +7,7 @@ namespace bootsift {
 /// Also sets the `samples` and `warmup` that every benchmark starts from.
 MeasureSettings read_measure(const Value& table, Benchmark& defaults);
 
-/// Once the benchmarks are known: that `decide` names only them.
-void check_deciders(const Value& table, const std::vector<Benchmark>& benchmarks);
+/// Once the benchmarks are known: those that `decide` names. The name of a sweep stands for all its values.
+Strings read_deciders(const Value& table, const std::vector<Benchmark>& benchmarks);
 
 }  // namespace bootsift

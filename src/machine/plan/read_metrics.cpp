@@ -34,7 +34,8 @@ void check_groups(const Value& table, const MetricRule& rule) {
 }
 
 MetricRule read_metric(const Value& table) {
-  const Section section(table, "a metric", "name regex unit better section printed_in decimal optional");
+  const Section section(table, "a metric",
+                        "name regex unit better section printed_in decimal optional judged");
   const auto name = section.find("name");
   MetricRule rule{.name = name ? name->name() : "value",
                   .regex = read_regex(section.require("regex", "'result: ([0-9.]+)'"))};
@@ -48,8 +49,10 @@ MetricRule read_metric(const Value& table) {
   section.read("printed_in", rule.printed_in);
   section.read("optional", rule.optional);
   check_groups(*section.find("regex"), rule);
-  const Value better = section.require("better", R"("higher" (or "lower"))");
-  rule.better = better.choice<Better>();
+  section.read("judged", rule.judged);
+  if (rule.judged || section.find("better")) {
+    rule.better = section.require("better", R"("higher" (or "lower"))").choice<Better>();
+  }
   return rule;
 }
 

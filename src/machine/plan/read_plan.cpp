@@ -6,64 +6,12 @@
 #include "machine/plan/read_bisect.hpp"
 #include "machine/plan/read_boot.hpp"
 #include "machine/plan/read_kernels.hpp"
+#include "machine/plan/read_matrix.hpp"
 #include "machine/plan/read_measure.hpp"
 #include "machine/plan/section.hpp"
 
 namespace bootsift {
 namespace {
-
-std::vector<Value> some_items(const Value& list) {
-  auto items = list.items();
-  if (items.empty()) {
-    throw list.error(fmt::format("'{}' is empty. List at least one, or remove the line.", list.key()));
-  }
-  return items;
-}
-
-Axis read_axis(const Value& list) {
-  Axis axis{list.key()};
-  for (const auto& value : some_items(list)) {
-    axis.values.push_back(value.words());
-  }
-  return axis;
-}
-
-KernelChoice read_matrix_kernel(const Value& item, const Plan& plan) {
-  if (item.node().is_table()) {
-    return read_kernel_choice(Section(item, "a kernel of [matrix]", kernel_choice_keys), item, plan);
-  }
-  return {.kernel = read_kernel_pattern(item)};
-}
-
-void read_matrix(const Value& table, Plan& plan) {
-  const Section section(table, "[matrix]", "kernels remove flags");
-  if (const auto remove = section.find("remove")) {
-    plan.remove = remove->words();
-  }
-  const auto kernels = section.find("kernels");
-  const auto flags = section.find("flags");
-  if (!kernels && !flags) {
-    return;
-  }
-  Matrix& matrix = plan.matrix.emplace();
-  if (kernels) {
-    for (const auto& kernel : some_items(*kernels)) {
-      matrix.kernels.push_back(read_matrix_kernel(kernel, plan));
-    }
-  } else {
-    matrix.kernels.push_back({.kernel = {.where = table.where()}});
-  }
-  if (!flags) {
-    return;
-  }
-  if (flags->node().is_table()) {
-    for (const auto& axis : flags->entries()) {
-      matrix.axes.push_back(read_axis(axis));
-    }
-  } else {
-    matrix.axes.push_back(read_axis(*flags));
-  }
-}
 
 ConfigRow read_row(const Value& table, const Plan& plan) {
   const Section section(table, "[[config]]", fmt::format("{} flags initrd setup", kernel_choice_keys));
@@ -159,7 +107,7 @@ Plan parse_plan(std::string_view text, const fs::path& file) {
     plan.benchmarks = read_benchmarks(*benchmarks, defaults, plan.origin);
   }
   if (const auto measure = top.find("measure")) {
-    check_deciders(*measure, plan.benchmarks);
+    plan.measure.decide = read_deciders(*measure, plan.benchmarks);
   }
   if (const auto boot = top.find("boot")) {
     plan.boot = read_boot(*boot);

@@ -175,25 +175,41 @@ Words Value::words() const {
   return words;
 }
 
+std::string Value::scalar() const {
+  if (const auto* const flag = node_->as_boolean()) {
+    return flag->get() ? "true" : "false";
+  }
+  if (const auto* const whole = node_->as_integer()) {
+    return std::to_string(whole->get());
+  }
+  if (const auto* const real = node_->as_floating_point()) {
+    return fmt::format("{}", real->get());
+  }
+  return text();
+}
+
+const std::string& Value::variable_name() const {
+  const auto allowed = [](unsigned char c) { return std::isalnum(c) != 0 || c == '_'; };
+  if (key_.empty() || !std::ranges::all_of(key_, allowed)) {
+    throw error(fmt::format("'{}' cannot name a variable. Use letters, digits and '_'.", key_));
+  }
+  return key_;
+}
+
 Variables Value::variables() const {
   Variables variables;
   for (const auto& entry : entries()) {
-    const std::string& name = entry.key();
-    const auto allowed = [](unsigned char c) { return std::isalnum(c) != 0 || c == '_'; };
-    if (name.empty() || !std::ranges::all_of(name, allowed)) {
-      throw entry.error(fmt::format("'{}' cannot name a variable. Use letters, digits and '_'.", name));
-    }
-    if (const auto* const flag = entry.node().as_boolean()) {
-      variables[name] = flag->get() ? "true" : "false";
-    } else if (const auto* const whole = entry.node().as_integer()) {
-      variables[name] = std::to_string(whole->get());
-    } else if (const auto* const real = entry.node().as_floating_point()) {
-      variables[name] = fmt::format("{}", real->get());
-    } else {
-      variables[name] = entry.text();
-    }
+    variables[entry.variable_name()] = entry.scalar();
   }
   return variables;
+}
+
+std::vector<Value> Value::some_items() const {
+  auto all = items();
+  if (all.empty()) {
+    throw error(fmt::format("'{}' is empty. List at least one, or remove the line.", key_));
+  }
+  return all;
 }
 
 std::vector<Value> Value::items() const {

@@ -35,11 +35,17 @@ class Value {
   /// Boot flags: one string, or a list of them.
   [[nodiscard]] Words words() const;
   [[nodiscard]] Strings texts() const;
+  /// A string, a number or a boolean, as text.
+  [[nodiscard]] std::string scalar() const;
+  /// The key, which must be fit for the environment.
+  [[nodiscard]] const std::string& variable_name() const;
   /// A table of names fit for the environment, with strings, numbers or booleans as their values.
   [[nodiscard]] Variables variables() const;
 
   /// The items of a list. Any other value counts as a list of one.
   [[nodiscard]] std::vector<Value> items() const;
+  /// The same, where there must be one.
+  [[nodiscard]] std::vector<Value> some_items() const;
   /// The entries of a table, in the order written.
   [[nodiscard]] std::vector<Value> entries() const;
 

@@ -3,21 +3,18 @@
 namespace bootsift {
 
 CpuTime read_cpu_time(const Machine& machine) {
-  // The columns of /proc/stat's first line, after its label. Later ones count guests' time a second time.
-  constexpr std::size_t idle_column = 4;
-  constexpr std::size_t stolen_column = 8;
+  // The columns of /proc/stat's first line. Later ones count guests' time a second time.
+  enum Column : std::size_t { label, user, nice, system, idle, iowait, irq, softirq, steal };
   const std::string stat = machine.fact("/proc/stat").value_or("");
   const Strings fields = split(stat.substr(0, stat.find('\n')));
-  CpuTime time;
-  for (std::size_t column = 1; column < fields.size() && column <= stolen_column; ++column) {
-    const double ticks = to_double(fields[column]).value_or(0);
-    if (column != idle_column) {
-      time.busy += ticks;
-    }
-    if (column == stolen_column) {
-      time.stolen = ticks;
-    }
-  }
+  const auto ticks = [&](Column column) {
+    return column < fields.size() ? to_double(fields[column]).value_or(0) : 0;
+  };
+  CpuTime time{.stolen = ticks(steal),
+               .user = ticks(user) + ticks(nice),
+               .kernel = ticks(system) + ticks(irq) + ticks(softirq),
+               .idle = ticks(idle) + ticks(iowait)};
+  time.busy = time.user + time.kernel + ticks(iowait) + time.stolen;
   return time;
 }
 

@@ -160,6 +160,15 @@ std::string package_state(const Machine& machine) {
   return "";
 }
 
+std::map<std::string, std::string> read_vulnerabilities(const Machine& machine) {
+  const std::string directory = "/sys/devices/system/cpu/vulnerabilities/";
+  std::map<std::string, std::string> lines;
+  for (const auto& name : machine.list(directory)) {
+    lines[name] = printable(machine.fact(directory + name).value_or(""));
+  }
+  return lines;
+}
+
 Facts read_facts(const Machine& machine, const std::string& work_directory) {
   const auto text = [&](const std::string& path) { return machine.fact(path).value_or(""); };
   const std::string cpu = "/sys/devices/system/cpu/";
@@ -200,9 +209,7 @@ Facts read_facts(const Machine& machine, const std::string& work_directory) {
   for (auto& [name, value] : facts.system) {
     value = value.empty() ? "unknown" : printable(value);
   }
-  for (const auto& name : machine.list(cpu + "vulnerabilities")) {
-    facts.vulnerabilities[name] = printable(text(cpu + "vulnerabilities/" + name));
-  }
+  facts.vulnerabilities = read_vulnerabilities(machine);
   return facts;
 }
 

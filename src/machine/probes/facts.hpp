@@ -12,6 +12,9 @@ class Machine;
 /// The file system and disk described are those that hold `work_directory`.
 Facts read_facts(const Machine& machine, const std::string& work_directory);
 
+/// The kernel's line for each, by name.
+std::map<std::string, std::string> read_vulnerabilities(const Machine& machine);
+
 /// The first value of a /proc/cpuinfo field, if the machine has it.
 std::string cpu_field(const std::string& cpuinfo, const std::string& name);
 

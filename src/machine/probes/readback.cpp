@@ -4,6 +4,7 @@
 
 #include "core/kernel/kernel.hpp"
 #include "core/kernel/log_complaints.hpp"
+#include "core/kernel/pti.hpp"
 #include "core/kernel/sysctl.hpp"
 #include "machine/probes/facts.hpp"
 
@@ -48,6 +49,23 @@ std::optional<std::string> flag_not_in_force(const Machine& machine, const Words
     }
   }
   return std::nullopt;
+}
+
+std::optional<std::string> sysctls_not_in_force(const Machine& machine, const Sysctls& sysctls) {
+  for (const auto& asked : sysctls) {
+    if (const auto reason = sysctl_not_in_force(machine, asked)) {
+      return printable(*reason);
+    }
+  }
+  return std::nullopt;
+}
+
+std::optional<bool> read_pti(const Machine& machine) {
+  if (read_architecture(machine) == "aarch64") {
+    return kpti_in_force(machine.fact("/sys/devices/system/cpu/vulnerabilities/meltdown").value_or(""),
+                         read_kernel_log(machine));
+  }
+  return pti_in_force(cpu_field(machine.fact("/proc/cpuinfo").value_or(""), "flags"));
 }
 
 }  // namespace bootsift

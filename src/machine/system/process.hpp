@@ -48,6 +48,7 @@ struct Outcome {
   double elapsed = 0;
   double user = 0;
   double system = 0;
+  std::chrono::steady_clock::time_point ended;
 
   [[nodiscard]] bool succeeded() const { return end == End::exited && code == 0; }
   /// "exited with status 2: " and its last words, for use after the command's name.

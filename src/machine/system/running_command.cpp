@@ -25,7 +25,8 @@ Outcome outcome_of(const ChildEnd& end) {
           .code = exited ? WEXITSTATUS(end.status) : WTERMSIG(end.status),
           .elapsed = seconds_of(end.elapsed),
           .user = seconds_of(end.usage.ru_utime),
-          .system = seconds_of(end.usage.ru_stime)};
+          .system = seconds_of(end.usage.ru_stime),
+          .ended = std::chrono::steady_clock::now()};
 }
 
 }  // namespace

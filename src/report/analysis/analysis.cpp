@@ -3,12 +3,13 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <set>
 #include <tuple>
 
 #include "report/analysis/answer.hpp"
 #include "report/analysis/failures.hpp"
-#include "report/analysis/highlights.hpp"
 #include "report/analysis/warnings.hpp"
+#include "report/analysis/wording.hpp"
 
 namespace bootsift {
 
@@ -62,12 +63,18 @@ Analysis analyse_bisection(const ReportInput& input) {
   Analysis analysis{.design = input.design,
                     .answer = bisect_answer(*input.bisect),
                     .failures = failure_lines(input),
+                    .alarms = new_alarms(input.results),
                     .warnings = input.warnings,
-                    .labels = metric_labels(input.results)};
+                    .labels = metric_labels(input.results),
+                    .names = names_of(configs)};
   const ConfigPair ends{id_with_role(configs, Role::good_end), id_with_role(configs, Role::bad_end)};
   if (input.bisect->metric && has_samples(configs.at(ends.reference)) &&
       has_samples(configs.at(ends.config))) {
     analysis.pairs = compare_pairs(input.results, {ends}, analysis.design);
+    analysis.planned_pairs = 1;
+    const ConfigPair step = input.bisect->across_step.value_or(ends);
+    analysis.counters =
+        moved_counters(input.results, compare_pairs(input.results, {step}, analysis.design).at(0));
   }
   for (const auto& config : configs) {
     if (!config.problem.empty()) {
@@ -75,6 +82,30 @@ Analysis analyse_bisection(const ReportInput& input) {
     }
   }
   return analysis;
+}
+
+/// The planned pairs keep the verdicts that the run stopped by. The others are held to the stricter standard
+/// of one family of all, so that what is shown has no more false alarms than what was planned.
+void add_like_pairs(const Results& results, std::vector<ConfigPair> pairs, Analysis& analysis) {
+  std::set<std::pair<std::size_t, std::size_t>> known;
+  for (const ConfigPair pair : pairs) {
+    known.emplace(pair.reference, pair.config);
+  }
+  for (const auto& more : {pairs_across_kernels(results), mitigation_pairs(results)}) {
+    std::ranges::copy_if(more, std::back_inserter(pairs),
+                         [&](ConfigPair pair) { return known.emplace(pair.reference, pair.config).second; });
+  }
+  if (pairs.size() > analysis.planned_pairs) {
+    auto all = compare_pairs(results, pairs, analysis.design);
+    std::move(all.begin() + static_cast<std::ptrdiff_t>(analysis.planned_pairs), all.end(),
+              std::back_inserter(analysis.pairs));
+  }
+  const std::vector<bool> is_alike = are_like_with_like(results, pairs);
+  for (std::size_t index = 0; index < pairs.size(); ++index) {
+    if (is_alike[index]) {
+      analysis.shown.push_back(index);
+    }
+  }
 }
 
 }  // namespace
@@ -89,13 +120,21 @@ Analysis analyse(const ReportInput& input) {
     return std::tuple(configs[pair.reference].kernel != configs[pair.config].kernel, pair.config,
                       pair.reference);
   });
-  Analysis analysis{.design = input.design, .labels = metric_labels(input.results)};
+  Analysis analysis{
+      .design = input.design, .labels = metric_labels(input.results), .names = short_names(input.results)};
   analysis.pairs = compare_pairs(input.results, pairing.pairs, analysis.design);
-  analysis.answer = answer_lines(input, analysis.pairs);
+  analysis.planned_pairs = analysis.pairs.size();
+  add_like_pairs(input.results, pairing.pairs, analysis);
+  analysis.mitigations = rank_mitigations(input.results, analysis.pairs);
+  analysis.answer = answer_lines(input, analysis);
+  analysis.alarms = new_alarms(input.results);
   analysis.failures = failure_lines(input);
   analysis.warnings = collect_warnings(input, pairing, analysis);
   analysis.allowances = allowances(input.results, analysis);
-  analysis.highlights = highlight_sentences(input.results, analysis);
+  for (const std::size_t index : analysis.shown) {
+    std::ranges::move(moved_counters(input.results, analysis.pairs[index]),
+                      std::back_inserter(analysis.counters));
+  }
   return analysis;
 }
 

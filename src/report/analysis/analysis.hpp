@@ -6,6 +6,9 @@
 
 #include "core/base/text.hpp"
 #include "core/stats/comparison.hpp"
+#include "report/analysis/mitigation_costs.hpp"
+#include "report/analysis/moved_counters.hpp"
+#include "report/analysis/new_alarms.hpp"
 #include "report/analysis/report.hpp"
 
 namespace bootsift {
@@ -15,17 +18,25 @@ struct Analysis {
   Design design;
   /// Pairs on one kernel come first, as they show what a flag costs.
   std::vector<PairComparison> pairs;
-  /// One line for each pair, or one that says why there is none.
+  /// How many of them, from the first, a run boots for: each config against the baseline, and against the
+  /// first of its kernel. The rest make up what it takes to compare like with like.
+  std::size_t planned_pairs = 0;
+  /// Indexes into `pairs`: those that are like with like, which is all that the page and the text show.
+  std::vector<std::size_t> shown;
+  /// A few lines, the largest change first, or one that says why there is none.
   Answer answer;
   /// What failed. It stands with the answer.
   Strings failures;
-  /// The largest changes, in plain sentences.
-  Strings highlights;
+  std::vector<NewAlarm> alarms;
+  std::vector<MovedCounter> counters;
+  std::vector<MitigationRanking> mitigations;
   Strings warnings;
   /// What the verdicts allow for, beyond the noise that was measured. A sentence or two each.
   Strings allowances;
   /// By metric: "redis", or "redis.get" if the benchmark's name alone does not say which metric is meant.
   Strings labels;
+  /// By config, as short_names().
+  Strings names;
 };
 
 Analysis analyse(const ReportInput& input);

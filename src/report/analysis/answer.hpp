@@ -1,15 +1,14 @@
 #pragma once
 
-#include <vector>
-
-#include "core/base/text.hpp"
-#include "core/stats/comparison.hpp"
-#include "report/analysis/report.hpp"
+#include "report/analysis/analysis.hpp"
 
 namespace bootsift {
 
-/// A line for each pair, such as "pti=on: 2 of 3 benchmarks worse, 8.6% slower overall". With no pair, one
-/// line that says why.
-Answer answer_lines(const ReportInput& input, const std::vector<PairComparison>& pairs);
+/// A line for each of the pairs that changed most, such as "pti=on vs pti=off: syscall is worse, at 0.150x
+/// the rate", and one that counts the rest. With no pair, one line that says why.
+Answer answer_lines(const ReportInput& input, const Analysis& analysis);
+
+/// Those of Analysis::shown, by how much they changed: first the pairs with a verdict of better or worse.
+std::vector<std::size_t> ranked_pairs(const Analysis& analysis);
 
 }  // namespace bootsift

@@ -3,6 +3,7 @@
 #include "core/base/spelling.hpp"
 #include "core/model/plan.hpp"
 #include "core/model/revert_verdict.hpp"
+#include "core/stats/pairs.hpp"
 #include "report/analysis/answer_line.hpp"
 
 namespace bootsift {
@@ -94,6 +95,8 @@ struct BisectSummary {
   std::vector<std::pair<std::string, std::string>> gradual;
   /// The good end first and the bad end last.
   std::vector<TestedPoint> points;
+  /// The configs on either side of the largest culprit, if they were measured.
+  std::optional<ConfigPair> across_step;
   /// What the outcome alone does not say.
   Strings notes;
 };

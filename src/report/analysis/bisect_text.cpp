@@ -7,6 +7,7 @@
 #include <ranges>
 
 #include "report/analysis/regzbot.hpp"
+#include "report/analysis/wording.hpp"
 
 namespace bootsift {
 namespace {
@@ -27,8 +28,9 @@ std::string all_cited(const std::vector<Named>& names, std::string_view separato
 }
 
 std::string with_interval(const PercentChange& change) {
-  return fmt::format("{:+.1f}% (95% interval {:+.1f}% to {:+.1f}%)", change.estimate, change.low,
-                     change.high);
+  return fmt::format("{} (95% interval {} to {})", ratio_text(ratio_from_percent(change.estimate)),
+                     ratio_figure(ratio_from_percent(change.low)),
+                     ratio_figure(ratio_from_percent(change.high)));
 }
 
 /// Rounded down, and never shown as certainty.
@@ -115,14 +117,15 @@ Strings size_sentences(const BisectSummary& summary) {
   if (summary.culprits.size() > 1 && summary.culprits.front().step) {
     for (const auto& culprit : summary.culprits) {
       if (culprit.step) {
-        lines.push_back(fmt::format("The step at {} is {}.", cited(culprit), with_interval(*culprit.step)));
+        lines.push_back(fmt::format("The step at {} takes its value to {}.", cited(culprit),
+                                    with_interval(*culprit.step)));
       }
     }
   } else if (summary.step && !summary.culprits.empty()) {
-    lines.push_back(fmt::format("The step is {}.", with_interval(*summary.step)));
+    lines.push_back(fmt::format("The step takes its value to {}.", with_interval(*summary.step)));
   }
   if (summary.gap) {
-    lines.push_back(fmt::format("From end to end, the change is {}.", with_interval(*summary.gap)));
+    lines.push_back(fmt::format("From end to end, it goes to {}.", with_interval(*summary.gap)));
   }
   constexpr double nearly_always = 0.95;
   if (summary.failure_rate && *summary.failure_rate < nearly_always) {

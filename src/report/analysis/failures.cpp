@@ -84,11 +84,15 @@ std::optional<std::string> find_regression(const ReportInput& input, const Analy
   return std::nullopt;
 }
 
-bool was_tested(const Analysis& analysis, std::size_t config) {
-  return std::ranges::any_of(analysis.pairs, [&](const PairComparison& pair) {
-    return (pair.pair.config == config || pair.pair.reference == config) &&
-           std::ranges::any_of(pair.metrics, [](const Comparison& one) { return one.p_value.has_value(); });
-  });
+/// By config.
+std::vector<bool> were_tested(const Results& results, const Analysis& analysis) {
+  std::vector<bool> tested(results.configs.size());
+  for (const auto& pair : analysis.pairs) {
+    if (std::ranges::any_of(pair.metrics, [](const Comparison& one) { return one.p_value.has_value(); })) {
+      tested[pair.pair.config] = tested[pair.pair.reference] = true;
+    }
+  }
+  return tested;
 }
 
 std::optional<std::string> find_gap(const ReportInput& input, const Analysis& analysis) {
@@ -99,8 +103,9 @@ std::optional<std::string> find_gap(const ReportInput& input, const Analysis& an
     return input.bisect->outcome == BisectOutcome::inconclusive ? std::optional("the bisection has no answer")
                                                                 : std::nullopt;
   }
-  for (std::size_t config = 0; config < input.results.configs.size(); ++config) {
-    if (!was_tested(analysis, config)) {
+  const std::vector<bool> tested = were_tested(input.results, analysis);
+  for (std::size_t config = 0; config < tested.size(); ++config) {
+    if (!tested[config]) {
       return fmt::format("{} could not be compared with anything. Each side needs two boots, or two runs",
                          input.results.configs[config].name);
     }

@@ -10,8 +10,6 @@ namespace bootsift {
 int decimals_for(double value);
 /// With that many, or "-".
 std::string value_cell(std::optional<double> value);
-/// With its sign, and without "%".
-std::string percent_figure(double percent);
 std::string change_cell(const Comparison& comparison);
 std::string interval_cell(const Comparison& comparison);
 /// A judged metric that only one of the two configs has.
@@ -25,19 +23,7 @@ std::string pti_cell(std::optional<bool> pti);
 std::string metric_cell(const Results& results, const Analysis& analysis, std::size_t metric);
 /// The first `most`, and then "and 4 more" for any others.
 Strings first_few(Strings items, std::size_t most);
-/// "8.6% slower", for a ratio that is below 1 when worse.
-std::string speed_change(double ratio);
 
-/// Each table begins with its heading row.
-std::vector<Strings> comparison_table(const Results& results, const Analysis& analysis,
-                                      const PairComparison& pair);
-std::vector<Strings> value_table(const Results& results, const Analysis& analysis, std::size_t config);
-std::vector<Strings> config_table(const Results& results);
-std::vector<Strings> point_table(const ReportInput& input);
-/// With no heading row.
-std::vector<Strings> fact_table(const Facts& facts);
-
-std::string pair_title(const Results& results, ConfigPair pair);
 std::string run_line(const ReportInput& input);
 /// Nothing for a run that came to its planned end.
 std::optional<std::string> state_sentence(const ReportInput& input);
@@ -45,7 +31,5 @@ std::optional<std::string> state_sentence(const ReportInput& input);
 std::optional<std::string> why_provisional(const Analysis& analysis);
 /// What the verdicts mean.
 std::string verdict_key(const Analysis& analysis);
-/// Those and the allowances, where they apply, a paragraph each, to stand under the tables.
-Strings verdict_notes(const Analysis& analysis);
 
 }  // namespace bootsift

@@ -19,7 +19,10 @@ void mask_each(Strings& texts) {
 }
 
 void mask_config(ConfigResult& config) {
-  mask(config.name, config.flags, config.problem, config.last_words);
+  mask(config.name, config.flags, config.sysctls, config.problem, config.last_words);
+  for (auto& alarm : config.alarms) {
+    mask(alarm.signature, alarm.text);
+  }
   for (auto& [axis, value] : config.axes) {
     mask(value);
   }
@@ -54,12 +57,20 @@ ReportInput without_secrets(ReportInput input) {
   mask(input.reason);
   mask_each(input.warnings);
   std::map<std::string, int> uses;
+  std::map<std::string, std::string> masked_names;
   for (auto& config : input.results.configs) {
+    std::string& masked_name = masked_names[config.name];
     mask_config(config);
     // Two may have differed only in a password.
     if (const int use = ++uses[config.name]; use > 1) {
       config.name += fmt::format(" #{}", use);
     }
+    masked_name = config.name;
+  }
+  for (auto& profile : input.profiles) {
+    mask(profile.problem);
+    profile.reference.config = masked_names[profile.reference.config];
+    profile.config.config = masked_names[profile.config.config];
   }
   if (input.bisect) {
     mask_bisection(*input.bisect);

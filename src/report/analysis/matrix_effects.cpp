@@ -1,6 +1,5 @@
 #include "report/analysis/matrix_effects.hpp"
 
-#include <algorithm>
 #include <cmath>
 
 #include "core/stats/comparison.hpp"
@@ -8,68 +7,79 @@
 namespace bootsift {
 namespace {
 
-using AxisValues = std::vector<std::pair<std::string, std::string>>;
-
-std::size_t place_in(Strings& list, const std::string& text) {
-  add_once(list, text);
-  return std::ranges::find(list, text) - list.begin();
-}
-
-std::optional<double> effect_on(const Results& results, const std::string& kernel, const AxisEffect& effect) {
-  std::vector<double> gains;
-  for (std::size_t config = 0; config < results.configs.size(); ++config) {
-    AxisValues wanted = results.configs[config].axes;
-    const auto moved = std::ranges::find(wanted, std::pair(effect.axis, effect.to));
-    if (results.configs[config].kernel != kernel || moved == wanted.end()) {
-      continue;
+/// Texts in the order first seen.
+class Places {
+ public:
+  std::size_t of(const std::string& text) {
+    const auto [place, is_new] = places_.try_emplace(text, list_.size());
+    if (is_new) {
+      list_.push_back(text);
     }
-    moved->second = effect.from;
-    const auto reference = std::ranges::find_if(results.configs, [&](const ConfigResult& other) {
-      return other.kernel == kernel && other.axes == wanted;
-    });
-    if (reference == results.configs.end()) {
-      continue;
+    return place->second;
+  }
+  [[nodiscard]] const Strings& list() const { return list_; }
+
+ private:
+  Strings list_;
+  std::map<std::string, std::size_t> places_;
+};
+
+std::vector<AxisEffect> axis_effects(const Results& results, Places& kernels) {
+  Places axes;
+  std::map<std::string, Places> values;
+  std::map<std::pair<std::string, Variables>, std::size_t> configs;
+  for (std::size_t index = 0; index < results.configs.size(); ++index) {
+    const ConfigResult& config = results.configs[index];
+    for (const auto& [axis, value] : config.axes) {
+      axes.of(axis);
+      values[axis].of(value);
     }
-    const auto reference_index = static_cast<std::size_t>(reference - results.configs.begin());
-    if (const auto ratio = overall_ratio(results, {reference_index, config})) {
-      gains.push_back(std::log(*ratio));
+    if (!config.axes.empty() && has_samples(config)) {
+      configs.try_emplace({config.kernel, {config.axes.begin(), config.axes.end()}}, index);
     }
   }
-  return gains.empty() ? std::nullopt : std::optional(std::exp(level_of(gains).mean));
+  // By axis and value, and then by kernel.
+  std::map<std::pair<std::size_t, std::size_t>, std::map<std::size_t, std::vector<double>>> gains;
+  for (const auto& [key, config] : configs) {
+    for (const auto& [axis, value] : key.second) {
+      auto first = key;
+      first.second[axis] = values[axis].list().front();
+      if (const auto reference = configs.find(first);
+          reference != configs.end() && reference->second != config) {
+        if (const auto ratio = overall_ratio(results, {reference->second, config})) {
+          gains[{axes.of(axis), values[axis].of(value)}][kernels.of(key.first)].push_back(std::log(*ratio));
+        }
+      }
+    }
+  }
+  std::vector<AxisEffect> effects;
+  for (const auto& [place, by_kernel] : gains) {
+    const std::string& axis = axes.list()[place.first];
+    AxisEffect& effect = effects.emplace_back(
+        AxisEffect{axis, values[axis].list().front(), values[axis].list()[place.second]});
+    effect.ratios.resize(kernels.list().size());
+    for (const auto& [kernel, logs] : by_kernel) {
+      effect.ratios[kernel] = std::exp(level_of(logs).mean);
+    }
+  }
+  // With one axis, these would only repeat the grid.
+  return axes.list().size() > 1 ? effects : std::vector<AxisEffect>{};
 }
 
 }  // namespace
 
 MatrixGrid matrix_grid(const Results& results) {
+  Places kernels;
+  Places settings;
   MatrixGrid grid;
-  Strings axes;
-  std::map<std::string, Strings> values;
   for (std::size_t index = 0; index < results.configs.size(); ++index) {
-    const ConfigResult& config = results.configs[index];
-    if (config.axes.empty()) {
-      continue;
-    }
-    const std::size_t row = place_in(grid.flags, config.flags);
-    const std::size_t column = place_in(grid.kernels, config.kernel);
-    grid.cells.resize(grid.flags.size());
-    for (auto& cells : grid.cells) {
-      cells.resize(grid.kernels.size());
-    }
-    grid.cells[row][column] = grid.cells[row][column].value_or(index);
-    for (const auto& [axis, value] : config.axes) {
-      add_once(axes, axis);
-      add_once(values[axis], value);
+    if (const ConfigResult& config = results.configs[index]; !config.axes.empty()) {
+      grid.cells.try_emplace({settings.of(config.settings()), kernels.of(config.kernel)}, index);
     }
   }
-  for (const auto& axis : axes) {
-    for (std::size_t i = 1; i < values[axis].size(); ++i) {
-      AxisEffect effect{axis, values[axis].front(), values[axis][i]};
-      for (const auto& kernel : grid.kernels) {
-        effect.ratios.push_back(effect_on(results, kernel, effect));
-      }
-      grid.effects.push_back(effect);
-    }
-  }
+  grid.effects = axis_effects(results, kernels);
+  grid.kernels = kernels.list();
+  grid.settings = settings.list();
   return grid;
 }
 

@@ -17,9 +17,9 @@ struct AxisEffect {
 /// The configs of a matrix, laid out as it was written.
 struct MatrixGrid {
   Strings kernels;
-  Strings flags;
-  /// By flags, then by kernel: an index into Results::configs.
-  std::vector<std::vector<std::optional<std::size_t>>> cells;
+  Strings settings;
+  /// By the places of its settings and its kernel in those lists: an index into Results::configs.
+  std::map<std::pair<std::size_t, std::size_t>, std::size_t> cells;
   std::vector<AxisEffect> effects;
 };
 

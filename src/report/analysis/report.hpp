@@ -9,6 +9,7 @@
 #include "core/model/results.hpp"
 #include "core/stats/design.hpp"
 #include "report/analysis/bisect_summary.hpp"
+#include "report/analysis/profile_difference.hpp"
 
 namespace bootsift {
 
@@ -33,6 +34,7 @@ struct ReportInput {
   std::vector<std::string> warnings;
   Design design;
   std::optional<BisectSummary> bisect;
+  std::vector<ProfileDifference> profiles;
 };
 
 }  // namespace bootsift

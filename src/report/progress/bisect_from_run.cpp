@@ -6,6 +6,7 @@
 #include <cmath>
 
 #include "core/search/marks.hpp"
+#include "core/search/profile_choice.hpp"
 #include "core/state/builds.hpp"
 #include "core/stats/estimate.hpp"
 #include "report/analysis/analysis.hpp"
@@ -270,6 +271,9 @@ BisectSummary summarise_bisection(const State& state) {
   summary.merge_bases.assign(labels.begin(), labels.begin() + spec.candidates.merge_bases);
   withdraw_stand_ins(spec.candidates, answer, summary.notes);
   summary.outcome = outcome_of(answer);
+  for (const auto& subject : subjects_in_bisection(spec, state.evidence, answer)) {
+    summary.across_step = subject.pair;
+  }
   summary.confidence = answer.confidence;
   summary.is_proved = answer.confidence.has_value();
   summary.revert = bisection.revert();

@@ -6,6 +6,9 @@
 #include <nlohmann/json.hpp>
 
 #include "core/state/step.hpp"
+#include "report/analysis/analysis.hpp"
+#include "report/analysis/masking.hpp"
+#include "report/progress/from_run.hpp"
 
 namespace bootsift {
 namespace {
@@ -57,6 +60,9 @@ std::string activity_of(const State& state) {
     return "choosing the next trial";
   }
   const std::string& config = config_name(state, *state.boot.trial);
+  if (state.boot.is_profiling()) {
+    return "profiling under " + config;
+  }
   if (state.boot.open_benchmark) {
     return fmt::format("running {} under {}", state.spec.benchmarks.at(*state.boot.open_benchmark), config);
   }
@@ -78,6 +84,36 @@ const event::Verified* findings_in(const Event& event) {
   return found != nullptr && !found->facts.system.empty() ? found : nullptr;
 }
 
+std::string run_title(const Progress& progress, const std::string& name) {
+  return fmt::format("run {}{}", progress.run, name.empty() ? "" : " (" + name + ")");
+}
+
+std::string indented(const Strings& lines) { return lines.empty() ? "" : "  " + join(lines, "\n  ") + "\n"; }
+
+std::string notice_of_end(int run, Phase phase) {
+  return fmt::format("bootsift: run {0} is over: {1}. Its report is ready: bootsift report {0}\n", run,
+                     spelling(phase));
+}
+
+std::string notice_of(const State& state) {
+  const std::string run = fmt::format("bootsift: run {}", state.id);
+  if (state.closed) {
+    return notice_of_end(state.id, state.phase);
+  }
+  if (state.phase == Phase::paused) {
+    return run + " is paused. To carry on: sudo bootsift continue\n";
+  }
+  if (const Config* const config = awaiting_mark(state)) {
+    // A patch's subject is not for everyone. A commit id, a release and flags are.
+    const bool is_public = state.spec.bisect->settings.over != Over::patches;
+    return fmt::format("{} is {}\n", run,
+                       question_about(is_public ? *config : Config{.name = "this kernel"}));
+  }
+  return run +
+         " is going. The machine will reboot without asking, and work here disturbs it.\n"
+         "To look: bootsift status. To stop: sudo bootsift pause\n";
+}
+
 }  // namespace
 
 RunStatus run_status(const State& state, std::vector<int> waiting) {
@@ -97,14 +133,13 @@ RunStatus run_status(const Progress& progress, std::vector<int> waiting) {
 
 std::string status_text(const RunStatus& status) {
   const Progress& progress = status.progress;
-  std::string text = fmt::format("run {}{}: {}, boot {} of {}", progress.run,
-                                 status.name.empty() ? "" : " (" + status.name + ")",
+  std::string text = fmt::format("{}: {}, boot {} of {}", run_title(progress, status.name),
                                  spelling(progress.phase), progress.boots, progress.boots_expected);
   // A plan that does not fit ends at its deadline, which is shown below.
   if (progress.time_left && progress.fits) {
     text += fmt::format(", about {} left", format_duration(*progress.time_left));
   }
-  text += fmt::format("\n  {}\n", status.activity);
+  text += fmt::format("\n  {}\n", status.activity) + indented(status.answer);
   if (progress.deadline) {
     text += fmt::format("  home by {}{}\n", format_time(*progress.deadline),
                         progress.fits ? "" : "; the plan cannot fit, and will stop early");
@@ -115,6 +150,10 @@ std::string status_text(const RunStatus& status) {
   }
   if (!status.waiting.empty()) {
     text += fmt::format("  waiting behind it: run {}\n", fmt::join(status.waiting, ", "));
+  }
+  for (const auto& run : status.earlier) {
+    text += fmt::format("{}: {}. Its report: bootsift report {}\n{}", run_title(run.progress, run.name),
+                        spelling(run.progress.phase), run.progress.run, indented(run.answer));
   }
   return text;
 }
@@ -145,7 +184,12 @@ std::string status_json(const std::optional<RunStatus>& status) {
                      {"seconds_left", nullptr},
                      {"fits_deadline", progress.fits},
                      {"waiting", status->waiting},
-                     {"failures", status->failures}});
+                     {"failures", status->failures},
+                     {"earlier", nlohmann::ordered_json::array()}});
+    for (const auto& run : status->earlier) {
+      document["earlier"].push_back(
+          {{"run", run.progress.run}, {"name", run.name}, {"state", spelling(run.progress.phase)}});
+    }
     if (progress.time_left) {
       document["seconds_left"] = std::lround(to_seconds(*progress.time_left));
     }
@@ -165,7 +209,8 @@ std::optional<std::string> narration(const State& state, const Event& event) {
     return "warning: " + warned->text;
   }
   if (std::holds_alternative<event::BenchmarkBegan>(event) || std::holds_alternative<event::Armed>(event) ||
-      std::holds_alternative<event::BuildBegan>(event)) {
+      std::holds_alternative<event::BuildBegan>(event) ||
+      std::holds_alternative<event::ProfileBegan>(event)) {
     return activity_of(state);
   }
   if (std::holds_alternative<event::BuildEnded>(event) && state.outage) {
@@ -179,24 +224,27 @@ std::optional<std::string> narration(const State& state, const Event& event) {
   return std::nullopt;
 }
 
-std::string login_notice(const State& state) {
-  const std::string run = fmt::format("bootsift: run {}", state.id);
-  if (state.closed) {
-    return fmt::format("{} is over: {}. Its report is ready: bootsift report {}\n", run,
-                       spelling(state.phase), state.id);
+std::string login_notice(const State& state, const std::vector<Progress>& earlier) {
+  std::string notice;
+  for (const auto& progress : earlier) {
+    notice += notice_of_end(progress.run, progress.phase);
   }
-  if (state.phase == Phase::paused) {
-    return run + " is paused. To carry on: sudo bootsift continue\n";
+  return notice + notice_of(state);
+}
+
+Strings brief_answer(const State& state) {
+  constexpr std::size_t most_findings = 2;
+  if (!state.closed || state.phase != Phase::done) {
+    return {};
   }
-  if (const Config* const config = awaiting_mark(state)) {
-    // A patch's subject is not for everyone. A commit id, a release and flags are.
-    const bool is_public = state.spec.bisect->settings.over != Over::patches;
-    return fmt::format("{} is {}\n", run,
-                       question_about(is_public ? *config : Config{.name = "this kernel"}));
+  const Analysis analysis = analyse(without_secrets(report_input(state)));
+  Strings lines = texts_of(analysis.answer);
+  lines.resize(std::min(lines.size(), state.spec.bisect ? 1 : most_findings));
+  if (!analysis.alarms.empty()) {
+    lines.insert(lines.begin(), "In the kernel's log: " + analysis.alarms.front().text);
   }
-  return run +
-         " is going. The machine will reboot without asking, and work here disturbs it.\n"
-         "To look: bootsift status. To stop: sudo bootsift pause\n";
+  lines.insert(lines.end(), analysis.failures.begin(), analysis.failures.end());
+  return lines;
 }
 
 }  // namespace bootsift

@@ -4,6 +4,14 @@
 
 namespace bootsift {
 
+/// A run of the same night, which has ended.
+struct EarlierRun {
+  Progress progress;
+  /// Empty for a user who may not read it.
+  std::string name;
+  Strings answer;
+};
+
 /// What `status` shows of a run.
 struct RunStatus {
   Progress progress;
@@ -14,6 +22,9 @@ struct RunStatus {
   std::string activity;
   Strings failures;
   bool is_building = false;
+  /// Once it has ended: the lines that open its report.
+  Strings answer;
+  std::vector<EarlierRun> earlier;
 };
 
 RunStatus run_status(const State& state, std::vector<int> waiting);
@@ -29,6 +40,9 @@ std::string status_json(const std::optional<RunStatus>& status);
 std::optional<std::string> narration(const State& state, const Event& event);
 
 /// What a login shows, to anyone.
-std::string login_notice(const State& state);
+std::string login_notice(const State& state, const std::vector<Progress>& earlier);
+
+/// The first lines of a run's report, with any failure. None unless it is done.
+Strings brief_answer(const State& state);
 
 }  // namespace bootsift

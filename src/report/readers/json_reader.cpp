@@ -73,6 +73,54 @@ void read_own_samples(const Json& entry, std::size_t config, Collector& results)
   }
 }
 
+/// A list that the reports of earlier releases lack.
+Json list_field(const Json& object, const char* key) { return object.value(key, Json::array()); }
+
+void read_config_clues(const Json& entry, ConfigResult& config) {
+  config.sysctls = text_field(entry, "sysctls");
+  for (const auto& stored : list_field(entry, "counters")) {
+    Tally tally{count_field(stored, "boot"), count_field(stored, "executions"), stored.at("seconds")};
+    for (const auto& [name, count] : stored.at("counts").items()) {
+      if (const auto counter = from_spelling<Counter>(name)) {
+        tally.counts[*counter] = count;
+      }
+    }
+    config.tallies[stored.at("benchmark")].push_back(tally);
+  }
+  for (const auto& alarm : list_field(entry, "kernel_log")) {
+    config.alarms.push_back({alarm.at("signature"), alarm.at("text")});
+  }
+}
+
+ProfileSide own_profile_side(const Json& entry, const char* name, const char* key, const Results& results) {
+  const Json& side = entry.at(key);
+  if (std::ranges::count(results.configs, entry.at(name).get<std::string>(), &ConfigResult::name) == 0) {
+    throw InputError("a profile is of a config that it does not hold. Make the report anew.");
+  }
+  return {entry.at(name),
+          {side.at("user_percent"), side.at("kernel_percent"), side.at("idle_percent")},
+          count_field(side, "samples"),
+          side.at("folded").get<Strings>()};
+}
+
+/// Without its flame graph, which the JSON report does not hold.
+ProfileDifference own_profile(const Json& entry, const Results& results) {
+  ProfileDifference profile{.benchmark = entry.at("benchmark"),
+                            .metric = entry.at("metric"),
+                            .reference = own_profile_side(entry, "baseline", "before", results),
+                            .config = own_profile_side(entry, "config", "after", results),
+                            .problem = text_field(entry, "problem"),
+                            .event = text_field(entry, "event"),
+                            .total = entry.at("total")};
+  for (const auto& change : entry.at("functions")) {
+    profile.functions.push_back({{change.at("name"), change.at("module"), change.at("in_kernel")},
+                                 change.at("before"),
+                                 change.at("after"),
+                                 change.at("touched")});
+  }
+  return profile;
+}
+
 void read_own_config(const Json& entry, Collector& results) {
   const std::size_t index = results.config(entry.at("name"));
   ConfigResult& config = results.at(index);
@@ -95,10 +143,11 @@ void read_own_config(const Json& entry, Collector& results) {
   for (const auto& failure : entry.at("failures")) {
     config.failures.push_back({failure.at("benchmark"), failure.at("reason"), count_field(failure, "boots")});
   }
+  read_config_clues(entry, config);
   entry.at("vulnerabilities").get_to(config.facts.vulnerabilities);
   for (const auto& [name, value] : entry.items()) {
-    if (value.is_string() &&
-        !is_one_of(name, {"name", "kernel", "flags", "build", "status", "problem", "last_words"})) {
+    if (value.is_string() && !is_one_of(name, {"name", "kernel", "flags", "build", "status", "problem",
+                                               "last_words", "sysctls"})) {
       config.facts.system[name] = value.get<std::string>();
     }
   }
@@ -135,6 +184,13 @@ void read_own_report(const Json& report, Collector& results) {
   }
   for (const auto& config : report.at("configs")) {
     read_own_config(config, results);
+  }
+  for (const auto& entry : list_field(report, "profiles")) {
+    input.profiles.push_back(own_profile(entry, input.results));
+  }
+  for (const auto& point : list_field(report, "sweeps")) {
+    input.results.sweeps[point.at("benchmark")] = {point.at("family"), point.at("param"), point.at("value"),
+                                                   static_cast<std::size_t>(count_field(point, "place"))};
   }
 }
 

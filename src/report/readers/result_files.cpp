@@ -48,6 +48,7 @@ ReportInput read_one_file(ResultFile& file) {
   }
   if (file.is_named_by_user) {
     input.results.configs.front().name = file.name;
+    input.profiles.clear();
   }
   return input;
 }
@@ -100,6 +101,7 @@ void merge_file(const ResultFile& file, ReportInput input, Collector& all) {
     }
     merge_config(file, std::move(config), metrics, all);
   }
+  all.input().results.sweeps.merge(input.results.sweeps);
   if (const auto state = state_sentence(input)) {
     all.input().warnings.push_back(file.name + ": " + *state);
   }

@@ -1,121 +1,70 @@
-#include <fmt/format.h>
+#include <array>
 
 #include "core/base/embedded.hpp"
-#include "report/analysis/figures.hpp"
-#include "report/writers/html_parts.hpp"
+#include "report/sections/compose.hpp"
+#include "report/writers/html_views.hpp"
 
 namespace bootsift {
 namespace {
 
-/// The first few, and the rest folded away. The items are HTML already.
-std::string html_folded_list(const Strings& items, std::string_view kind) {
-  constexpr std::size_t shown = 6;
-  std::string html = fmt::format(R"(<ul class="{}">)", kind);
-  const bool folds = items.size() > shown + 2;
-  for (std::size_t i = 0; i < items.size(); ++i) {
-    if (folds && i == shown) {
-      html += fmt::format(R"(</ul><details><summary>{} more</summary><ul class="{}">)", items.size() - shown,
-                          kind);
+struct HtmlDrawing {
+  std::string operator()(const doc::Lines& block) const {
+    constexpr std::array kinds{"alarms", "answer", "answer bisection", "failures"};
+    View view{{"kind", kinds.at(static_cast<std::size_t>(block.kind))}};
+    for (const auto& line : block.lines) {
+      view["items"].push_back({{"subject", line.subject}, {"text", line.finding}});
     }
-    html += "<li>" + items[i] + "</li>\n";
+    return fill_html("list", view);
   }
-  return html + (folds ? "</ul></details>\n" : "</ul>\n");
-}
 
-std::string html_list(Strings texts, std::string_view kind) {
-  for (auto& text : texts) {
-    text = html_text(text);
+  std::string operator()(const doc::Warnings& warnings) const {
+    constexpr std::size_t shown = 6;
+    const bool folds = warnings.items.size() > shown + 2;
+    View view{{"kind", "warnings"}};
+    for (std::size_t i = 0; i < warnings.items.size(); ++i) {
+      (folds && i >= shown ? view["folded"]["rest"] : view["items"]).push_back({{"text", warnings.items[i]}});
+    }
+    if (folds) {
+      view["folded"]["count"] = std::to_string(warnings.items.size() - shown);
+    }
+    return fill_html("list", view);
   }
-  return html_folded_list(texts, kind);
-}
 
-std::string html_answer(const Answer& answer, std::string_view kind) {
-  Strings items;
-  for (const auto& line : answer) {
-    const std::string subject = line.subject.empty() ? "" : "<b>" + html_text(line.subject) + ":</b> ";
-    items.push_back(subject + html_text(line.finding));
+  std::string operator()(const doc::Paragraph& paragraph) const {
+    return fill_html("text", {{"paragraph", paragraph.text}, {"is_legend", paragraph.is_legend}});
   }
-  return html_folded_list(items, kind);
-}
 
-std::string html_caveats(const ReportInput& input, const Analysis& analysis) {
-  Strings caveats = analysis.warnings;
-  caveats.insert(caveats.begin(), analysis.allowances.begin(), analysis.allowances.end());
-  if (const auto reason = why_provisional(analysis); reason && !input.bisect) {
-    caveats.insert(caveats.begin(), "Verdicts marked * are provisional: " + *reason);
+  std::string operator()(const doc::Verbatim& verbatim) const {
+    return fill_html("text", {{"verbatim", verbatim.text}});
   }
-  if (const auto state = state_sentence(input)) {
-    caveats.insert(caveats.begin(), *state);
+  std::string operator()(const doc::Table& table) const { return fill_html("table", table_view(table)); }
+  std::string operator()(const doc::ChangeChart& chart) const {
+    return fill_html("table", changes_view(chart));
   }
-  return caveats.empty() ? ""
-                         : R"(<section class="caveats"><h2>What weakens this</h2>)" + html_list(caveats, "") +
-                               "</section>\n";
-}
-
-std::string html_verbatim(const std::string& title, const std::string& text) {
-  return text.empty() ? ""
-                      : fmt::format("<section><h2>{}</h2><pre>{}</pre></section>\n", html_text(title),
-                                    html_text(text));
-}
+  std::string operator()(const doc::StripChart& chart) const {
+    return fill_html("table", strips_view(chart));
+  }
+  std::string operator()(const doc::CurveChart& chart) const {
+    return fill_html("curves", curves_view(chart));
+  }
+  std::string operator()(const doc::Flame& flame) const { return fill_html("flame", flame_view(flame)); }
+};
 
 }  // namespace
 
-std::string html_text(std::string_view text) {
-  std::string escaped = printable(text);
-  for (const auto& [special, entity] :
-       {std::pair{"&", "&amp;"}, {"<", "&lt;"}, {">", "&gt;"}, {"\"", "&quot;"}, {"'", "&#39;"}}) {
-    escaped = replace_all(std::move(escaped), special, entity);
-  }
-  return escaped;
-}
-
-std::string html_verdict(const Results& results, const Comparison& comparison) {
-  return fmt::format(R"(<span class="verdict {}">{}</span>)",
-                     comparison.verdict ? verdict_name(*comparison.verdict) : "",
-                     verdict_cell(results, comparison));
-}
-
-std::string html_table(const std::vector<Strings>& rows, std::string_view alignment) {
-  std::string html = "<table>";
-  for (const auto& row : rows) {
-    html += "<tr>";
-    for (std::size_t i = 0; i < row.size(); ++i) {
-      html += fmt::format("<{0}{1}>{2}</{0}>", &row == &rows.front() ? "th" : "td",
-                          alignment[i] == 'r' ? R"( class="n")" : "", html_text(row[i]));
-    }
-    html += "</tr>\n";
-  }
-  return html + "</table>\n";
-}
-
 std::string html_report(const ReportInput& input, const Analysis& analysis) {
-  const Results& results = input.results;
-  std::string body = html_answer(analysis.answer, input.bisect ? "answer bisection" : "answer");
-  if (!analysis.failures.empty()) {
-    body += html_list(analysis.failures, "answer failures");
+  const doc::Document document = compose(input, analysis);
+  View view{
+      {"name", document.title}, {"run", document.subtitle}, {"style", embedded_files().at("web/report.css")}};
+  for (const auto& section : document.sections) {
+    // Block by block, so that a large page never has all its rows in memory as views.
+    std::string body;
+    for (const auto& block : section.blocks) {
+      body += std::visit(HtmlDrawing{}, block);
+    }
+    view["sections"].push_back({{"id", section.id}, {"title", section.title}, {"body", std::move(body)}});
   }
-  if (!analysis.highlights.empty()) {
-    body += html_list(analysis.highlights, "highlights");
-  }
-  body += html_caveats(input, analysis);
-  if (input.bisect) {
-    body += html_history(input) +
-            html_verbatim("For a regression report", join(regression_mail(*input.bisect), "\n")) +
-            html_verbatim("For git bisect replay", replay_log(*input.bisect));
-  } else {
-    body += html_changes(results, analysis) + html_matrix(results, analysis) +
-            html_benchmarks(results, analysis) + "<section><h2>Configs</h2>" +
-            html_table(config_table(results), "lrll") + "</section>\n";
-  }
-  body += html_system(input);
-  for (const auto& config : results.configs) {
-    body += html_verbatim("Last words of " + config.name, config.last_words);
-  }
-  return fill_template(embedded_files().at("web/report.html"),
-                       {{"TITLE", html_text(input.name)},
-                        {"RUN", html_text(run_line(input))},
-                        {"STYLE", std::string(embedded_files().at("web/report.css"))},
-                        {"BODY", body}});
+  return fill_html("page", view);
 }
 
 }  // namespace bootsift

@@ -1,18 +1,8 @@
-#include <nlohmann/json.hpp>
-
 #include "report/analysis/figures.hpp"
+#include "report/writers/json_parts.hpp"
 
 namespace bootsift {
 namespace {
-
-using ReportJson = nlohmann::ordered_json;
-
-template <typename Value>
-ReportJson value_or_null(const std::optional<Value>& value) {
-  return value ? ReportJson(*value) : ReportJson();
-}
-
-ReportJson text_or_null(const std::string& text) { return text.empty() ? ReportJson() : ReportJson(text); }
 
 ReportJson unix_time_or_null(const std::optional<Timestamp>& time) {
   return time ? ReportJson(std::chrono::floor<std::chrono::seconds>(*time).time_since_epoch().count())
@@ -73,6 +63,7 @@ ReportJson config_json(const Results& results, std::size_t index) {
     entry["failures"].push_back(
         {{"benchmark", failure.benchmark}, {"reason", failure.reason}, {"boots", failure.boots}});
   }
+  add_config_clues(entry, config);
   // emplace keeps what is there, so no fact can replace one of the config's own keys.
   for (const auto& [name, value] : config.facts.system) {
     entry.emplace(name, value);
@@ -196,6 +187,7 @@ std::string json_report(const ReportInput& input, const Analysis& analysis) {
                        {"metrics", ReportJson::array()},
                        {"configs", ReportJson::array()},
                        {"comparisons", ReportJson::array()},
+                       {"more_comparisons", ReportJson::array()},
                        {"one_sided", ReportJson::array()},
                        {"summary", ReportJson::array()},
                        {"warnings", analysis.warnings}};
@@ -205,20 +197,25 @@ std::string json_report(const ReportInput& input, const Analysis& analysis) {
   for (std::size_t i = 0; i < results.configs.size(); ++i) {
     report["configs"].push_back(config_json(results, i));
   }
-  for (const auto& pair : analysis.pairs) {
+  for (std::size_t index = 0; index < analysis.pairs.size(); ++index) {
+    const PairComparison& pair = analysis.pairs[index];
+    const bool is_planned = index < analysis.planned_pairs;
     auto beside = beside_json(results, pair);
     for (const auto& comparison : pair.metrics) {
       if (comparison.verdict) {
-        report["comparisons"].emplace_back(comparison_json(results, pair, comparison))["beside"] =
-            beside[results.metrics[comparison.metric].benchmark];
-      } else if (is_one_sided(results, comparison)) {
+        report[is_planned ? "comparisons" : "more_comparisons"].emplace_back(comparison_json(
+            results, pair, comparison))["beside"] = beside[results.metrics[comparison.metric].benchmark];
+      } else if (is_planned && is_one_sided(results, comparison)) {
         report["one_sided"].push_back(one_sided_json(results, pair.pair, comparison));
       }
     }
-    report["summary"].push_back({{"baseline", results.configs[pair.pair.reference].name},
-                                 {"config", results.configs[pair.pair.config].name},
-                                 {"geomean_ratio", value_or_null(pair.geomean_ratio)}});
+    if (is_planned) {
+      report["summary"].push_back({{"baseline", results.configs[pair.pair.reference].name},
+                                   {"config", results.configs[pair.pair.config].name},
+                                   {"geomean_ratio", value_or_null(pair.geomean_ratio)}});
+    }
   }
+  add_report_clues(report, input, analysis);
   if (input.bisect) {
     report["bisect"] = bisect_json(results, *input.bisect);
   }

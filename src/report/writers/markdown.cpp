@@ -2,8 +2,7 @@
 
 #include <algorithm>
 
-#include "report/analysis/fact_groups.hpp"
-#include "report/analysis/figures.hpp"
+#include "report/sections/compose.hpp"
 
 namespace bootsift {
 namespace {
@@ -83,75 +82,59 @@ class MarkdownPage {
   std::string text_;
 };
 
-void add_markdown_results(MarkdownPage& page, const Results& results, const Analysis& analysis) {
-  for (const auto& pair : analysis.pairs) {
-    page.heading(2, pair_title(results, pair.pair));
-    page.table(comparison_table(results, analysis, pair), "lrrrrl");
+class MarkdownDrawing {
+ public:
+  explicit MarkdownDrawing(const doc::Document& document) {
+    page_.heading(1, document.title);
+    for (const auto& section : document.sections) {
+      if (section.is_pictures || section.id == "overview") {
+        continue;
+      }
+      if (!section.title.empty()) {
+        page_.heading(2, section.title);
+      }
+      for (const auto& block : section.blocks) {
+        std::visit([this](const auto& each) { draw(each); }, block);
+      }
+    }
+    page_.paragraph(document.subtitle);
   }
-  for (const auto& note : verdict_notes(analysis)) {
-    page.paragraph(note);
-  }
-  for (std::size_t config = 0; config < results.configs.size(); ++config) {
-    // With nothing to compare, the values are shown by themselves.
-    if (analysis.pairs.empty() && has_samples(results.configs[config])) {
-      page.heading(2, results.configs[config].name);
-      page.table(value_table(results, analysis, config), "lr");
+
+  [[nodiscard]] std::string text() const { return page_.text(); }
+
+ private:
+  void draw(const doc::Lines& block) { page_.list(texts_of(block.lines)); }
+  void draw(const doc::Warnings& warnings) { page_.list(warnings.items); }
+  void draw(const doc::ChangeChart& chart) { draw(chart.table); }
+  void draw(const doc::StripChart& chart) { draw(chart.table); }
+  void draw(const doc::CurveChart& chart) { draw(doc::table_of(chart)); }
+  void draw(const doc::Flame& /*flame*/) {}
+  void draw(const doc::Verbatim& verbatim) { page_.verbatim(verbatim.text); }
+
+  void draw(const doc::Paragraph& paragraph) {
+    if (!paragraph.is_legend) {
+      page_.paragraph(paragraph.text);
     }
   }
-  page.heading(2, "Configs");
-  page.table(config_table(results), "lrll");
-}
 
-void add_markdown_bisection(MarkdownPage& page, const ReportInput& input) {
-  page.heading(2, "Points tested");
-  page.table(point_table(input), "lrrl");
-  if (const Strings mail = regression_mail(*input.bisect); !mail.empty()) {
-    page.heading(2, "For a regression report");
-    page.verbatim(join(mail, "\n"));
+  void draw(const doc::Table& table) {
+    if (!table.caption.empty()) {
+      page_.paragraph(table.caption);
+    }
+    // Markdown has no table without a heading.
+    std::vector<Strings> rows{table.heading};
+    rows.front().resize(table.alignment.size());
+    std::ranges::transform(table.rows, std::back_inserter(rows), &doc::Row::cells);
+    page_.table(rows, table.alignment);
   }
-  if (const std::string log = replay_log(*input.bisect); !log.empty()) {
-    page.heading(2, "For git bisect replay");
-    page.verbatim(log);
-  }
-}
+
+  MarkdownPage page_;
+};
 
 }  // namespace
 
 std::string markdown_report(const ReportInput& input, const Analysis& analysis) {
-  MarkdownPage page;
-  page.heading(1, input.name);
-  Strings answer = texts_of(analysis.answer);
-  answer.insert(answer.end(), analysis.failures.begin(), analysis.failures.end());
-  page.list(answer);
-  if (!analysis.highlights.empty()) {
-    page.paragraph(join(analysis.highlights, " "));
-  }
-  if (const auto state = state_sentence(input)) {
-    page.paragraph(*state);
-  }
-  if (!analysis.warnings.empty()) {
-    page.heading(2, "Warnings");
-    page.list(analysis.warnings);
-  }
-  if (input.bisect) {
-    add_markdown_bisection(page, input);
-  } else {
-    add_markdown_results(page, input.results, analysis);
-  }
-  page.paragraph(run_line(input));
-  for (const auto& config : input.results.configs) {
-    if (!config.last_words.empty()) {
-      page.heading(2, "Last words of " + config.name);
-      page.verbatim(config.last_words);
-    }
-  }
-  for (const auto& group : group_facts(input)) {
-    page.heading(2, group.title);
-    auto rows = fact_table(group.facts);
-    rows.insert(rows.begin(), {"fact", "value"});
-    page.table(rows, "ll");
-  }
-  return page.text();
+  return MarkdownDrawing(compose(input, analysis)).text();
 }
 
 }  // namespace bootsift

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <numeric>
+#include <span>
 
 #include "report/writers/text_width.hpp"
 
@@ -37,7 +38,9 @@ std::vector<std::size_t> fitted_widths(const std::vector<Strings>& rows, std::si
   std::vector<std::size_t> widths(count);
   for (const auto& row : rows) {
     for (std::size_t i = 0; i < count; ++i) {
-      widths[i] = std::max(widths[i], std::min(Page::width, text_width(printable(row.at(i)))));
+      for (const auto& line : split(row.at(i), "\n")) {
+        widths[i] = std::max(widths[i], std::min(Page::width, text_width(printable(line))));
+      }
     }
   }
   while (std::accumulate(widths.begin(), widths.end(), count * column_gap) > Page::width) {
@@ -64,6 +67,20 @@ void Page::paragraph(std::string_view text, std::string_view lead, std::size_t h
 }
 
 void Page::table(const std::vector<Strings>& rows, std::string_view alignment) {
+  // Beyond this, columns would be too narrow for a number. The rest follow, beside the first again.
+  constexpr std::size_t most_columns = 6;
+  for (std::size_t from = 1; from == 1 || from < alignment.size(); from += most_columns - 1) {
+    const std::size_t count = std::min(most_columns - 1, alignment.size() - from);
+    std::vector<Strings> part;
+    for (const auto& row : rows) {
+      Strings& cells = part.emplace_back(1, row.at(0));
+      std::ranges::copy(std::span(row).subspan(from, count), std::back_inserter(cells));
+    }
+    columns(part, alignment[0] + std::string(alignment.substr(from, count)));
+  }
+}
+
+void Page::columns(const std::vector<Strings>& rows, std::string_view alignment) {
   const auto widths = fitted_widths(rows, alignment.size());
   for (const auto& row : rows) {
     std::vector<Strings> cells;
@@ -74,7 +91,10 @@ void Page::table(const std::vector<Strings>& rows, std::string_view alignment) {
       paragraph(row[0], "  ", 2 * column_gap);
     }
     for (std::size_t i = 0; i < widths.size(); ++i) {
-      cells.push_back(wrapped(i == 0 && name_is_long ? "" : row[i], widths[i]));
+      Strings& lines = cells.emplace_back();
+      for (const auto& line : split(i == 0 && name_is_long ? "" : row[i], "\n")) {
+        std::ranges::move(wrapped(line, widths[i]), std::back_inserter(lines));
+      }
       height = std::max(height, cells.back().size());
     }
     for (std::size_t level = 0; level < height; ++level) {

@@ -24,6 +24,8 @@ class Page {
   [[nodiscard]] const std::string& text() const { return text_; }
 
  private:
+  void columns(const std::vector<Strings>& rows, std::string_view alignment);
+
   std::string text_;
 };
 

@@ -2,14 +2,18 @@
 
 #include <algorithm>
 #include <random>
+#include <ranges>
+#include <set>
 
 #include "core/base/error.hpp"
 #include "core/state/forecast.hpp"
+#include "core/state/profiling.hpp"
 #include "machine/boot/safety.hpp"
 #include "machine/boot/service.hpp"
 #include "machine/loaders/detect.hpp"
 #include "machine/loaders/kernels.hpp"
 #include "machine/loaders/modules.hpp"
+#include "machine/profile/profiler.hpp"
 #include "machine/system/account.hpp"
 #include "machine/system/mounts.hpp"
 #include "run/check/build_checks.hpp"
@@ -97,19 +101,61 @@ void inspect_configs(const Machine& machine, const RunSpec& spec, const Loader* 
   }
 }
 
+void choose_profiled(const Machine& machine, const Plan& plan, Proposal& proposal) {
+  std::vector<std::size_t> loads;
+  for (std::size_t index = 0; index < plan.benchmarks.size(); ++index) {
+    if (!plan.benchmarks[index].probe && !plan.benchmarks[index].is_test) {
+      loads.push_back(index);
+    }
+  }
+  if (!plan.measure.profile.value_or(machine.is_real()) || loads.empty()) {
+    return;
+  }
+  const auto fault = why_perf_fails(plan.origin.env.at("PATH"));
+  if (!fault) {
+    proposal.spec.profiled = loads;
+  } else if (plan.measure.profile.has_value()) {
+    proposal.findings.refusals.push_back(*fault + ". Mend that, or remove [measure] profile = true.");
+  } else {
+    proposal.findings.notes.push_back(fmt::format("There will be no profiles, since {}.", *fault));
+  }
+}
+
+/// Another kernel may have what this one lacks, and then the trial tells.
+void inspect_sysctls(const Machine& machine, const RunSpec& spec, Findings& findings) {
+  std::set<std::string> paths;
+  for (const auto& config : spec.configs) {
+    for (const auto& sysctl : config.sysctls) {
+      if (sysctls_of_line(config.flags).contains(sysctl.path)) {
+        add_once(findings.refusals,
+                 fmt::format("{} is set both by a flag and by [matrix.sysctl]. Remove one of them.",
+                             sysctl.name()));
+      }
+      if (config.kernel.release == machine.release() && paths.insert(sysctl.path).second &&
+          !machine.has("/proc/sys/" + sysctl.path)) {
+        findings.refusals.push_back(
+            fmt::format("this kernel has no sysctl {}. Check the name with `sysctl -a`, and load its module "
+                        "at boot if it has one.",
+                        sysctl.name()));
+      }
+    }
+  }
+}
+
 void count_boots(const Plan& plan, Proposal& proposal) {
   constexpr int bisection_cap = 1000;
   RunSpec& spec = proposal.spec;
   const auto configs = static_cast<std::int64_t>(spec.configs.size());
   constexpr int boot_home = 1;
   if (spec.bisect) {
-    proposal.most_boots = proposal.boots = usual_bisection_trials(*spec.bisect) + boot_home;
+    proposal.most_boots = proposal.boots =
+        usual_bisection_trials(*spec.bisect) + most_profile_trials(spec) + boot_home;
     spec.max_reboots = plan.measure.max_reboots.value_or(bisection_cap);
     return;
   }
   const Goal goal = make_goal(plan.measure, spec.benchmarks);
   proposal.boots = static_cast<int>(configs * goal.boots) + boot_home;
-  proposal.most_boots = static_cast<int>(configs * goal.most_boots()) + boot_home;
+  proposal.most_boots = static_cast<int>(configs * goal.most_boots()) + most_profile_trials(spec) + boot_home;
   // Room for every trial to be tried twice, and for every benchmark to crash every config twice.
   const auto roomy = 2 * proposal.most_boots + 4 * configs * std::ssize(spec.benchmarks) + 20;
   spec.max_reboots =
@@ -206,17 +252,43 @@ Proposal propose(const Machine& machine, const Plan& plan, std::optional<Timesta
   }
   for (const auto& benchmark : plan.benchmarks) {
     spec.benchmarks.push_back(benchmark.name);
+    if (benchmark.sweep) {
+      spec.sweeps[benchmark.name] = *benchmark.sweep;
+    }
   }
   spec.recipe = recipe_for(machine, plan, spec, findings);
   inspect_survival(machine, plan.boot, spec.recipe, findings);
   inspect_flags(machine, plan, spec, findings);
+  inspect_sysctls(machine, spec, findings);
   inspect_plan(machine, plan, findings);
   inspect_configs(machine, spec, loader.get(), findings);
 
+  choose_profiled(machine, plan, proposal);
   count_boots(plan, proposal);
   estimate_time(proposal);
   spec.warnings = findings.warnings;
   return proposal;
+}
+
+void share_deadline(std::vector<Proposal>& proposals) {
+  std::optional<Timestamp> end;
+  for (const auto& proposal : proposals) {
+    end = std::max(end, proposal.spec.deadline);
+  }
+  if (!end || proposals.size() < 2) {
+    return;
+  }
+  SharedDeadline shared{*end};
+  for (auto& proposal : std::views::reverse(proposals)) {
+    RunSpec& spec = proposal.spec;
+    spec.deadline = spec.deadline.value_or(*end);
+    spec.shared_deadline = shared;
+    const bool is_timed = std::ranges::count(spec.expected.benchmarks, std::optional<Duration>()) == 0;
+    // How long a search or a build takes is too much of a guess to give its time away.
+    const bool is_bounded = is_timed && !spec.bisect && std::ranges::none_of(spec.configs, has_kept_kernel);
+    constexpr int allowance = 2;
+    shared.later_needs.push_back(is_bounded ? std::optional(allowance * proposal.most_time) : std::nullopt);
+  }
 }
 
 }  // namespace bootsift

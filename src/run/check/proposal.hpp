@@ -29,11 +29,16 @@ struct Proposal {
   std::optional<BuildTime> build_time;
   /// Patches and kconfigs to copy into the run, by name.
   std::map<std::string, std::string> inputs;
+  std::string plan_text;
 };
 
 /// Changes nothing. A plan that names what the machine does not have is an InputError.
 Proposal propose(const Machine& machine, const Plan& plan,
                  std::optional<Timestamp> not_before = std::nullopt);
+
+/// For plans that are started together, in this order. The latest of their deadlines binds them all,
+/// and each gets a fair part of the time until then.
+void share_deadline(std::vector<Proposal>& proposals);
 
 /// The boot that this is or, in a trial, the one that its run began under.
 Home find_home(const Machine& machine);

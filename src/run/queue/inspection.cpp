@@ -2,7 +2,6 @@
 
 #include <fmt/format.h>
 
-#include "core/kernel/pti.hpp"
 #include "machine/bench/tuning.hpp"
 #include "machine/loaders/kernels.hpp"
 #include "machine/loaders/modules.hpp"
@@ -57,14 +56,6 @@ void stamp_new_files(const State& state, const Config& next, Recorder& recorder)
   }
 }
 
-std::optional<bool> read_pti(const Machine& machine) {
-  if (read_architecture(machine) == "aarch64") {
-    return kpti_in_force(machine.fact("/sys/devices/system/cpu/vulnerabilities/meltdown").value_or(""),
-                         read_kernel_log(machine));
-  }
-  return pti_in_force(cpu_field(machine.fact("/proc/cpuinfo").value_or(""), "flags"));
-}
-
 }  // namespace
 
 const Config& trial_config(const State& state) {
@@ -104,7 +95,12 @@ event::Verified read_back_trial(const Machine& machine, const State& state,
   const Tuned tuned(machine, state.spec.measure.tuning);
   return {.facts = read_facts(machine, work_directory),
           .pti = read_pti(machine),
-          .mismatch = flag_not_in_force(machine, trial_config(state).flags).value_or("")};
+          .mismatch = setting_not_in_force(machine, trial_config(state)).value_or("")};
+}
+
+std::optional<std::string> setting_not_in_force(const Machine& machine, const Config& config) {
+  const auto fault = flag_not_in_force(machine, config.flags);
+  return fault ? fault : sysctls_not_in_force(machine, config.sysctls);
 }
 
 }  // namespace bootsift

@@ -17,6 +17,9 @@ std::optional<std::string> kernel_mismatch(const Machine& machine, const State& 
 event::Verified read_back_trial(const Machine& machine, const State& state,
                                 const std::string& work_directory);
 
+/// Why one of the config's flags or sysctls is not in force.
+std::optional<std::string> setting_not_in_force(const Machine& machine, const Config& config);
+
 const Config& trial_config(const State& state);
 
 }  // namespace bootsift

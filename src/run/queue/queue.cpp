@@ -218,10 +218,15 @@ Queue::End Queue::set_going(Store& store, int run, std::optional<Lock>& lock) {
   }
 }
 
-Queue::Started Queue::start(const Proposal& proposal, std::string_view plan_text) {
+Queue::Started Queue::start(const std::vector<Proposal>& proposals) {
   Store store = Store::create(machine_);
-  const int run = store.add(proposal.spec, proposal.plan, {std::string(plan_text), proposal.inputs});
-  if (proposal.spec.reader && !is_present(EventCopy(store.directory(run)).file())) {
+  std::vector<int> runs;
+  runs.reserve(proposals.size());
+  for (const auto& proposal : proposals) {
+    runs.push_back(store.add(proposal.spec, proposal.plan, {proposal.plan_text, proposal.inputs}));
+  }
+  const int run = runs.at(0);
+  if (proposals[0].spec.reader && !is_present(EventCopy(store.directory(run)).file())) {
     observer_.say(fmt::format("the file system of {} has no ACLs, so reading this run will need sudo",
                               machine_.state_directory().string()));
   }
@@ -232,7 +237,7 @@ Queue::Started Queue::start(const Proposal& proposal, std::string_view plan_text
     record_outside(store, run, event::Paused{signal_reason()});
     throw;
   }
-  return {run, lock ? set_going(store, run, lock) : End::busy};
+  return {runs, lock ? set_going(store, run, lock) : End::busy};
 }
 
 Queue::End Queue::resume_without_runs() {

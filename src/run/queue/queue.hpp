@@ -14,12 +14,12 @@ class Queue {
   enum class End { rebooting, finished, failed, paused, left_to_service, busy };
 
   struct Started {
-    int run = 0;
+    std::vector<int> runs;
     End end = End::busy;
   };
 
-  /// Queues the run and, if none is ahead of it, sets it going.
-  Started start(const Proposal& proposal, std::string_view plan_text);
+  /// Queues the runs and, if none is ahead of them, sets the first going.
+  Started start(const std::vector<Proposal>& proposals);
 
   /// Carries on until the next reboot or the end of the queue.
   End resume();

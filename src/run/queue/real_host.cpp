@@ -5,7 +5,6 @@
 #include "core/base/error.hpp"
 #include "core/state/forecast.hpp"
 #include "core/state/variables.hpp"
-#include "machine/bench/session.hpp"
 #include "machine/bench/settle.hpp"
 #include "machine/bench/tuning.hpp"
 #include "machine/boot/last_words.hpp"
@@ -14,9 +13,10 @@
 #include "machine/boot/safety.hpp"
 #include "machine/boot/service.hpp"
 #include "machine/plan/shell.hpp"
-#include "machine/probes/disturbance.hpp"
-#include "machine/probes/readback.hpp"
+#include "machine/probes/built_ins.hpp"
+#include "machine/probes/facts.hpp"
 #include "machine/system/signals.hpp"
+#include "run/queue/benchmark_turn.hpp"
 #include "run/queue/building.hpp"
 #include "run/queue/hooks.hpp"
 #include "run/queue/inspection.hpp"
@@ -26,38 +26,14 @@
 #include "run/store/store.hpp"
 
 namespace bootsift {
-namespace {
-
-/// A benchmark's name as a file name. The number keeps two apart that differ only in punctuation.
-std::string folder_name(const std::string& name, std::size_t index) {
-  std::string folder = name.substr(0, 60);
-  std::ranges::replace_if(folder, [](unsigned char c) { return std::isalnum(c) == 0; }, '-');
-  return fmt::format("{}-{}", index + 1, folder);
-}
-
-/// Leaves a benchmark's session before a sample is recorded under a label that no longer holds.
-struct LabelBroken {
-  Event event;
-};
-
-bool is_where_test_passes(const State& state) {
-  const bool seeks_improvement = state.spec.bisect && state.spec.bisect->settings.seeks_improvement;
-  return trial_config(state).role == (seeks_improvement ? Role::bad_end : Role::good_end);
-}
-
-bool has_sysctl_flag(const Config& config) {
-  return std::ranges::any_of(config.flags,
-                             [](const std::string& flag) { return flag.starts_with("sysctl"); });
-}
-
-}  // namespace
 
 RealHost::RealHost(const Machine& machine, StoredPlan plan, const State& state, Observer& observer)
     : machine_(machine),
       plan_(std::move(plan)),
       directory_(run_directory(machine, state.id)),
       observer_(observer),
-      now_{machine.boot_id(), machine.release(), parse_words(machine.command_line())} {
+      now_{machine.boot_id(), machine.release(), parse_words(machine.command_line())},
+      uptime_(read_uptime(machine)) {
   if (!last_value(now_.line, marker_name)) {
     return;
   }
@@ -133,79 +109,41 @@ event::Readied RealHost::ready(const State& state, Recorder& recorder) {
       return {*failure};
     }
   }
+  // First, so that the machine settles under them. Again afterwards, since the boot may not have been over.
+  if (const auto fault = set_sysctls(machine_, trial_config(state).sysctls)) {
+    return {.found = event::Verified{.mismatch = *fault}};
+  }
   if (!wait_for_quiet(machine_, std::min(state.spec.measure.settle, time_available(state, wall_clock())))) {
     recorder.record(
         event::Warned{"in some boots the machine was still busy when `settle` ran out. Find what runs "
                       "after a boot, or raise [measure] settle"});
   }
+  set_sysctls(machine_, trial_config(state).sysctls);
   return {.found = read_back_trial(machine_, state, plan_.origin.directory)};
 }
 
 Event RealHost::measure(const State& state, Recorder& recorder) {
-  const std::size_t index = state.boot.open_benchmark.value();
-  const Benchmark& benchmark = plan_.benchmarks.at(index);
-  const std::string folder = folder_name(benchmark.name, index);
-  const auto taken = state.boot.samples.find(index);
-  const Tuning& tuning = state.spec.measure.tuning;
-  const auto is_long = state.is_long.find(index);
-  ProgramWatch programs(plan_, state, index, recorder);
-  bool prepares = !(benchmark.init + benchmark.setup + benchmark.prepare).empty();
-  const auto check_label = [&] {
-    if (const auto file = programs.changed_file()) {
-      throw LabelBroken{event::ProgramChanged{*file}};
-    }
-    // The benchmark's `setup` or a hook can override a sysctl too.
-    const Config& config = trial_config(state);
-    if (const auto fault =
-            has_sysctl_flag(config) ? flag_not_in_force(machine_, config.flags) : std::nullopt) {
-      throw LabelBroken{event::BenchmarkEnded{*fault, Trouble::mismatch}};
-    }
-  };
-  const auto before_execution = [&] {
-    if (std::exchange(prepares, !benchmark.prepare.empty())) {
-      programs.end_preparing();
-    }
-    check_label();
-    drop_caches(machine_, tuning);
-  };
-  const auto keep_sample = [&](const Sample& sample) {
-    check_label();
-    recorder.record_sample(sample);
-    programs.begin_preparing();
-  };
-  const Session session{
-      .origin = plan_.origin,
-      .variables = run_variables(state),
-      .logs = directory_ / "output" / fmt::format("boot-{}", state.reboots) / folder,
-      .scratch = make_scratch(directory_, folder, state.spec.reader),
-      .needs_init = !state.initialised_benchmarks.contains(index),
-      .samples_taken = taken == state.boot.samples.end() ? 0 : taken->second,
-      .is_long = is_long == state.is_long.end() ? std::nullopt : std::optional(is_long->second),
-      .known_metrics = state.evidence.results.metrics,
-      .words_file = directory_ / "output" / "units" / folder,
-      .test_should_pass = is_where_test_passes(state),
-      .cpus = tuning.cpus,
-      .time_limit = time_available(state, wall_clock()),
-      .before_execution = before_execution,
-      .on_initialised = [&] { recorder.record(event::Initialised{}); },
-      .on_sample = keep_sample};
-  const Tuned tuned(machine_, tuning);
-  const DisturbanceMeter meter(machine_);
-  SessionFailure failure;
+  return BenchmarkTurn(machine_, plan_, state, state.boot.open_benchmark.value(), recorder, uptime_)
+      .measure();
+}
+
+event::ProfileEnded RealHost::profile(const State& state, std::size_t benchmark, Recorder& recorder) {
+  return BenchmarkTurn(machine_, plan_, state, benchmark, recorder, uptime_).profile();
+}
+
+std::vector<LogAlarm> RealHost::keep_kernel_log(const State& state) {
+  std::string log = read_kernel_log(machine_);
   try {
-    programs.begin_preparing();
-    failure = run_session(benchmark, session).value_or(SessionFailure{});
-  } catch (const LabelBroken& broken) {
-    return broken.event;
+    const fs::path file = boot_output(directory_, state.reboots) / "kernel.log";
+    const std::string earlier = read_if_present(file).value_or("");
+    log = extended_log(earlier, log);
+    if (log != earlier) {
+      write_file(file, log);
+    }
+  } catch (const Error& error) {
+    observer_.say(fmt::format("warning: the kernel's log was not kept: {}", error.what()));
   }
-  for (const auto& disturbance : meter.disturbances()) {
-    recorder.record(
-        event::Warned{fmt::format("under {}, {}", session.variables.at("BOOTSIFT_CONFIG"), disturbance)});
-  }
-  if (failure.trouble == Trouble::deadline) {
-    return event::Stopped{};
-  }
-  return event::BenchmarkEnded{failure.reason, failure.trouble};
+  return log_alarms(log, to_integer(machine_.fact("/proc/sys/kernel/tainted").value_or("")).value_or(0));
 }
 
 std::optional<event::BuildEnded> RealHost::build(const State& state) {

@@ -24,6 +24,8 @@ class RealHost : public Host {
   event::Verified inspect(const State& state) override;
   event::Readied ready(const State& state, Recorder& recorder) override;
   Event measure(const State& state, Recorder& recorder) override;
+  event::ProfileEnded profile(const State& state, std::size_t benchmark, Recorder& recorder) override;
+  std::vector<LogAlarm> keep_kernel_log(const State& state) override;
   std::optional<event::BuildEnded> build(const State& state) override;
   std::string last_words(const State& state) override;
   std::optional<std::string> hook(const State& state, const std::string& name,
@@ -46,6 +48,8 @@ class RealHost : public Host {
   fs::path directory_;
   Observer& observer_;
   Now now_;
+  /// When bootsift began in this boot.
+  std::optional<double> uptime_;
   std::unique_ptr<Loader> loader_;
   std::optional<Watchdog> watchdog_;
   bool has_tidied_ = false;

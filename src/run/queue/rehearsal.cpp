@@ -5,13 +5,13 @@
 #include <algorithm>
 
 #include "core/base/error.hpp"
-#include "core/state/variables.hpp"
 #include "machine/bench/session.hpp"
 #include "machine/bench/tuning.hpp"
 #include "machine/system/privacy.hpp"
 #include "machine/system/tree.hpp"
 #include "run/check/expectation.hpp"
 #include "run/check/in_use.hpp"
+#include "run/queue/benchmark_turn.hpp"
 
 namespace bootsift {
 namespace {
@@ -28,6 +28,7 @@ class TemporaryDirectory {
     path = name;
     make_private_directory(path / "output", std::nullopt);
     make_private_directory(path / "scratch", std::nullopt);
+    make_private_directory(path / "keep", std::nullopt);
   }
   TemporaryDirectory(const TemporaryDirectory&) = delete;
   TemporaryDirectory& operator=(const TemporaryDirectory&) = delete;
@@ -70,12 +71,12 @@ Rehearsal rehearse(const Machine& machine, const Plan& plan, const Benchmark& be
   const Tuned tuned(machine, tuning);
   const Stopwatch stopwatch;
   const auto failure = run_session(benchmark, {.origin = plan.origin,
-                                               .variables = run_variables(no_run),
+                                               .variables = benchmark_context(machine, no_run),
                                                .logs = directory.path / "output",
                                                .scratch = directory.path / "scratch",
+                                               .keep = directory.path / "keep",
                                                .cpus = tuning.cpus,
                                                .before_execution = [&] { drop_caches(machine, tuning); },
-                                               .on_initialised = [] {},
                                                .on_sample = keep});
   rehearsal.failure = failure ? std::optional(failure->reason) : std::nullopt;
   rehearsal.took = stopwatch.elapsed();

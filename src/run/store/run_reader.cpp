@@ -38,7 +38,7 @@ std::vector<int> RunReader::queue() const {
     return store_->queue();
   }
   std::vector<int> open = runs();
-  std::erase_if(open, [&](int run) { return published_progress(run).is_closed; });
+  std::erase_if(open, [&](int run) { return published_progress(machine_, run).is_closed; });
   return open;
 }
 
@@ -61,8 +61,8 @@ State RunReader::load(int run) const {
       run);
 }
 
-Progress RunReader::published_progress(int run) const {
-  const fs::path file = progress_directory(machine_) / std::to_string(run);
+Progress published_progress(const Machine& machine, int run) {
+  const fs::path file = progress_directory(machine) / std::to_string(run);
   const std::string text = read_file(file);
   try {
     return decode_progress(text);
@@ -70,6 +70,24 @@ Progress RunReader::published_progress(int run) const {
     throw Error("{} is damaged: {}. Run this with sudo, which reads the state itself.", file.string(),
                 error.what());
   }
+}
+
+std::vector<Progress> earlier_runs_of_the_night(const Machine& machine, const Progress& latest) {
+  std::vector<Progress> earlier;
+  std::optional<Timestamp> began = latest.queued;
+  try {
+    for (int run = latest.run - 1; run > 0 && began; --run) {
+      const Progress progress = published_progress(machine, run);
+      if (progress.ended < began) {
+        break;
+      }
+      began = progress.queued;
+      earlier.insert(earlier.begin(), progress);
+    }
+  } catch (const Error&) {
+    return earlier;  // That run has been cleaned away.
+  }
+  return earlier;
 }
 
 }  // namespace bootsift

@@ -251,6 +251,22 @@ class SimulatedMachine : public Host, public Journal, public Observer {
     return event::BenchmarkEnded{};
   }
 
+  /// "crashes-under-perf" takes the machine down here alone.
+  event::ProfileEnded profile(const State& state, std::size_t benchmark, Recorder& /*recorder*/) override {
+    if (is_one_of("crashes-under-perf", running_.line)) {
+      throw PowerCut{};
+    }
+    event::ProfileEnded ended{state.boot.trial.value().trial.config, benchmark};
+    if (spend(state, 2 * sample_time)) {
+      ended.profiles.resize(2);
+    } else {
+      ended.failure = "the deadline came first";
+    }
+    return ended;
+  }
+
+  std::vector<LogAlarm> keep_kernel_log(const State& /*state*/) override { return {}; }
+
   bool is_armed() override { return request_; }
   void arrive() override {}
 

@@ -53,8 +53,8 @@ inline Hunt commit_hunt(std::uint32_t commits, std::uint32_t culprit) {
       planted.slow.insert(commit_id(index));
     }
   }
-  return {bisection_of(Over::commits, candidates, {.name = "good", .build = BuildSpec{"base"}},
-                       {.name = "bad", .build = BuildSpec{candidates.labels.back()}}),
+  return {bisection_of(Over::commits, candidates, {.name = "good", .build = BuildSpec{.commit = "base"}},
+                       {.name = "bad", .build = BuildSpec{.commit = candidates.labels.back()}}),
           planted, commit_id(culprit)};
 }
 
