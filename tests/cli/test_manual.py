@@ -52,6 +52,7 @@ def add_ready_made_kernels(directory):
 def test_every_plan_is_understood(tmp_path, name):
     machine = Machine(tmp_path, method="grub")
     machine.write("boot/config-6.12.0", "CONFIG_HZ_250=y\n")
+    machine.write("proc/sys/vm/swappiness", "60\n")
     add_repository(tmp_path / "linux")
     for file in ("load", "mail.sh", "my-benchmark"):
         (machine.work / file).touch(0o755)
@@ -62,6 +63,7 @@ def test_every_plan_is_understood(tmp_path, name):
     # The builders of these plans do not exist, and must not be looked for.
     (tmp_path / "bin").mkdir()
     (tmp_path / "bin/ssh").symlink_to("/bin/true")
+    (tmp_path / "bin/perf").symlink_to("/bin/true")
     # A page may show only the part that it explains.
     text = PLANS[name]
     text += "" if re.search(r"^\[*(matrix|config|bisect)", text, re.M) else PTI_MATRIX

@@ -90,8 +90,10 @@ std::string pair_subject(const Results& results, const Strings& names, ConfigPai
   if (own.size() == config.size() || (own.empty() && others.empty())) {
     return whole;
   }
-  return fmt::format("{} vs {}, with {}", or_default(own), or_default(others),
-                     format_words(without(config, own)));
+  const Words shared = without(config, own);
+  return fmt::format("{} vs {}, {} {}", or_default(own), or_default(others),
+                     shared.front() == results.configs[pair.config].kernel ? "on" : "with",
+                     format_words(shared));
 }
 
 }  // namespace bootsift

@@ -82,26 +82,66 @@ std::vector<std::pair<const Comparison*, std::optional<doc::Mark>>> by_gain(cons
   return marked;
 }
 
-doc::ChangeChart pair_chart(const Results& results, const Analysis& analysis, const PairComparison& pair) {
-  doc::ChangeChart chart{{.caption = pair_subject(results, analysis.names, pair.pair),
-                          .heading = {"benchmark", "from", "to", "change", "95% interval", "verdict"},
-                          .alignment = "lrrrrl"}};
-  std::size_t judged = 0;
-  for (const auto& [comparison, mark] : by_gain(results, analysis, pair)) {
-    doc::Row row{{metric_cell(results, analysis, comparison->metric), value_cell(comparison->reference.value),
-                  value_cell(comparison->config.value), change_cell(*comparison), interval_cell(*comparison),
-                  verdict_cell(results, *comparison)}};
-    row.tones.resize(row.cells.size());
-    row.tones.back() = doc::tone_of(comparison->verdict);
-    chart.table.rows.push_back(row);
-    chart.marks.push_back(mark ? std::vector{*mark} : std::vector<doc::Mark>{});
-    judged += mark ? 1 : 0;
-  }
+doc::ChangeChart blank_chart(const std::string& caption, const std::string& first_column) {
+  return {{.caption = caption,
+           .heading = {first_column, "from", "to", "change", "95% interval", "verdict"},
+           .alignment = "lrrrrl"}};
+}
+
+void add_change_row(doc::ChangeChart& chart, const std::string& label, const Results& results,
+                    const Comparison& comparison, const std::optional<doc::Mark>& mark) {
+  doc::Row row{{label, value_cell(comparison.reference.value), value_cell(comparison.config.value),
+                change_cell(comparison), interval_cell(comparison), verdict_cell(results, comparison)}};
+  row.tones.resize(row.cells.size());
+  row.tones.back() = doc::tone_of(comparison.verdict);
+  chart.table.rows.push_back(row);
+  chart.marks.push_back(mark ? std::vector{*mark} : std::vector<doc::Mark>{});
+}
+
+void add_overall_row(doc::ChangeChart& chart, const std::string& label, const PairComparison& pair) {
+  const auto judged =
+      std::ranges::count_if(pair.metrics, [](const Comparison& one) { return one.verdict.has_value(); });
   if (pair.geomean_ratio && judged > 1) {
-    chart.table.rows.push_back({{"overall speed", "", "", ratio_text(*pair.geomean_ratio), "", ""}});
+    chart.table.rows.push_back({{label, "", "", ratio_text(*pair.geomean_ratio), "", ""}});
     chart.marks.push_back({overall_mark(*pair.geomean_ratio)});
   }
-  return chart;
+}
+
+std::vector<doc::ChangeChart> charts_by_pair(const Results& results, const Analysis& analysis) {
+  std::vector<doc::ChangeChart> charts;
+  for (const std::size_t index : analysis.shown) {
+    const PairComparison& pair = analysis.pairs[index];
+    auto& chart =
+        charts.emplace_back(blank_chart(pair_subject(results, analysis.names, pair.pair), "benchmark"));
+    for (const auto& [comparison, mark] : by_gain(results, analysis, pair)) {
+      add_change_row(chart, metric_cell(results, analysis, comparison->metric), results, *comparison, mark);
+    }
+    add_overall_row(chart, "overall speed", pair);
+  }
+  return charts;
+}
+
+std::vector<doc::ChangeChart> charts_by_metric(const Results& results, const Analysis& analysis) {
+  std::vector<doc::ChangeChart> charts;
+  charts.reserve(results.metrics.size() + 1);
+  for (std::size_t metric = 0; metric < results.metrics.size(); ++metric) {
+    charts.push_back(blank_chart(metric_cell(results, analysis, metric), "comparison"));
+  }
+  charts.push_back(blank_chart("Overall speed", "comparison"));
+  for (const std::size_t index : ranked_pairs(analysis)) {
+    const PairComparison& pair = analysis.pairs[index];
+    const std::string subject = pair_subject(results, analysis.names, pair.pair);
+    for (const auto& comparison : pair.metrics) {
+      add_change_row(charts[comparison.metric], subject, results, comparison,
+                     mark_of(results, analysis, comparison));
+    }
+    // The grid has this for the configs of a matrix.
+    if (results.configs[pair.pair.config].axes.empty()) {
+      add_overall_row(charts.back(), subject, pair);
+    }
+  }
+  std::erase_if(charts, [](const doc::ChangeChart& chart) { return chart.marks.empty(); });
+  return charts;
 }
 
 doc::Table value_table(const Results& results, const Analysis& analysis, std::size_t config) {
@@ -119,7 +159,7 @@ void add_grid_cell(doc::Row& row, const PairComparison& pair) {
   const double ratio = pair.geomean_ratio.value();
   const Verdict direction = ratio < 1 ? Verdict::worse : Verdict::better;
   const bool is_shown = std::ranges::count(pair.metrics, std::optional(direction), &Comparison::verdict) > 0;
-  row.cells.push_back(trim(fmt::format("{} {}", ratio_text(ratio), is_shown ? verdict_name(direction) : "")));
+  row.cells.push_back(ratio_text(ratio) + (is_shown ? fmt::format(" ({})", verdict_name(direction)) : ""));
   row.tones.resize(row.cells.size());
   row.tones.back() = is_shown ? doc::tone_of(direction) : doc::Tone::plain;
 }
@@ -189,7 +229,11 @@ doc::Section overview_section(const Results& results, const Analysis& analysis) 
 doc::Section grid_section(const Results& results, const Analysis& analysis) {
   doc::Section section{"matrix", "Details: kernels and flags"};
   const MatrixGrid grid = matrix_grid(results);
-  if (analysis.pairs.empty() || (grid.kernels.size() < 2 && grid.settings.size() < 3)) {
+  // With one kernel and one metric, the comparisons below say it all.
+  const bool sums_up =
+      grid.settings.size() > 2 && std::ranges::count(results.metrics, true, &Metric::judged) > 1;
+  const bool is_grid = (grid.kernels.size() > 1 && grid.settings.size() > 1) || !grid.effects.empty();
+  if (analysis.pairs.empty() || (!is_grid && !sums_up && grid.kernels.size() < 3)) {
     return section;
   }
   const auto baseline =
@@ -231,8 +275,10 @@ doc::Section changes_section(const Results& results, const Analysis& analysis) {
   constexpr std::size_t most_open_rows = 400;
   doc::Section section{"changes", analysis.shown.empty() ? "Details: values" : "Details: each comparison"};
   const doc::GainScale scale = gain_scale(results, analysis);
-  for (const std::size_t index : analysis.shown) {
-    doc::ChangeChart chart = pair_chart(results, analysis, analysis.pairs[index]);
+  // Whichever gives fewer tables.
+  const bool has_more_pairs = analysis.shown.size() > results.metrics.size();
+  for (auto& chart :
+       has_more_pairs ? charts_by_metric(results, analysis) : charts_by_pair(results, analysis)) {
     chart.scale = scale;
     chart.table.is_folded =
         analysis.shown.size() > 1 && analysis.shown.size() * results.metrics.size() > most_open_rows;
