@@ -289,4 +289,4 @@ def test_too_few_boots_still_show_the_change_and_no_absurd_interval(tmp_path):
     rows = ["old,1,700", "old,2,300", "new,3,2700", "new,4,2690"]
     text = "test,better,config,boot,value\n" + "".join(f"redis,higher,{row}\n" for row in rows)
     shown = compare(saved(tmp_path, "a.csv", text))
-    assert "redis is 5.88 times as high, which may be chance" in shown and "too wide" in shown
+    assert "redis 5.88x the value, which may be chance" in shown and "too wide" in shown

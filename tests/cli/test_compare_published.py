@@ -28,7 +28,8 @@ def test_kpti_on_i686():
                 expected = [float(row["ci95_lo_pct"]), float(row["ci95_hi_pct"])]
                 assert comparison["interval_percent"] == pytest.approx(expected, abs=1e-5)
     assert not found
-    assert "Count: 2 - Type: Process takes 49.5% longer" in compare(PUBLISHED / "kpti-i686.csv")
+    shown = " ".join(compare(PUBLISHED / "kpti-i686.csv").split())
+    assert "Count: 2 - Type: Process 1.495x the time" in shown
 
 
 def test_the_same_results_without_their_errors_earn_no_verdict():

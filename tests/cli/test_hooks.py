@@ -13,6 +13,7 @@ from machine import PTI_MATRIX, benchmark, toml_keys
 
 SAMPLES = Path(__file__).parents[2] / "hooks"
 HOOKS = ["before_reboot", "after_boot", "before_benchmark", "after_benchmark", "on_failure", "on_finish"]
+HOST = os.uname().nodename
 AWKWARD_NAME = "a \"b\" $(touch ran) `touch ran`; 'c'"
 FAILS_WITH_PTI = benchmark(
     'if grep -qw pti "$ROOT/proc/cpuinfo"; then echo \'no "luck"\'; exit 3; fi; echo score 1'
@@ -90,8 +91,8 @@ def test_the_mail_sample(machine):
     path = f"{machine.work}:{os.environ['PATH']}"
     machine.finish(sample("mail.sh", "owner"), name=AWKWARD_NAME, env={"PATH": path})
     first, failure, second, *report = machine.lines("mailbox")
-    assert first == f"[-s][bootsift {AWKWARD_NAME}: a failure][--][owner]" and 'no "luck"' in failure
-    assert second == f"[-s][bootsift {AWKWARD_NAME}: done][--][owner]"
+    assert first == f"[-s][bootsift {AWKWARD_NAME} on {HOST}: a failure][--][owner]" and 'no "luck"' in failure
+    assert second == f"[-s][bootsift {AWKWARD_NAME} on {HOST}: done][--][owner]"
     assert report == machine.run("report").stdout.splitlines()
 
 
@@ -112,5 +113,5 @@ def test_the_webhook_sample(machine):
         finally:
             server.shutdown()
     failure, finish = posts
-    assert failure.startswith(f"bootsift {AWKWARD_NAME} (running)") and 'no "luck"' in failure
+    assert failure.startswith(f"bootsift {AWKWARD_NAME} on {HOST} (running)") and 'no "luck"' in failure
     assert machine.run("report").stdout.splitlines()[0] in finish.partition("(done)")[2]

@@ -188,3 +188,46 @@ def test_a_bisection_takes_a_name_that_comes_from_the_output(machine):
     mistyped = machine.run("try", machine.plan(bisection("work.got-rate")), status=1)
     assert "get-rate, set-rate" in mistyped.stderr
     assert machine.finish(bisection("work.get-rate"))["bisect"]["culprits"] == ["b=1"]
+
+
+def test_pgbench_can_be_read_only_and_takes_server_settings(machine):
+    params = {"clients": 2, "copies": 1, "scale": 1, "seconds": 1, "port": free_port(), "read_only": True}
+    result = tried(machine, use("pgbench", params | {"settings": "synchronous_commit=off"}), status=None)
+    if "not on the PATH" in result.stderr:
+        pytest.skip(result.stderr)
+    assert set(rows(result.stdout)) == {"select-only-x1", "select-only-x2"}
+    assert "nonsense" in tried(machine, use("pgbench", params | {"settings": "nonsense=1"}), status=1).stderr
+
+
+def test_netperf_refuses_a_test_that_it_could_not_read(machine):
+    tools = fake_tools(machine, netperf="", netserver="")
+    assert "SCTP_RR" in tried(machine, use("netperf", {"tests": "SCTP_RR"}), status=1, env=tools).stderr
+
+
+# Stands in for the suite: it keeps settings as the real one does, and notes them whenever it could post.
+PHORONIX = r"""
+config=$HOME/.phoronix-test-suite/user-config.xml
+case $1 in
+user-config-set)
+    sed -i "s|<${2%=*}>[A-Z]*|<${2%=*}>${2#*=}|" "$config"
+    echo "New user configuration file written: $config"
+    ;;
+list-installed-tests) cat "$HOME/installed" ;;
+*) grep -c TRUE "$config" >>"$HOME/allowed" || true ;;
+esac
+"""
+
+
+@pytest.mark.parametrize("installed, complaint", [("pts/c-ray", "printed no result"), ("", "did not install")])
+def test_phoronix_runs_with_uploads_off(machine, installed, complaint):
+    keys = ("AnonymousUsageReporting", "AllowResultUploadsToOpenBenchmarking")
+    config = machine.work / ".phoronix-test-suite/user-config.xml"
+    config.parent.mkdir()
+    config.write_text(owners := "".join(f"<{key}>TRUE</{key}>\n" for key in keys))
+    (machine.work / "installed").write_text(installed)
+    tools = fake_tools(machine, **{"phoronix-test-suite": PHORONIX})
+    table = use("phoronix", {"profile": "pts/c-ray"}) + f'env.HOME = "{machine.work}"\n'
+    result = tried(machine, table, status=1, env={"PATH": tools["PATH"] + ":/usr/bin:/bin"})
+    assert complaint in result.stderr
+    assert set(machine.lines("allowed")) == {"0"}
+    assert config.read_text() == owners

@@ -19,8 +19,8 @@ onload = () => {
     overflow: page.documentElement.scrollWidth - page.documentElement.clientWidth,
     paper: style(page.body).backgroundColor,
     inks: [...new Set([...page.querySelectorAll("h1, .soft, .verdict")].map(e => style(e).color))],
-    changes: [...page.querySelectorAll("#p0 circle")].map(dot => box(dot).x),
-    charts: page.querySelectorAll("figure").length,
+    changes: [...page.querySelectorAll(".changes circle")].map(dot => box(dot).x),
+    charts: page.querySelectorAll("#benchmarks figure").length,
     benchmarks_begin: box(page.querySelector("#benchmarks")).y,
   });
 };
@@ -71,7 +71,7 @@ def test_it_fits_and_its_text_stands_out_in_light_and_dark(directory, dark, widt
 def test_it_prints_whole(directory):
     chromium(directory, f"--print-to-pdf={directory}/report.pdf", (directory / "report.html").as_uri())
     text = subprocess.check_output(["pdftotext", directory / "report.pdf", "-"], text=True)
-    assert all(part in text for part in ("Geometric mean", "nap.system", "What differs", "Made by bootsift"))
+    assert all(part in text for part in ("At a glance", "nap.system", "What differs", "Made by bootsift"))
 
 
 def test_changes_are_sorted_by_size(tmp_path):

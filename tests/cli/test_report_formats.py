@@ -100,8 +100,8 @@ def test_the_page_is_saved_and_has_every_part(run):
     parts = [
         "What weakens this",
         "are provisional",
-        "Geometric mean",
-        "Kernels and flags",
+        "At a glance",
+        "kernels and flags",
         "effect of each axis",
         "ops, higher is better",
         "3 boots",
@@ -112,14 +112,14 @@ def test_the_page_is_saved_and_has_every_part(run):
     ]
     places = [text.index(part) for part in parts]
     assert places == sorted(places)
-    assert re.search(r"<mark>Mitigation: PTI </mark>", html)
+    assert re.search(r"meltdown Vulnerable 6\.6\.0 pti=off,.* Mitigation: PTI 6\.6\.0 pti=on,", text)
 
 
 def test_the_effect_of_an_axis_is_averaged_over_the_others(machine):
     axes = '[matrix.flags]\npti = ["pti=off", "pti=on"]\nmitigations = ["", "mitigations=off"]\n'
     machine.finish(axes + benchmark(SCORE.replace("% 23", "% 1")))
     text = " ".join(Page(machine.run("report", "--format", "html").stdout).text.split())
-    assert "pti=off → pti=on 10.0% slower" in text and "default → mitigations=off 5.0% faster" in text
+    assert "pti=off → pti=on 0.900x" in text and "default → mitigations=off 1.050x" in text
 
 
 def test_a_bisections_page_shows_the_step_and_it_counts_as_a_regression(machine):
@@ -127,7 +127,7 @@ def test_a_bisections_page_shows_the_step_and_it_counts_as_a_regression(machine)
     slow = 'case $BOOTSIFT_RELEASE in 6.1.0) s=2000;; *) s=1000;; esac; echo score $((s + BOOTSIFT_BOOT % 3))'
     machine.finish(body + benchmark(slow), boots=None)
     html = machine.run("report", "--format", "html", "--fail-on", "worse", status=3).stdout
-    assert re.search(r'6\.1\.0.*The step: -50\.0%.*class="culprit"><td>6\.6\.0', html, re.S)
+    assert re.search(r'The step takes its value to 0\.500x.*<td>6\.1\.0.*class="culprit"><td>6\.6\.0', html, re.S)
     assert "#regzbot introduced" in machine.run("report", "--format", "md").stdout
     assert "good end" in machine.run("report", "--baseline", "6.6.0", status=2).stderr
 

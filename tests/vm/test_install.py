@@ -53,7 +53,7 @@ def run_matrix(image, files):
         ("measured", False),
         ("measured", True),
     ]
-    assert b"Geometric mean" in disk.read(f"{guest.RUNS}/1/report.html")
+    assert b"Details: each boot" in disk.read(f"{guest.RUNS}/1/report.html")
     home, *trials, last = guest.boots(machine.console.lines)
     assert (len(trials), last) == (2, home)
     assert (

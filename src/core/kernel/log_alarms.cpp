@@ -12,7 +12,7 @@ namespace {
 std::string signature_of(const std::string& message) {
   // Linux 6.19 moved the task to the end of a WARNING, and its function behind an "at".
   static const Pattern passing(
-      R"(, CPU#\d+: .*|CPU: \d+ (?:UID: \d+ )?PID: \d+|\bat |task \S+|\[[^\]]*\]|:\d+|\+0x\S+|)"
+      R"(, CPU#\d+: .*|CPU: \d+ (?:UID: \d+ )?PID: \d+|\bat |task \S+|\[[^\]]*\]|:\d+|\+0x[0-9a-fx/]+|)"
       R"(\b(?:0x)?[0-9a-f]{8,}\b|\b\d+s?\b)");
   std::string kept;
   std::size_t from = 0;

@@ -45,9 +45,11 @@ std::size_t occurrences(const std::string& text, const std::string& part) {
 
 TEST_CASE("the text opens with the answer") {
   const std::string text = text_of(pti_run());
-  CHECK(split(text, "\n")[0] == "pti=on: 2 of 3 benchmarks worse, 8.6% slower overall");
-  CHECK_THAT(join(split(text), " "), has_text("redis (req/s) 1000 900.0 -10.0% -10.2 to -9.8 worse"));
-  CHECK_THAT(join(split(text), " "), has_text("build.system (s) 0 0 - Each"));
+  CHECK(join(split(text), " ")
+            .starts_with("pti=on vs pti=off: 2 of 3 benchmarks worse (syscall 1.180x the time, redis 0.900x the "
+                         "rate); overall 0.914x the speed --- "));
+  CHECK_THAT(join(split(text), " "), has_text("redis (req/s) 1000 900.0 0.900x 0.898 to 0.902 worse"));
+  CHECK_THAT(join(split(text), " "), has_text("build.system (s) 0 0 - overall"));
   CHECK_THAT(join(split(text), " "), has_text("6.1.0 pti=on 5 verified on measured"));
   CHECK(warnings_of(pti_run()).empty());
 }
@@ -55,18 +57,18 @@ TEST_CASE("the text opens with the answer") {
 TEST_CASE("with several kernels the answer names both sides, flags first") {
   const Strings answer = texts_of(analyse(pti_run({"6.1.0", "6.12.0"})).answer);
   REQUIRE(answer.size() == 4);
-  CHECK(answer[1] == "6.12.0 pti=on vs pti=off: 2 of 3 benchmarks worse, 8.6% slower overall");
-  CHECK(answer[2] == "6.12.0 pti=off vs 6.1.0 pti=off: 3 of 3 benchmarks same");
+  CHECK(answer[1].starts_with("pti=on vs pti=off, on 6.12.0: 2 of 3 benchmarks worse (syscall 1.180x"));
+  CHECK(answer[2] == "6.12.0 vs 6.1.0, with pti=off: 3 of 3 benchmarks same");
   CHECK(text_of(pti_run({"6.1.0-41-amd64", "6.12.0"}))
-            .starts_with(
-                "6.1.0-41-amd64 pti=on vs pti=off:\n  2 of 3 benchmarks worse, 8.6% slower overall\n"));
+            .starts_with("pti=on vs pti=off, on 6.1.0-41-amd64:\n  2 of 3 benchmarks worse"));
 }
 
 TEST_CASE("each fact is given once, for all that share it") {
   const std::string text = text_of(pti_run({"6.1.0", "6.12.0"}));
   CHECK(occurrences(text, "Xeon") == 1);
   CHECK(occurrences(text, "built-6.12.0") == 1);
-  CHECK_THAT(text, has_text("System under 6.12.0 pti=on\n  meltdown  Mitigation: PTI\n"));
+  CHECK(occurrences(text, "Mitigation: PTI") == 1);
+  CHECK_THAT(text, has_text("Mitigation: PTI  6.1.0 pti=on, 6.12.0 pti=on\n"));
 }
 
 TEST_CASE("a run in progress claims no more than it has") {
@@ -78,7 +80,8 @@ TEST_CASE("a run in progress claims no more than it has") {
   CHECK(text_of(input).starts_with("Nothing to compare yet: only k a has results."));
   CHECK_THAT(text_of(input), has_text("123.0"));
   input.results.configs[1] = made_config("k", "b", {{200}});
-  CHECK(text_of(input).starts_with("b: 1 of 1 benchmark inconclusive (provisional)\n"));
+  CHECK(join(split(text_of(input)), " ")
+.starts_with("b vs a: 1 of 1 benchmark inconclusive; syscall 1.626x the time, which may be chance (provisional)"));
 }
 
 TEST_CASE("the JSON report has the documented fields") {
@@ -112,8 +115,7 @@ TEST_CASE("a change from zero has a verdict and no percentage") {
   CHECK(comparison.at("baseline_value") == 0);
   CHECK(comparison.at("change_percent").is_null());
   CHECK(comparison.at("interval_percent").is_null());
-  CHECK(
-      text_of(input).starts_with("pti=on: 2 of 3 benchmarks worse\n\nsyscall is 118.0 ns rather than 0.\n"));
+  CHECK_THAT(texts_of(analyse(input).answer).at(0), has_text("2 of 3 benchmarks worse (syscall 118.0 ns rather than 0"));
 }
 
 TEST_CASE("failures are warned of, and a lost baseline is replaced") {
