@@ -27,7 +27,8 @@ def values(report, metric):
 
 
 def add_rapl(machine):
-    for name, text in (("name", "package-0"), ("energy_uj", 59_999_000_000), ("max_energy_range_uj", 60 * 10**9)):
+    files = {"name": "package-0", "energy_uj": 59_999_000_000, "max_energy_range_uj": 60 * 10**9}
+    for name, text in files.items():
         machine.write(f"{RAPL}/{name}", f"{text}\n")
     for name, text in (("name", "core"), ("energy_uj", 0), ("max_energy_range_uj", 60 * 10**9)):
         machine.write(f"{RAPL}:0/{name}", f"{text}\n")
@@ -57,9 +58,16 @@ def test_counters_that_moved_are_shown_without_a_vote(machine):
         "tlb-shootdowns": 6, "io-pressure": 0, "joules": 8,
     }
     moved = {(entry["counter"], entry["baseline_value"], entry["value"]) for entry in report["moved"]}
-    assert moved >= {("page-faults", 5000, 50000)} and {name for name, _, _ in moved} <= {"page-faults", "joules"}
-    assert [c["verdict"] for c in report["comparisons"]] == ["same"] and report["summary"][0]["geomean_ratio"] == 1
-    assert "page-faults 5000 50000 an execution" in " ".join(machine.run("report", "--fail-on", "worse").stdout.split())
+    assert moved >= {("page-faults", 5000, 50000)} and {name for name, _, _ in moved} <= {
+        "page-faults",
+        "joules",
+    }
+    assert [c["verdict"] for c in report["comparisons"]] == ["same"] and report["summary"][0][
+        "geomean_ratio"
+    ] == 1
+    assert "page-faults 5000 50000 an execution" in " ".join(
+        machine.run("report", "--fail-on", "worse").stdout.split()
+    )
     assert compared(machine.root / "var/lib/bootsift/runs/1/report.json") == report
 
 
@@ -81,7 +89,10 @@ def test_an_unjudged_metric_gets_no_verdict_and_kept_files_stay_with_the_run(mac
 def test_a_warning_that_the_baseline_lacks_tops_the_report_and_every_log_is_kept(machine):
     def log_of(line):
         shared = f"[ 1.0] WARNING: CPU: {len(machine.history)} PID: 1 at a.c:1 in_every_boot+0x1/0x2\n"
-        return f"[ 0.0] Command line: {line}\n{shared}" + ("pti=on" in line) * f"[ 2.0] {WARNING.format(cpu=1)}\n"
+        return (
+            f"[ 0.0] Command line: {line}\n{shared}"
+            + ("pti=on" in line) * f"[ 2.0] {WARNING.format(cpu=1)}\n"
+        )
 
     report = run_with_log(machine, PTI_MATRIX + benchmark(SCORE), log_of, boots=2)
     assert report["new_in_kernel_log"] == [{"text": WARNING.format(cpu=1), "configs": ["6.12.0 pti=on"]}]
@@ -104,22 +115,37 @@ def test_boot_time_and_kernel_log_are_measured_once_a_boot(machine):
 
     def log_of(line):
         slow = "pti=on" in line
-        return f"[ {1 + slow}.500000] Run /sbin/init as init process\n" + slow * f"[ 3.0] {WARNING}\n[ 4.0] link down\n"
+        return (
+            f"[ {1 + slow}.500000] Run /sbin/init as init process\n"
+            + slow * f"[ 3.0] {WARNING}\n[ 4.0] link down\n"
+        )
 
     pattern = use("kernel-log", "pattern = 'link (up|down)|planted'") + 'name = "links"\n'
-    report = run_with_log(machine, PTI_MATRIX + use("boot-time") + use("kernel-log") + pattern, log_of, samples=3)
+    report = run_with_log(
+        machine, PTI_MATRIX + use("boot-time") + use("kernel-log") + pattern, log_of, samples=3
+    )
     assert values(report, "kernel") == pytest.approx([1.5, 2.5])
-    assert values(report, "userspace") == pytest.approx([8, 7]) and values(report, "total") == pytest.approx([9.5] * 2)
+    assert values(report, "userspace") == pytest.approx([8, 7]) and values(report, "total") == pytest.approx(
+        [9.5] * 2
+    )
     assert values(report, "count") == pytest.approx([0, 0, 1, 2])
     assert all(len(s["boots"][0]["values"]) == 1 for s in report["configs"][0]["samples"])
-    assert "missing )" in machine.run("check", machine.plan(PTI_MATRIX + use("kernel-log", "pattern = '('")), status=2).stderr
+    assert (
+        "missing )"
+        in machine.run(
+            "check", machine.plan(PTI_MATRIX + use("kernel-log", "pattern = '('")), status=2
+        ).stderr
+    )
 
 
 @pytest.mark.parametrize("name", ["kernel-log", "boot-time.kernel"])
 def test_a_bisection_can_name_them(machine, name):
     def log_of(line):
         guilty = "b" in line.split()
-        return f"[ {1 + guilty}.000{len(machine.history) % 7}00] Run /init as init process\n" + guilty * 5 * f"{WARNING}\n"
+        return (
+            f"[ {1 + guilty}.000{len(machine.history) % 7}00] Run /init as init process\n"
+            + guilty * 5 * f"{WARNING}\n"
+        )
 
     body = f'[bisect]\nover = "flags"\ngood = ""\nbad = "a b c"\nbenchmark = "{name}"\n'
     assert run_with_log(machine, body, log_of, boots=None)["bisect"]["culprits"] == ["b"]

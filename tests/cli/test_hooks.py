@@ -91,7 +91,9 @@ def test_the_mail_sample(machine):
     path = f"{machine.work}:{os.environ['PATH']}"
     machine.finish(sample("mail.sh", "owner"), name=AWKWARD_NAME, env={"PATH": path})
     first, failure, second, *report = machine.lines("mailbox")
-    assert first == f"[-s][bootsift {AWKWARD_NAME} on {HOST}: a failure][--][owner]" and 'no "luck"' in failure
+    assert (
+        first == f"[-s][bootsift {AWKWARD_NAME} on {HOST}: a failure][--][owner]" and 'no "luck"' in failure
+    )
     assert second == f"[-s][bootsift {AWKWARD_NAME} on {HOST}: done][--][owner]"
     assert report == machine.run("report").stdout.splitlines()
 

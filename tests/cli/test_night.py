@@ -16,7 +16,9 @@ def plans(machine, *deadlines):
 
 
 def hours_left(machine):
-    home_by = datetime.strptime(re.search(r"home by (.{16})", machine.run("status").stdout)[1], "%Y-%m-%d %H:%M")
+    home_by = datetime.strptime(
+        re.search(r"home by (.{16})", machine.run("status").stdout)[1], "%Y-%m-%d %H:%M"
+    )
     return round((home_by - datetime.now()) / timedelta(hours=1), 1)
 
 

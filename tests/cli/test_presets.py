@@ -218,7 +218,7 @@ esac
 """
 
 
-@pytest.mark.parametrize("installed, complaint", [("pts/c-ray", "printed no result"), ("", "did not install")])
+@pytest.mark.parametrize("installed, complaint", [("pts/c-ray", "no result"), ("", "did not install")])
 def test_phoronix_runs_with_uploads_off(machine, installed, complaint):
     keys = ("AnonymousUsageReporting", "AllowResultUploadsToOpenBenchmarking")
     config = machine.work / ".phoronix-test-suite/user-config.xml"

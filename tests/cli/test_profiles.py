@@ -50,7 +50,10 @@ def test_the_function_that_grew_is_named_and_no_sample_is_added(machine, tmp_pat
 
     assert report["boots"] == 2 * 2 + 2 + 1
     for config in report["configs"]:
-        assert config["boots"] == 2 and [len(boot["values"]) for boot in config["samples"][0]["boots"]] == [1, 1]
+        assert config["boots"] == 2 and [len(boot["values"]) for boot in config["samples"][0]["boots"]] == [
+            1,
+            1,
+        ]
     [profile] = report["profiles"]
     assert (profile["baseline"], profile["config"], profile["problem"]) == (
         "6.12.0 pti=off", "6.12.0 pti=on", None
@@ -58,7 +61,9 @@ def test_the_function_that_grew_is_named_and_no_sample_is_added(machine, tmp_pat
     # Whatever else runs on this machine is in the profile too.
     [grown] = [function for function in profile["functions"] if function["name"] == "planted_wait"]
     assert (grown["module"], grown["in_kernel"], grown["before"]) == ("load", False, 0) and grown["after"] > 0
-    assert sum(profile["after"][f"{part}_percent"] for part in ("user", "kernel", "idle")) == pytest.approx(100)
+    assert sum(profile["after"][f"{part}_percent"] for part in ("user", "kernel", "idle")) == pytest.approx(
+        100
+    )
 
     run = machine.root / "var/lib/bootsift/runs/1"
     for file in profile["after"]["folded"]:
@@ -71,7 +76,8 @@ def test_the_function_that_grew_is_named_and_no_sample_is_added(machine, tmp_pat
 
 def test_under_root_only_true_profiles_and_check_counts_its_boots(machine):
     env = stand_in_perf(machine, "exit 1")
-    for profile, boots in ((None, "3 boots,"), (False, "3 boots,"), (True, "3 to 5 boots, up to 2 of them for")):
+    expected = {None: "3 boots,", False: "3 boots,", True: "3 to 5 boots, up to 2 of them for"}
+    for profile, boots in expected.items():
         assert boots in machine.run("check", machine.plan(profile=profile), env=env).stdout
     assert "true or false" in machine.run("check", machine.plan(profile="yes"), status=2).stderr
     (machine.work / "bin/perf").write_text("#!/bin/sh\necho no such event >&2; exit 1\n")
@@ -127,6 +133,8 @@ def test_a_bisection_marks_the_functions_that_its_culprit_touches(machine):
     )
     [profile] = machine.finish(bisection(work, revert=False), profile=True, env=env)["profiles"]
     assert (profile["baseline"], profile["config"]) == (parent[:12], culprit[:12])
-    assert [(f["name"], f["module"], f["touched"]) for f in profile["functions"]] == [("planted", "kernel", True)]
+    assert [(f["name"], f["module"], f["touched"]) for f in profile["functions"]] == [
+        ("planted", "kernel", True)
+    ]
     assert profile["functions"][0]["after"] == pytest.approx(25, abs=2)
     assert "the culprit touches it" in " ".join(machine.run("report").stdout.split())

@@ -127,7 +127,9 @@ def test_a_bisections_page_shows_the_step_and_it_counts_as_a_regression(machine)
     slow = 'case $BOOTSIFT_RELEASE in 6.1.0) s=2000;; *) s=1000;; esac; echo score $((s + BOOTSIFT_BOOT % 3))'
     machine.finish(body + benchmark(slow), boots=None)
     html = machine.run("report", "--format", "html", "--fail-on", "worse", status=3).stdout
-    assert re.search(r'The step takes its value to 0\.500x.*<td>6\.1\.0.*class="culprit"><td>6\.6\.0', html, re.S)
+    assert re.search(
+        r'The step takes its value to 0\.500x.*<td>6\.1\.0.*class="culprit"><td>6\.6\.0', html, re.S
+    )
     assert "#regzbot introduced" in machine.run("report", "--format", "md").stdout
     assert "good end" in machine.run("report", "--baseline", "6.6.0", status=2).stderr
 

@@ -14,9 +14,9 @@ SWAPPINESS = benchmark('echo score $((1000 + $(cat "$ROOT/proc/sys/vm/swappiness
 
 def test_each_value_is_run_and_drawn_as_a_curve_for_each_config(machine):
     report = machine.finish(PTI_MATRIX + SCALING + "params = { clients = [1, 8, 64] }\n", boots=2)
-    assert [(c["benchmark"], round(c["baseline_value"]), round(c["value"])) for c in report["comparisons"]] == [
-        (f"work[clients={n}]", 1000 * n, 500 * n) for n in (1, 8, 64)
-    ]
+    assert [
+        (c["benchmark"], round(c["baseline_value"]), round(c["value"])) for c in report["comparisons"]
+    ] == [(f"work[clients={n}]", 1000 * n, 500 * n) for n in (1, 8, 64)]
     text = " ".join(machine.run("report").stdout.split())
     assert "clients 1 8 64 pti=off 1000 8000 64000 pti=on 500.0 4000 32000" in text
     html = machine.run("report", "--format", "html").stdout
@@ -52,9 +52,12 @@ def test_a_bad_list_is_refused(machine, keys, named):
 def test_a_sysctl_is_an_axis_that_is_set_after_the_boot(machine, key):
     machine.write("proc/sys/vm/swappiness", "60\n")
     report = machine.finish(f"{PTI_MATRIX}[matrix.sysctl]\n{key} = [1, 100]\n{SWAPPINESS}")
-    assert [(c["name"], c["axes"]["vm.swappiness"], round(c["samples"][0]["value"])) for c in report["configs"]] == [
+    assert [
+        (c["name"], c["axes"]["vm.swappiness"], round(c["samples"][0]["value"])) for c in report["configs"]
+    ] == [
         (f"6.12.0 {flag} vm.swappiness={value}", str(value), 1000 + value)
-        for flag in ("pti=off", "pti=on") for value in (1, 100)
+        for flag in ("pti=off", "pti=on")
+        for value in (1, 100)
     ]
     assert not any("swappiness" in line for _, line in machine.history)
 

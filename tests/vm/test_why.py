@@ -54,7 +54,11 @@ def test_pti_is_the_dearest_mitigation_for_a_system_call(image):
 
     [costs] = report["mitigations"]
     dearest, *others = costs["ranking"]
-    assert (dearest["name"], dearest["shown"], dearest["exposed"]) == ("pti", True, {"meltdown": "Vulnerable"})
+    assert (dearest["name"], dearest["shown"], dearest["exposed"]) == (
+        "pti",
+        True,
+        {"meltdown": "Vulnerable"},
+    )
     assert len(others) >= 2 and {config["status"] for config in report["configs"]} == {"measured"}
     assert report["profiles"]
     for profile in report["profiles"]:
@@ -72,5 +76,7 @@ def test_a_planted_warning_tops_the_report(image):
         assert values["count"] == pytest.approx(warnings)
         assert 0 < values["kernel"] < values["total"] == pytest.approx(values["kernel"] + values["userspace"])
         [tally] = config["counters"]
-        assert tally["counts"]["context-switches"] >= values["rate"] * 0.2 and tally["counts"]["page-faults"] > 0
+        assert (
+            tally["counts"]["context-switches"] >= values["rate"] * 0.2 and tally["counts"]["page-faults"] > 0
+        )
     assert b"Linux version" in disk.read(f"{guest.RUNS}/1/output/boot-1/kernel.log")
