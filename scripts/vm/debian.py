@@ -5,6 +5,7 @@ import re
 from dataclasses import dataclass
 from pathlib import Path
 
+from .archive import apt_options
 from .cache import cached
 from .host import VmError, note, run
 
@@ -22,7 +23,7 @@ class Kernel:
 @functools.cache
 def kernel_packages() -> tuple[str, ...]:
     """The packages that the metapackages stand for today, newest first."""
-    answer = run("apt-cache", "depends", *KERNEL_METAPACKAGES).stdout
+    answer = run("apt-cache", *apt_options(), "depends", *KERNEL_METAPACKAGES).stdout
     packages = tuple(re.findall(r"Depends: (linux-image-\S+)", answer))
     if len(packages) != len(KERNEL_METAPACKAGES):
         raise VmError(
@@ -38,7 +39,7 @@ def unpacked(package: str) -> Path:
     def download(into: Path) -> None:
         note(f"Downloading {package}")
         try:
-            run("apt-get", "download", package, cwd=into)
+            run("apt-get", *apt_options(), "download", package, cwd=into)
         except VmError as error:
             raise VmError(f"{error}\nIf apt's lists are old, run apt-get update") from None
         (archive,) = into.glob("*.deb")
@@ -52,16 +53,3 @@ def stock_kernels() -> list[Kernel]:
     """Debian's 6.12 and 6.1 kernels, in that order."""
     images = [next(unpacked(name).glob("boot/vmlinuz-*")) for name in kernel_packages()]
     return [Kernel(image.name.removeprefix("vmlinuz-"), image) for image in images]
-
-
-def sources() -> list[str]:
-    """The host's own Debian mirrors, as lines of a sources.list."""
-    answer = run(
-        "apt-get",
-        "indextargets",
-        "--format=deb $(REPO_URI) $(RELEASE) main",
-        "Origin: Debian",
-        "Identifier: Packages",
-        "Component: main",
-    )
-    return sorted(set(answer.stdout.splitlines()))

@@ -7,42 +7,11 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from . import debian
+from .archive import private_apt
 from .cache import cached
 from .host import note, run
 
-# The host's hooks would act on the host's own cache.
-APT_CONFIG = """
-#clear APT::Update::Pre-Invoke;
-#clear APT::Update::Post-Invoke;
-#clear APT::Update::Post-Invoke-Success;
-#clear APT::Architectures;
-APT::Architecture "{architecture}";
-APT::Architectures {{ "{architecture}"; }};
-APT::Install-Recommends "false";
-Acquire::Languages "none";
-Dir::Etc::SourceList "{state}/sources.list";
-Dir::Etc::SourceParts "{state}/empty";
-Dir::State "{state}";
-Dir::State::Lists "{state}/lists";
-Dir::State::status "{state}/status";
-Dir::Cache "{state}";
-Dir::Cache::pkgcache "pkgcache.bin";
-Debug::NoLocking "true";
-"""
-
 KERNEL_METAPACKAGES = {"i386": "linux-image-686-pae", "arm64": "linux-image-cloud-arm64"}
-
-
-def private_apt(architecture: str, state: Path) -> Path:
-    """Returns the configuration of an apt that has fresh lists and nothing installed."""
-    for directory in ("lists/partial", "archives/partial", "empty"):
-        (state / directory).mkdir(parents=True)
-    (state / "status").touch()
-    (state / "sources.list").write_text("".join(f"{line}\n" for line in debian.sources()))
-    config = state / "apt.conf"
-    config.write_text(APT_CONFIG.format(architecture=architecture, state=state))
-    run("apt-get", "-c", config, "update", "--error-on=any")
-    return config
 
 
 def system_root(architecture: str, packages: Sequence[str]) -> Path:

@@ -19,13 +19,19 @@ MASKED = """
 """.split()
 
 
-def create(image: Path, files: Tree) -> Disk:
-    """Makes a bootable disk: a copy of the base image, with `files` on top."""
+def owner() -> Tree:
+    """For a machine with systemd: the unit that plays its owner, and no housekeeping."""
     tree = Tree()
     tree.copy(f"{UNITS}/guest.service", GUEST_FILES / "guest.service")
     tree.add(f"{UNITS}/multi-user.target.wants/guest.service", Link("../guest.service"))
     for unit in MASKED:
         tree.add(f"{UNITS}/{unit}", Link("/dev/null"))
+    return tree
+
+
+def create(image: Path, files: Tree) -> Disk:
+    """Makes a bootable disk: a copy of the base image, with `files` on top."""
+    tree = owner()
     tree.update(files)
     disk = base_image().clone(image)
     disk.copy_in(tree)

@@ -4,6 +4,7 @@ import tempfile
 from pathlib import Path
 
 from . import debian
+from .archive import sources
 from .cache import cached
 from .disk import FILE_SYSTEM_UUID, Disk
 from .guest import EMULATION_FLAGS
@@ -42,7 +43,7 @@ def install(directory: Path, packages: list[str]) -> None:
     note("Installing Debian for the full VM; this takes some minutes, once")
     archive = directory / "root.tar"
     options = ["--variant=minbase", f"--include={','.join(packages)}"]
-    run("mmdebstrap", *options, "bookworm", archive, *debian.sources())
+    run("mmdebstrap", *options, "bookworm", archive, *sources())
     disk = Disk.format(directory / "disk", MEGABYTES, archive)
     archive.unlink()
 

@@ -10,6 +10,7 @@ from pathlib import Path, PurePosixPath
 from . import debian, grub, small, uefi
 from .debian import Kernel
 from .disk import FILE_SYSTEM_UUID, Disk
+from .host import tool
 from .tree import Tree
 
 MACHINE_ID = "b007517f000040008000000000000004"
@@ -35,6 +36,34 @@ def uefi_grub(image: Path, files: Tree) -> Disk:
     tree = system(files)
     tree.update(grub.boot_directory(kernels_with_initrd(image), small.CMDLINE, uefi.grub_modules()))
     tree.update(uefi.grub_on_esp(FILE_SYSTEM_UUID, "/boot/grub"))
+    return uefi.create(image, tree)
+
+
+def secure_boot(image: Path, files: Tree) -> Disk:
+    """Debian's signed shim and GRUB, for firmware that trusts Microsoft's keys."""
+    tree = system(files)
+    tree.update(grub.boot_directory(kernels_with_initrd(image), small.CMDLINE, uefi.grub_modules()))
+    tree.update(uefi.grub_on_esp(FILE_SYSTEM_UUID, "/boot/grub"))
+    tree.copy(uefi.DEFAULT_PROGRAM, debian.unpacked("shim-signed") / "usr/lib/shim/shimx64.efi.signed")
+    signed = debian.unpacked("grub-efi-amd64-signed") / "usr/lib/grub/x86_64-efi-signed/grubx64.efi.signed"
+    tree.copy(f"{uefi.ESP}/EFI/BOOT/grubx64.efi", signed)
+    return uefi.create(image, tree)
+
+
+def refind(image: Path, files: Tree) -> Disk:
+    """rEFInd boots a copy of the home kernel from the ESP. An earlier GRUB has left its files."""
+    kernels = kernels_with_initrd(image)
+    tree = system(files)
+    tree.update(grub.boot_directory(kernels, small.CMDLINE, uefi.grub_modules()))
+    tree.program("/usr/bin/efibootmgr", Path(tool("efibootmgr")))
+    tree.copy(uefi.DEFAULT_PROGRAM, debian.unpacked("refind") / "usr/share/refind/refind/refind_x64.efi")
+    tree.copy(f"{uefi.ESP}/home/vmlinuz", kernels[0].image)
+    tree.add(f"{uefi.ESP}/home/initrd", small.initrd())
+    tree.write(
+        f"{uefi.ESP}/EFI/BOOT/refind.conf",
+        "timeout -1\ntextonly\nscanfor manual\nuse_nvram true\n"
+        f'menuentry Home {{\nloader /home/vmlinuz\ninitrd /home/initrd\noptions "{small.CMDLINE}"\n}}\n',
+    )
     return uefi.create(image, tree)
 
 

@@ -4,8 +4,8 @@ import tempfile
 from collections.abc import Sequence
 from pathlib import Path
 
+from .archive import private_apt
 from .cache import cached
-from .foreign import private_apt
 from .full_base import base_image
 from .host import note, run
 

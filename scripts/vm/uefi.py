@@ -18,11 +18,14 @@ BTRFS_UUID = "b007517f-0000-4000-8000-000000000003"
 PARTITION_BYTES = 256 * 2**20
 
 
-def firmware(variables: Path) -> list[str]:
+def firmware(variables: Path, *, secure_boot: bool = False) -> list[str]:
     """QEMU's arguments for OVMF, which keeps its variables in a new file of this name."""
-    variables.write_bytes((OVMF / "OVMF_VARS_4M.fd").read_bytes())
+    kind = "4M.ms" if secure_boot else "4M"
+    variables.write_bytes((OVMF / f"OVMF_VARS_{kind}.fd").read_bytes())
+    guarded = ["-machine", "smm=on", "-global", "driver=cfi.pflash01,property=secure,value=on"]
     return [
-        *("-drive", f"if=pflash,format=raw,readonly=on,file={OVMF}/OVMF_CODE_4M.fd"),
+        *(guarded if secure_boot else []),
+        *("-drive", f"if=pflash,format=raw,readonly=on,file={OVMF}/OVMF_CODE_{kind}.fd"),
         *("-drive", f"if=pflash,format=raw,file={option_value(variables)}"),
     ]
 

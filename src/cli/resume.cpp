@@ -27,6 +27,11 @@ Queue::End resume_as_service(Queue& queue) {
 
 Exit resume_queue(const Invocation& call) {
   require_root(call.machine);
+  // It inherits the marker of the trial that crashed.
+  if (call.machine.has("/proc/vmcore")) {
+    say("this is a kdump kernel, so nothing is done. The run goes on after the next reboot.");
+    return Exit::done;
+  }
   catch_stop_signals();
   Narrator narrator(call.machine);
   Queue queue(call.machine, narrator);

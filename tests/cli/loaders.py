@@ -30,9 +30,10 @@ def turn_on_secure_boot(machine):
     machine.write(f"{EFI_VARIABLES}/SecureBoot-8be4df61-93ca-11d2-aa0d-00e098032b8c", b"\6\0\0\0\1")
 
 
-def unified_image(release, line=None):
+def unified_image(release, line=None, **more):
     """The least PE file with a unified kernel image's sections."""
     sections = {".linux": b"kernel", ".uname": release.encode()}
+    sections |= {f".{name}": content for name, content in more.items()}
     if line:
         sections[".cmdline"] = line.encode()
     head = b"MZ".ljust(0x3C, b"\0") + struct.pack("<I4sHH12xHH", 0x40, b"PE", 0x8664, len(sections), 0, 0)
@@ -156,4 +157,59 @@ class GrubDefault(Machine):
         """It is no one-shot. A trial that "dies" is a person choosing the old entry."""
 
 
-ALL = [Machine, Grub, GrubOnBtrfs, Bls, SystemdBoot, Kexec, GrubDefault]
+class Efi(Machine):
+    """A loader that bootsift does not know, in the firmware's only entry."""
+
+    def __init__(self, directory, **options):
+        super().__init__(directory, "efi", **options)
+
+    def variable(self, name):
+        return self.root / EFI_VARIABLES / f"{name}-8be4df61-93ca-11d2-aa0d-00e098032b8c"
+
+    def _install(self, kernels):
+        self.write("boot/efi/EFI/limine/limine.efi", "a loader")
+        entry = struct.pack("<IH", 1, 4) + "Limine\0".encode("utf-16-le") + b"\x7f\xff\4\0"
+        for name, value in {"Boot0000": entry, "BootOrder": b"\0\0", "BootCurrent": b"\0\0"}.items():
+            self.write(self.variable(name), b"\7\0\0\0" + value)
+
+    def armed(self):
+        if not self.variable("BootNext").exists():
+            return None
+        [number] = struct.unpack("<H", self.variable("BootNext").read_bytes()[4:])
+        entry = self.variable(f"Boot{number:04X}").read_bytes()[4:]
+        path_at = 6 + len("bootsift trial\0") * 2
+        line_at = path_at + struct.unpack_from("<H", entry, 4)[0]
+        image = entry[path_at + 4:line_at - 6].decode("utf-16-le").replace("\\", "/")
+        release = (self.root / f"boot/efi{image}").read_text().removeprefix("kernel ")
+        return release, entry[line_at:-2].decode("utf-16-le")
+
+    def _use_up_one_shot(self):
+        self.variable("BootNext").unlink()
+
+
+class RaspberryPi(Machine):
+    CONFIG = "arm_64bit=1\nkernel=kernel8.img\nauto_initramfs=1\nos_prefix=current/\n[cm4]\notg_mode=1"
+
+    def __init__(self, directory, **options):
+        super().__init__(directory, "tryboot", **options)
+
+    def _install(self, kernels):
+        self.write("proc/device-tree/model", "Raspberry Pi 4 Model B Rev 1.4\0")
+        self.write("boot/firmware/config.txt", self.CONFIG)
+        self.write("boot/firmware/cmdline.txt", self.home[1] + "\n")
+
+    def armed(self):
+        if not (self.root / "run/bootsift/tryboot").exists():
+            return None
+        firmware = self.root / "boot/firmware"
+        keys = dict(
+            line.split("=", 1) for line in (firmware / "tryboot.txt").read_text().split() if "=" in line
+        )
+        kernel, line = ((firmware / keys[key][1:]).read_text() for key in ("kernel", "cmdline"))
+        return kernel.removeprefix("kernel "), line.strip()
+
+    def _use_up_one_shot(self):
+        """A boot empties /run."""
+
+
+ALL = [Machine, Grub, GrubOnBtrfs, Bls, SystemdBoot, Kexec, GrubDefault, Efi, RaspberryPi]

@@ -43,7 +43,8 @@ def test_auto_believes_the_boot_before_the_files(tmp_path):
     machine.write("proc/cmdline", HOME_LINE)
     assert "does not show which" in refusal(machine)
     set_loader_variable(machine, "LoaderInfo", "Limine 9.0")
-    assert "'Limine 9.0'" in refusal(machine) and "kexec" in refusal(machine)
+    machine.write("efi/EFI/limine/limine.efi", "a loader")
+    assert loader_row(machine).startswith("efi, since the EFI variable LoaderInfo says 'Limine 9.0'")
 
 
 @pytest.mark.parametrize("uefi, directory", [(True, "boot/efi/EFI/centos"), (False, "boot/grub")])
@@ -320,4 +321,5 @@ def test_a_fallback_initrd_and_a_live_system_are_passed_over(tmp_path):
 def test_a_grub_with_no_config_is_not_taken_for_systemd_boot(tmp_path):
     machine = loaders.SystemdBoot(tmp_path)
     set_loader_variable(machine, "LoaderInfo", "GRUB2 2.12")
-    assert "grub2-bls" in refusal(machine)
+    machine.write("efi/EFI/opensuse/grub.efi", "a loader")
+    assert re.search(r"Loader +efi, since .*grub2-bls", machine.run("check", machine.plan()).stdout)

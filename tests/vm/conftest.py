@@ -2,7 +2,7 @@ from itertools import chain, zip_longest
 
 import pytest
 
-pytest.register_assert_rewrite("promises", "bisection")
+pytest.register_assert_rewrite("promises", "bisection", "loader_proof")
 
 
 @pytest.hookimpl(trylast=True)

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cstdint>
+#include <string>
 #include <string_view>
 
 namespace bootsift {
@@ -19,6 +20,15 @@ inline std::uint64_t little_endian(std::string_view bytes, std::size_t offset, s
     value = value << 8U | static_cast<unsigned char>(field[i]);
   }
   return value;
+}
+
+/// The reverse.
+inline std::string as_little_endian(std::uint64_t value, std::size_t size) {
+  std::string bytes;
+  for (; bytes.size() < size; value >>= 8U) {
+    bytes += static_cast<char>(value & 0xffU);
+  }
+  return bytes;
 }
 
 }  // namespace bootsift

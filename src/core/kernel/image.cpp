@@ -211,11 +211,14 @@ ImageHeader unified_header(const ImageReader& image, const EfiProgram& program) 
     kernel.size = std::min<std::uint64_t>(kernel.size, piece_size);
   }
   const ImageHeader inner = bare_header(part_of(image, kernel));
+  // Ubuntu's arm64 kernels come in a stub that only picks a device tree, and leaves the rest to the loader.
+  const auto has = [&](const char* name) { return program.sections.contains(name); };
+  const bool is_wrapper = (has(".dtbauto") || has(".hwids")) && !has(".initrd") && !has(".cmdline");
   return {.release = stated.empty() ? inner.release : stated,
           .line_limit = inner.line_limit,
           .least_size = program.end,
           .is_efi_program = true,
-          .is_unified = true,
+          .is_unified = !is_wrapper,
           .built_in_line = text_of(".cmdline")};
 }
 

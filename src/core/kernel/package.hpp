@@ -53,7 +53,7 @@ struct KernelContents {
 /// Gathers the contents of one package from its regular files, in any order. Faults are InputErrors.
 class ContentsBuilder {
  public:
-  explicit ContentsBuilder(std::string path) : contents_{.paths = {std::move(path)}} {}
+  explicit ContentsBuilder(const std::string& path) : contents_{.paths = {path}} {}
 
   /// `read` gives the file's bytes, and is called for images and kconfigs only.
   void add(const std::string& path, std::uint64_t size, const std::function<std::string()>& read);

@@ -70,14 +70,17 @@ std::optional<std::string> line_difference(const Words& armed, const Words& boot
     return fmt::format("'{}' is {} the command line", *next,
                        is_one_of(*next, found) ? "out of order on" : "missing from");
   }
-  // A kernel's built-in line can repeat armed words, which changes nothing unless it has the last say.
+  // Firmware, or a kernel's built-in line, can add a parameter that was armed too. That changes nothing
+  // unless it has the last say.
   const auto last_say = [](const Words& line, const std::string& word) {
     const auto at =
         std::find_if(line.rbegin(), line.rend(), [&](const auto& other) { return fights(word, other); });
     return at == line.rend() ? "" : *at;
   };
   for (const auto& word : extra) {
-    const bool harmless = is_one_of(word, wanted) && last_say(found, word) == last_say(wanted, word);
+    const std::string asked = last_say(wanted, word);
+    const bool harmless =
+        (is_one_of(word, wanted) || word_name(word) == word_name(asked)) && last_say(found, word) == asked;
     if (!harmless && fights_any(word, varied)) {
       return fmt::format("'{}' is on the command line, was not asked for, and fights a flag under test",
                          word);

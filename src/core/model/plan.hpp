@@ -175,10 +175,10 @@ struct MeasureSettings {
 };
 
 /// Which loader makes the next boot a trial.
-enum class Method { automatic, grub, bls, systemd_boot, kexec, grub_default, command };
+enum class Method { automatic, grub, bls, systemd_boot, kexec, grub_default, command, efi, tryboot };
 template <>
 inline constexpr auto spellings<Method> =
-    spelt_as("auto", "grub", "bls", "systemd-boot", "kexec", "grub-default", "command");
+    spelt_as("auto", "grub", "bls", "systemd-boot", "kexec", "grub-default", "command", "efi", "tryboot");
 
 /// What runs `bootsift resume` after a boot. With `none`, the owner's own start-up does.
 enum class ServiceChoice { automatic, systemd, init, none };
@@ -210,6 +210,9 @@ struct BootSettings {
   std::string watchdog_stop;
 
   /// The trial stays the default until bootsift runs, so nothing may reboot a trial that fails.
+  [[nodiscard]] bool arms_through_firmware() const {
+    return method == Method::systemd_boot || method == Method::efi;
+  }
   [[nodiscard]] bool moves_default() const { return method == Method::grub_default; }
   [[nodiscard]] bool limits_boot_time() const { return !attended && !moves_default(); }
 };

@@ -119,6 +119,9 @@ void apply_arrival(State& state, const event::Arrived& arrival) {
   } else if (previous.is_profiling() || (lost_profile_trial && !arrival.still_armed)) {
     return;  // It is armed again if it has work left, and is blamed for nothing.
   } else if (previous.trial) {
+    if (previous.reboot_requests > 0) {
+      return;  // It came home on purpose, to build or to arm.
+    }
     trial_ended_early(state, previous);
     state.lost_trial = previous.trial;
   } else if (pending && arrival.still_armed && state.spec.method == Method::grub_default) {

@@ -247,7 +247,10 @@ Step next_step(const State& state, const Now& now) {
   if (auto step = measuring_step(state)) {
     return time_available(state, now.time) > 0s ? *step : step::Record{out_of_time(state)};
   }
-  return search_step(state, now.time);
+  const Step next = search_step(state, now.time);
+  return now.must_arm_at_home && std::holds_alternative<step::Arm>(next)
+             ? reboot_or_give_up(state, step::VisitHome{})
+             : next;
 }
 
 std::string trial_mismatch(const State& state) {

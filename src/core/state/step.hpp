@@ -12,6 +12,8 @@ struct Now {
   Timestamp time;
   /// The owner typed `bootsift.off` for this boot, and has not overruled it since.
   bool switched_off = false;
+  /// This is a trial whose kernel cannot arm the next one.
+  bool must_arm_at_home = false;
 };
 
 namespace step {

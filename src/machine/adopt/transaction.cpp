@@ -10,8 +10,16 @@ namespace {
 
 /// A run by kexec, for one, does not say whose menu holds the default entry.
 Method loader_of_menu(const Machine& machine, Method of_run) {
-  const bool names_menu = is_among(of_run, {Method::grub, Method::bls, Method::systemd_boot});
-  return names_menu ? of_run : detect_loader(machine).method;
+  const auto has_menu = [](Method method) {
+    return is_among(method, {Method::grub, Method::bls, Method::systemd_boot});
+  };
+  const Method method = has_menu(of_run) ? of_run : detect_loader(machine).method;
+  if (!has_menu(method)) {
+    throw Error(
+        "`adopt` can change only the menus of GRUB and systemd-boot. Put the config's kernel and flags into "
+        "this machine's loader by hand.");
+  }
+  return method;
 }
 
 }  // namespace

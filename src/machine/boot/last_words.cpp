@@ -1,9 +1,11 @@
 #include "machine/boot/last_words.hpp"
 
+#include <fmt/format.h>
 #include <algorithm>
 #include <ranges>
 
 #include "core/base/secrets.hpp"
+#include "core/kernel/trial_line.hpp"
 #include "machine/system/process.hpp"
 
 namespace bootsift {
@@ -29,6 +31,17 @@ std::map<fs::path, std::string> crash_records(const Machine& machine) {
   add_records(machine.path("/sys/fs/pstore"), 0, records);
   add_records(machine.path("/var/lib/systemd/pstore"), 2, records);
   return records;
+}
+
+/// With kdump loaded, a panic leaves its log beside the dump and nothing in pstore.
+std::string dumped_log_of(const Machine& machine, const std::string& marker) {
+  for (const auto& file : expand_glob(machine.path("/var/crash") / "*/*dmesg*")) {
+    if (std::string log = read_fact(file).value_or("");
+        is_one_of(fmt::format("{}={}", marker_name, marker), split(log))) {
+      return log;
+    }
+  }
+  return "";
 }
 
 /// The previous boot may be an older one, if the trial never reached the journal.
@@ -79,6 +92,9 @@ std::string take_last_words(const Machine& machine, const std::string& marker, c
   // Part 1 is the end of the log.
   for (const auto& [file, text] : std::views::reverse(records)) {
     log += text + "\n";
+  }
+  if (log.empty()) {
+    log = dumped_log_of(machine, marker);
   }
   if (log.empty()) {
     log = journal_of(machine, marker);

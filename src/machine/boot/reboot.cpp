@@ -4,6 +4,7 @@
 
 #include "core/base/error.hpp"
 #include "machine/loaders/kexec_loader.hpp"
+#include "machine/loaders/tryboot_loader.hpp"
 #include "machine/plan/shell.hpp"
 #include "machine/system/signals.hpp"
 
@@ -51,6 +52,7 @@ RebootRequest usual_request(const Machine& machine, const BootSettings& settings
   const bool by_kexec = holds_kexec_trial(machine);
   if (!settings.reboot.empty()) {
     const Variables variables{{"BOOTSIFT_KEXEC", by_kexec ? "1" : "0"},
+                              {"BOOTSIFT_TRYBOOT", holds_tryboot_trial(machine) ? "1" : "0"},
                               {"BOOTSIFT_INSIST", insists ? "1" : "0"}};
     return {boot_command(origin, settings.reboot, variables), "the plan's `reboot` command"};
   }
@@ -58,6 +60,9 @@ RebootRequest usual_request(const Machine& machine, const BootSettings& settings
     return system_request(by_kexec ? Strings{"kexec", "-e"} : Strings{"reboot"});
   }
   Strings arguments{"systemctl", by_kexec ? "kexec" : "reboot"};
+  if (holds_tryboot_trial(machine)) {
+    arguments.emplace_back("--reboot-argument=0 tryboot");
+  }
   if (insists) {
     arguments.emplace_back("-i");  // The one spelling of --check-inhibitors=no that every version takes.
   }

@@ -74,8 +74,10 @@ Obstacle crash_obstacle(const Machine& machine, const LineRecipe& recipe, Crash 
 
 Obstacle lost_root_obstacle(const Machine& machine, const LineRecipe& recipe) {
   const bool has_dracut = machine.has("/usr/lib/dracut/modules.d/99base") || machine.has("/etc/dracut.conf");
-  if (machine.has("/etc/mkinitcpio.conf")) {
-    return "mkinitcpio's initramfs waits at a prompt";
+  for (const fs::path settings : {"/etc/mkinitcpio.conf", "/etc/genkernel.conf", "/etc/booster.yaml"}) {
+    if (machine.has(settings)) {
+      return fmt::format("{}'s initramfs waits at a prompt", settings.stem().string());
+    }
   }
   for (const auto& line : possible_lines(recipe)) {
     if (auto reason = why_no_reboot(Crash::panic, line, {})) {

@@ -2,6 +2,7 @@
 
 #include "core/base/embedded.hpp"
 #include "core/base/error.hpp"
+#include "machine/boot/start_order.hpp"
 #include "machine/system/process.hpp"
 #include "machine/system/seal.hpp"
 #include "machine/system/signals.hpp"
@@ -13,21 +14,38 @@ namespace {
 constexpr const char* arrival_sign = "/run/bootsift/arrived";
 constexpr const char* init_script = "/etc/init.d/bootsift";
 
-/// The directories whose links are run at boot: sysvinit's, OpenRC's, or failing those BusyBox's own.
+constexpr const char* openrc_link = "/etc/runlevels/default/bootsift";
+constexpr const char* start_order = "/etc/init.d/.depend.start";
+
+/// Debian keeps sysvinit's directories under OpenRC too.
+bool runs_openrc(const Machine& machine) {
+  return machine.has("/etc/runlevels/default") && (machine.has("/run/openrc") || !machine.has("/etc/rc2.d"));
+}
+
+/// The links that are run at boot: sysvinit's, or failing those BusyBox's own.
 Strings start_links(const Machine& machine) {
   Strings links;
   for (const char* const level : {"2", "3", "4", "5"}) {
     if (const std::string directory = fmt::format("/etc/rc{}.d", level); machine.has(directory)) {
       links.push_back(directory + "/S99bootsift");
+      // insserv numbers the links anew whenever a package is installed.
+      for (const auto& name : machine.list(directory)) {
+        if (matches_glob("S[0-9][0-9]bootsift", name)) {
+          links.back() = fmt::format("{}/{}", directory, name);
+        }
+      }
     }
-  }
-  if (machine.has("/etc/runlevels/default")) {
-    links.emplace_back("/etc/runlevels/default/bootsift");
   }
   if (links.empty() && contains(machine.fact("/etc/init.d/rcS").value_or(""), "/etc/init.d/S")) {
     links.emplace_back("/etc/init.d/S99bootsift");
   }
   return links;
+}
+
+void edit_start_order(const Machine& machine, std::string (*edit)(std::string_view, const std::string&)) {
+  if (const auto order = read_if_present(machine.path(start_order))) {
+    write_if_changed(machine.path(start_order), edit(*order, "bootsift"));
+  }
 }
 
 constexpr std::string_view made_directory = "# Made for it: ";
@@ -58,6 +76,8 @@ Service::Service(const Machine& machine, const BootSettings& settings)
   const bool detects_systemd = settings.service == ServiceChoice::automatic && machine.runs_systemd();
   if (settings.service == ServiceChoice::systemd || detects_systemd) {
     kind_ = Kind::systemd;
+  } else if (settings.service != ServiceChoice::none && runs_openrc(machine)) {
+    kind_ = Kind::openrc;
   } else if (settings.service != ServiceChoice::none && !start_links(machine).empty()) {
     kind_ = Kind::init;
   } else if (settings.service == ServiceChoice::none || !machine.is_real()) {
@@ -90,6 +110,8 @@ std::vector<Service::File> Service::files(const Machine& machine, Kind kind,
   } else if (kind == Kind::init) {
     const Strings links = start_links(machine);
     all.push_back({init_script, text("bootsift.init"), {links.begin(), links.end()}});
+  } else if (kind == Kind::openrc) {
+    all.push_back({init_script, text("bootsift.openrc"), {openrc_link}});
   }
   return all;
 }
@@ -101,9 +123,13 @@ void Service::inspect(Findings& findings) const {
       findings.refusals.push_back(owners_file_refusal(file.path));
     }
   }
+  if (kind_ == Kind::init && machine_.has(start_order)) {
+    findings.files.emplace_back(start_order);
+  }
   if (kind_ == Kind::missing) {
     findings.refusals.emplace_back(
-        "found neither systemd nor /etc/rc2.d, so nothing would carry on after a reboot. Have the machine's "
+        "found neither systemd, OpenRC nor /etc/rc2.d, so nothing would carry on after a reboot. Have the "
+        "machine's "
         "start-up run `bootsift resume`, and set [boot] service = \"none\".");
   }
   if (const std::string binary = own_binary().string();
@@ -130,7 +156,7 @@ void Service::install(const File& file) const {
   for (const auto& directory : made) {
     text += fmt::format("{}{}\n", made_directory, directory);
   }
-  write_file(place, sealed(text), kind_ == Kind::init ? 0755 : 0644);
+  write_file(place, sealed(text), kind_ == Kind::systemd ? 0644 : 0755);
   for (const auto& link : file.links) {
     // One that is there already may be the owner's, from `systemctl enable` on the installed unit.
     if (!has_entry(machine_.place_of(link))) {
@@ -170,20 +196,24 @@ void Service::enable() const {
   for (const auto& file : files(machine_, kind_, boot_limit_)) {
     install(file);
   }
+  if (kind_ == Kind::init) {
+    edit_start_order(machine_, with_service_last);
+  }
   if (can_launch() && kind_ == Kind::systemd) {
     run_checked(tool({"systemctl", "daemon-reload"}), "systemctl daemon-reload");
   }
 }
 
 bool Service::can_launch() const {
-  return machine_.is_real() && (kind_ == Kind::systemd || kind_ == Kind::init);
+  return machine_.is_real() && kind_ != Kind::none && kind_ != Kind::missing;
 }
 
 void Service::launch() const {
   // The unit's ordering is for boots. Here it could make bootsift wait for whoever called bootsift.
   Command command = kind_ == Kind::systemd
                         ? tool({"systemctl", "restart", "--job-mode=ignore-dependencies", "bootsift.service"})
-                        : tool({init_script, "start"});
+                    : kind_ == Kind::openrc ? tool({init_script, "--nodeps", "zap", "start"})
+                                            : tool({init_script, "start"});
   command.leave_background = true;
   run_checked(command, "starting the boot service");
 }
@@ -209,10 +239,15 @@ void Service::disable(const Machine& machine) {
   if (is_in_trial(machine)) {
     return;
   }
-  for (const Kind kind : {Kind::systemd, Kind::init}) {
-    for (const auto& file : files(machine, kind, 0s)) {
-      uninstall(machine, file);
-    }
+  if (is_sealed(machine.place_of(init_script))) {
+    edit_start_order(machine, without_service);
+  }
+  std::vector<File> all = files(machine, Kind::systemd, 0s);
+  // The two scripts have one name.
+  File& script = all.emplace_back(files(machine, Kind::init, 0s).front());
+  script.links.emplace_back(openrc_link);
+  for (const auto& file : all) {
+    uninstall(machine, file);
   }
 }
 

@@ -22,7 +22,7 @@ class Service {
   [[nodiscard]] bool can_launch() const;
   void launch() const;
 
-  /// Removes whatever enable() wrote, of either kind. In a trial it does nothing, since the next boot may
+  /// Removes whatever enable() wrote, of any kind. In a trial it does nothing, since the next boot may
   /// still need the service; that boot's `resume` removes it.
   static void disable(const Machine& machine);
 
@@ -33,7 +33,7 @@ class Service {
   static void note_arrival(const Machine& machine);
 
  private:
-  enum class Kind { systemd, init, none, missing };
+  enum class Kind { systemd, init, openrc, none, missing };
 
   struct File {
     fs::path path;

@@ -1,6 +1,7 @@
 #include "machine/loaders/bls_entry.hpp"
 
 #include <fmt/format.h>
+#include <algorithm>
 
 namespace bootsift {
 
@@ -43,7 +44,7 @@ bool has_bls_key(std::string_view line, std::string_view key) {
   return !words.empty() && words.front() == key;
 }
 
-std::string bls_as_grub_script(const std::string& id, std::string_view text) {
+std::string bls_as_grub_script(const std::string& id, std::string_view text, Variables variables) {
   const BlsEntry entry(text, BlsEntry::Reader::grub);
   if (entry.value("linux").empty()) {
     return "";
@@ -51,11 +52,24 @@ std::string bls_as_grub_script(const std::string& id, std::string_view text) {
   const bool open_to_all =
       entry.value("grub_users").empty() || is_one_of("--unrestricted", entry.all("grub_arg"));
   const std::string title = entry.value("title").empty() ? id : entry.value("title");
+  const auto beside = [](const std::string& file, const std::string& name) {
+    return file.substr(0, file.rfind('/') + 1) + name;
+  };
+  const Strings own = split(join(entry.all("initrd"), " "));
+  Strings initrds;
+  for (const auto& name : split(variables["early_initrd"])) {
+    initrds.push_back(beside(own.empty() ? entry.value("linux") : own.front(), name));
+  }
+  std::ranges::copy(entry.all("initrd"), std::back_inserter(initrds));
+  std::string tree = entry.value("devicetree");
+  if (tree.empty() && !variables["devicetree"].empty()) {
+    tree = beside(entry.value("linux"), variables["devicetree"]);
+  }
   // The values are pasted as they are, so GRUB expands their variables.
   return fmt::format(
       "menuentry {} --id {} {} {{\nload_video\ninsmod gzio\nlinux {} {}\ninitrd {}\ndevicetree {}\n}}\n",
       single_quoted(title), single_quoted(id), open_to_all ? "--unrestricted" : "", entry.value("linux"),
-      entry.value("options"), join(entry.all("initrd"), " "), entry.value("devicetree"));
+      entry.value("options"), join(initrds, " "), tree);
 }
 
 }  // namespace bootsift

@@ -25,6 +25,7 @@ class BlsEntry {
 bool has_bls_key(std::string_view line, std::string_view key);
 
 /// The menu entry that GRUB's `blscfg` makes of a file, as script. `id` is the file's name less `.conf`.
-std::string bls_as_grub_script(const std::string& id, std::string_view text);
+/// Fedora's adds the files that GRUB's variables `early_initrd` and `devicetree` name.
+std::string bls_as_grub_script(const std::string& id, std::string_view text, Variables variables = {});
 
 }  // namespace bootsift

@@ -6,6 +6,7 @@
 #include "machine/loaders/efi.hpp"
 #include "machine/loaders/grub/grub_setup.hpp"
 #include "machine/loaders/systemd_boot/systemd_boot_menu.hpp"
+#include "machine/loaders/tryboot_loader.hpp"
 
 namespace bootsift {
 namespace {
@@ -26,6 +27,12 @@ bool is_from_systemd_boot_entry(const Machine& machine, const std::string& word)
                              [&](const MenuEntry& entry) { return is_one_of(word, entry.options); });
 }
 
+bool is_refind_installed(const Machine& machine) {
+  return std::ranges::any_of(boot_partitions(machine), [&](const fs::path& partition) {
+    return machine.has(partition / "EFI/refind") || machine.has(partition / "EFI/BOOT/refind.conf");
+  });
+}
+
 }  // namespace
 
 Detection detect_loader(const Machine& machine) {
@@ -38,16 +45,23 @@ Detection detect_loader(const Machine& machine, const std::optional<fs::path>& g
   const Words line = parse_words(machine.command_line());
   const std::string first = line.empty() ? "" : line.front();
   const bool says_systemd_boot = stated.starts_with("systemd-boot");
+  const bool has_firmware_menu = !firmware_variable(machine, "BootOrder").empty();
 
-  if (!stated.empty() && !says_systemd_boot && !stated.starts_with("GRUB")) {
-    throw Error("{}, which is no loader that bootsift knows. {}", by_variable, other_methods);
+  if (machine.has("/sys/firmware/opal")) {
+    throw Error(
+        "petitboot boots this machine. It reads grub.cfg, but settles on its default before a trial could be "
+        "chosen. {}",
+        other_methods);
+  }
+  if (stated.starts_with("GRUB") && grub) {
+    return grub_or_bls(machine, *grub, by_variable);
   }
   if (stated.starts_with("GRUB")) {
-    if (!grub) {
-      throw Error("{}, but there is no grub.cfg to add a trial to, as with openSUSE's grub2-bls. {}",
-                  by_variable, other_methods);
-    }
-    return grub_or_bls(machine, *grub, by_variable);
+    return {Method::efi,
+            by_variable + ", but there is no grub.cfg to add a trial to, as with openSUSE's grub2-bls"};
+  }
+  if (!stated.empty() && !says_systemd_boot) {
+    return {Method::efi, by_variable + ", whose menu bootsift does not know"};
   }
   if (grub && first.starts_with("BOOT_IMAGE=") &&
       (!says_systemd_boot || !is_from_systemd_boot_entry(machine, first))) {
@@ -55,6 +69,13 @@ Detection detect_loader(const Machine& machine, const std::optional<fs::path>& g
   }
   if (says_systemd_boot) {
     return {Method::systemd_boot, by_variable};
+  }
+  // Both would have left their sign, so any files of theirs are left over.
+  if (has_firmware_menu || is_refind_installed(machine)) {
+    return {Method::efi, "this boot came through UEFI, and shows no sign of GRUB or systemd-boot"};
+  }
+  if (const auto firmware = find_pi_firmware(machine)) {
+    return {Method::tryboot, fmt::format("this is a Raspberry Pi, with {}/config.txt", firmware->string())};
   }
   const auto installed = find_systemd_boot(machine);
   if (installed && grub && !first.starts_with("initrd=\\")) {

@@ -6,7 +6,7 @@
 namespace bootsift {
 
 struct Detection {
-  /// grub, bls or systemd-boot.
+  /// grub, bls, systemd-boot, efi or tryboot.
   Method method = Method::grub;
   /// The evidence, worded to follow "since".
   std::string reason;

@@ -4,8 +4,12 @@
 #include <linux/fs.h>
 #include <sys/ioctl.h>
 
+#include <fmt/format.h>
 #include <algorithm>
 #include <boost/locale/encoding_utf.hpp>
+
+#include "core/kernel/bytes.hpp"
+#include "machine/system/mounts.hpp"
 
 namespace bootsift {
 namespace {
@@ -15,6 +19,10 @@ constexpr std::string_view efi_attributes{"\7\0\0\0", 4};
 
 fs::path loader_variable_file(const Machine& machine, const std::string& name) {
   return machine.path(fs::path(efi_variables) / (name + "-4a67b082-0a4c-41cf-b6c7-440b29bb8c4f"));
+}
+
+fs::path firmware_variable_file(const Machine& machine, const std::string& name) {
+  return machine.path(fs::path(efi_variables) / (name + "-8be4df61-93ca-11d2-aa0d-00e098032b8c"));
 }
 
 /// The kernel makes most variables immutable, to guard them from a stray `rm`.
@@ -27,39 +35,80 @@ void make_mutable(const fs::path& file) {
   }
 }
 
+std::string read_variable(const fs::path& file) {
+  return std::string(bytes_at(read_if_present(file).value_or(""), efi_attributes.size(), std::string::npos));
+}
+
+void write_variable(const fs::path& file, std::string_view value) {
+  if (is_present(file)) {
+    make_mutable(file);
+  }
+  if (value.empty()) {
+    remove_file(file);
+    return;
+  }
+  // efivarfs takes a variable in one write, and cannot rename.
+  make_directory(file.parent_path());
+  write_all(open_file(file, O_WRONLY | O_CREAT | O_TRUNC), std::string(efi_attributes).append(value), file);
+}
+
 }  // namespace
 
 bool has_secure_boot(const Machine& machine) {
-  const auto variable =
-      machine.fact(fs::path(efi_variables) / "SecureBoot-8be4df61-93ca-11d2-aa0d-00e098032b8c");
-  return variable && variable->ends_with('\1');
+  return read_fact(firmware_variable_file(machine, "SecureBoot")).value_or("").ends_with('\1');
+}
+
+bool is_booted_by_shim(const Machine& machine) {
+  return std::ranges::any_of(machine.list(efi_variables), [](const std::string& name) {
+    return name.starts_with("MokListRT-") || name.starts_with("SbatLevelRT-");
+  });
+}
+
+bool reaches_efi_variables(const Machine& machine) {
+  return machine.is_real() ? !machine.list(efi_variables).empty() : machine.has(efi_variables);
+}
+
+bool can_write_efi_variables(const Machine& machine) {
+  return reaches_efi_variables(machine) &&
+         !is_one_of("ro", mount_of(machine, machine.path(efi_variables)).value_or(Mount{}).options);
+}
+
+std::string efi_variables_out_of_reach() {
+  return fmt::format(
+      "the EFI variables cannot be reached. Boot through UEFI, and run `mount -t efivarfs efivarfs {}`. A "
+      "real-time kernel also needs efi=runtime.",
+      efi_variables);
+}
+
+std::string firmware_variable(const Machine& machine, const std::string& name) {
+  return read_variable(firmware_variable_file(machine, name));
+}
+
+void set_firmware_variable(const Machine& machine, const std::string& name, std::string_view value) {
+  if (firmware_variable(machine, name) != value) {
+    write_variable(firmware_variable_file(machine, name), value);
+  }
+}
+
+std::string to_efi_text(std::string_view text) {
+  std::string bytes;
+  for (const char16_t unit : boost::locale::conv::utf_to_utf<char16_t>(std::string(text)) + u'\0') {
+    bytes += as_little_endian(unit, 2);
+  }
+  return bytes;
 }
 
 std::string loader_variable(const Machine& machine, const std::string& name) {
-  const std::string bytes = read_if_present(loader_variable_file(machine, name)).value_or("");
+  const std::string bytes = read_variable(loader_variable_file(machine, name));
   std::u16string units;
-  for (std::size_t at = efi_attributes.size(); at + 1 < bytes.size(); at += 2) {
-    units += static_cast<char16_t>((bytes[at] & 0xff) | (bytes[at + 1] & 0xff) << 8);
+  for (std::size_t at = 0; at + 1 < bytes.size(); at += 2) {
+    units += static_cast<char16_t>(little_endian(bytes, at, 2));
   }
   return boost::locale::conv::utf_to_utf<char>(units.substr(0, units.find(u'\0')));
 }
 
 void set_loader_variable(const Machine& machine, const std::string& name, std::string_view text) {
-  const fs::path file = loader_variable_file(machine, name);
-  if (is_present(file)) {
-    make_mutable(file);
-    remove_file(file);
-  }
-  if (text.empty()) {
-    return;
-  }
-  std::string bytes(efi_attributes);
-  for (const char letter : std::string(text) + '\0') {
-    bytes += {letter, '\0'};
-  }
-  // efivarfs takes a variable in one write, and cannot rename.
-  make_directory(file.parent_path());
-  write_all(open_file(file, O_WRONLY | O_CREAT), bytes, file);
+  write_variable(loader_variable_file(machine, name), text.empty() ? "" : to_efi_text(text));
 }
 
 std::vector<fs::path> boot_partitions(const Machine& machine) {

@@ -109,7 +109,7 @@ std::vector<MenuEntry> readable_entries(const Machine& machine, Method method) {
     const auto grub = find_grub_directory(machine);
     if (method == Method::automatic) {
       // Without GRUB: other loaders read the same entry files as systemd-boot.
-      if (!grub || detect_loader(machine, grub).method == Method::systemd_boot) {
+      if (!grub || !is_among(detect_loader(machine, grub).method, {Method::grub, Method::bls})) {
         return read_systemd_boot_menu(machine).entries;
       }
     }

@@ -1,6 +1,7 @@
 #include "machine/loaders/loader.hpp"
 
 #include "core/base/error.hpp"
+#include "machine/loaders/boot_next/boot_next_loader.hpp"
 #include "machine/loaders/command_loader.hpp"
 #include "machine/loaders/detect.hpp"
 #include "machine/loaders/grub/grub_default_loader.hpp"
@@ -8,6 +9,7 @@
 #include "machine/loaders/install_guard.hpp"
 #include "machine/loaders/kexec_loader.hpp"
 #include "machine/loaders/systemd_boot/systemd_boot_loader.hpp"
+#include "machine/loaders/tryboot_loader.hpp"
 
 namespace bootsift {
 namespace {
@@ -23,6 +25,10 @@ std::unique_ptr<Loader> make_bare_loader(const Machine& machine, const BootSetti
       return make_systemd_boot_loader(machine);
     case Method::grub_default:
       return make_grub_default_loader(machine);
+    case Method::efi:
+      return make_boot_next_loader(machine);
+    case Method::tryboot:
+      return make_tryboot_loader(machine);
     case Method::automatic:
     case Method::grub:
     case Method::bls:

@@ -1,6 +1,7 @@
 #include "machine/loaders/loader_checks.hpp"
 
 #include "core/base/error.hpp"
+#include "machine/loaders/efi.hpp"
 #include "machine/loaders/image_file.hpp"
 #include "machine/system/mounts.hpp"
 
@@ -20,11 +21,26 @@ void inspect_length(const BootRequest& request, std::size_t added, Findings& fin
 
 void refuse_unified_image(const Kernel& kernel, Findings& findings) {
   if (read_image_header(kernel.image).is_unified) {
+    add_once(findings.refusals, fmt::format("{} is a unified kernel image, whose command line only "
+                                            "systemd-boot and efi can set. Name a plain "
+                                            "kernel and its initrd in a [[config]].",
+                                            kernel.image));
+  }
+}
+
+void inspect_efi_stub(const Machine& machine, const Kernel& kernel, std::string_view starter,
+                      Findings& findings) {
+  const ImageHeader header = read_image_header(kernel.image);
+  if (header.is_efi_program == false) {
     add_once(findings.refusals,
-             fmt::format(
-                 "{} is a unified kernel image, whose command line only systemd-boot can set. Name a plain "
-                 "kernel and its initrd in a [[config]].",
-                 kernel.image));
+             fmt::format("{} has no EFI stub, so {} cannot start it. Build it with CONFIG_EFI_STUB=y.",
+                         kernel.image, starter));
+  }
+  if (header.built_in_line && has_secure_boot(machine)) {
+    add_once(findings.refusals,
+             fmt::format("{} is a unified kernel image with a command line of its own, which nothing can "
+                         "replace under Secure Boot. Build it without one, or turn Secure Boot off.",
+                         kernel.image));
   }
 }
 

@@ -10,7 +10,8 @@ constexpr const char* copies_directory = "/bootsift";
 
 }  // namespace
 
-Staging::Staging(const Machine& machine, const fs::path& top) : machine_(machine), top_(machine.path(top)) {}
+Staging::Staging(const Machine& machine, const fs::path& top, std::string kernel_name)
+    : machine_(machine), top_(machine.path(top)), kernel_name_(std::move(kernel_name)) {}
 
 Strings Staging::listed() const { return split(read_if_present(list_file()).value_or("")); }
 
@@ -31,7 +32,7 @@ std::vector<Staging::Placement> Staging::placements(const Kernel& kernel) const 
       all.push_back({file, free_path_for(copy_name), true});
     }
   };
-  place(kernel.image, "kernel");
+  place(kernel.image, kernel_name_);
   for (const auto& initrd : kernel.initrds) {
     place(initrd, fmt::format("initrd{}", all.size()));
   }

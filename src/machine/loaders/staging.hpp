@@ -10,7 +10,7 @@ namespace bootsift {
 class Staging {
  public:
   /// `top` is the directory that the loader reads, as the machine names it.
-  Staging(const Machine& machine, const fs::path& top);
+  Staging(const Machine& machine, const fs::path& top, std::string kernel_name = "kernel");
 
   /// From `top`, with a leading slash.
   struct Paths {
@@ -39,6 +39,7 @@ class Staging {
 
   Machine machine_;
   fs::path top_;
+  std::string kernel_name_;
 };
 
 }  // namespace bootsift

@@ -1,5 +1,7 @@
 #include "machine/system/machine.hpp"
 
+#include <sys/auxv.h>
+
 #include <deque>
 
 #include "core/base/error.hpp"
@@ -70,7 +72,10 @@ std::string Machine::boot_id() const { return trim(read_file(path("/proc/sys/ker
 
 fs::path own_binary() {
   // The kernel adds this to the name once an upgrade has replaced the file.
-  return replace_all(fs::read_symlink("/proc/self/exe").string(), " (deleted)", "");
+  const fs::path running = replace_all(fs::read_symlink("/proc/self/exe").string(), " (deleted)", "");
+  // In the portable tarball that is the dynamic loader, which has none of its own.
+  const bool is_portable = ::getauxval(AT_BASE) == 0 && is_present(running.parent_path() / "libbootsift");
+  return is_portable ? running.parent_path().parent_path() / "bin/bootsift" : running;
 }
 
 }  // namespace bootsift

@@ -52,11 +52,23 @@ class Side {
     return std::midpoint(halves(function)[0], halves(function)[1]);
   }
 
-  /// The larger of what the two halves show, and of what so few samples must give.
-  [[nodiscard]] double variance(const Function& function) const {
-    const double one_sample = total_ / samples_;
-    return std::max(std::pow((halves(function)[0] - halves(function)[1]) / 2, 2),
-                    std::max(cost(function), one_sample) * one_sample);
+  /// The standard error that so few samples must give.
+  [[nodiscard]] double counting_error(const Function& function) const {
+    return std::sqrt(std::max(cost(function), one_sample()) * one_sample());
+  }
+
+  /// The standard error that the two halves show, if that is larger.
+  [[nodiscard]] double error(const Function& function) const {
+    return std::max(std::abs(halves(function)[0] - halves(function)[1]) / 2, counting_error(function));
+  }
+
+  /// The cost and the halves' error as logarithms. One sample is added, so that none is of zero.
+  [[nodiscard]] double log_cost(const Function& function) const {
+    return std::log(cost(function) + one_sample());
+  }
+  [[nodiscard]] double log_error(const Function& function) const {
+    return std::abs(std::log((halves(function)[0] + one_sample()) / (halves(function)[1] + one_sample()))) /
+           2;
   }
 
   /// With each stack's frames and cost.
@@ -75,6 +87,8 @@ class Side {
   }
 
  private:
+  [[nodiscard]] double one_sample() const { return total_ / samples_; }
+
   [[nodiscard]] std::array<double, 2> halves(const Function& function) const {
     return own_.contains(function) ? own_.at(function) : std::array<double, 2>{};
   }
@@ -105,10 +119,20 @@ bool is_among_touched(const Function& function, const Strings& touched) {
          });
 }
 
-std::vector<FunctionChange> changes_that_stand_out(const Side& before, const Side& after,
-                                                   const Strings& touched) {
+bool exceeds_noise(const Side& before, const Side& after, const Function& function) {
   // Hundreds of functions are looked at, and two profiles give only a rough standard error.
   constexpr double standard_errors = 5;
+  const auto exceeds = [&](auto value, auto error) {
+    return std::abs((after.*value)(function) - (before.*value)(function)) >
+           standard_errors * std::hypot((before.*error)(function), (after.*error)(function));
+  };
+  // A machine that drifts scales every cost, which would hide even a tenfold change in the largest one.
+  return exceeds(&Side::cost, &Side::error) ||
+         (exceeds(&Side::cost, &Side::counting_error) && exceeds(&Side::log_cost, &Side::log_error));
+}
+
+std::vector<FunctionChange> changes_that_stand_out(const Side& before, const Side& after,
+                                                   const Strings& touched) {
   constexpr double least_share = 0.01;
   // Both profiles of a side are of one boot, and boots differ by this much with no cause.
   constexpr double least_change = 0.05;
@@ -120,9 +144,9 @@ std::vector<FunctionChange> changes_that_stand_out(const Side& before, const Sid
   for (const auto& [function, unused] : all) {
     const double from = before.cost(function);
     const double to = after.cost(function);
-    const double noise = std::sqrt(before.variance(function) + after.variance(function));
     const double floor = least_share * std::max(before.total(), after.total());
-    if (std::abs(to - from) > std::max({standard_errors * noise, floor, least_change * from})) {
+    if (std::abs(to - from) > std::max(floor, least_change * from) &&
+        exceeds_noise(before, after, function)) {
       changes.push_back({function, from / percent, to / percent, is_among_touched(function, touched)});
     }
   }

@@ -36,8 +36,16 @@ std::unique_ptr<Loader> inspected_loader(const Machine& machine, const Plan& pla
                                 : Detection{settings.method, "the plan says so"};
     proposal.spec.method = settings.method = found.method;
     proposal.method_reason = found.reason;
-    if (settings.method == Method::systemd_boot && !settings.watchdog_start.empty()) {
-      proposal.findings.refusals.emplace_back("systemd-boot cannot start a watchdog. Remove watchdog_start.");
+    if (!is_among(settings.method, {Method::grub, Method::bls}) && !settings.watchdog_start.empty()) {
+      proposal.findings.refusals.push_back(
+          fmt::format("{} cannot start a watchdog. Remove watchdog_start.", spelling(settings.method)));
+    }
+    if (settings.method == Method::tryboot && machine.is_real() && !machine.runs_systemd() &&
+        settings.reboot.empty()) {
+      proposal.findings.refusals.emplace_back(
+          "without systemd, bootsift cannot pass the flag `tryboot` to a reboot. Give [boot] reboot a "
+          "command that "
+          "does so when BOOTSIFT_TRYBOOT is 1.");
     }
     if (settings.method == Method::kexec && !settings.reboot.empty()) {
       proposal.findings.notes.emplace_back(
@@ -97,6 +105,8 @@ void inspect_configs(const Machine& machine, const RunSpec& spec, const Loader* 
         findings.refusals.push_back(*missing + ".");
       }
       inspect_modules(machine, config.kernel.release, findings);
+      inspect_signature(machine, spec.method, config.kernel, findings);
+      inspect_deployment(machine, spec, config.kernel, findings);
     }
   }
 }

@@ -12,6 +12,7 @@
 #include "machine/boot/reboot.hpp"
 #include "machine/boot/safety.hpp"
 #include "machine/boot/service.hpp"
+#include "machine/loaders/efi.hpp"
 #include "machine/plan/shell.hpp"
 #include "machine/probes/built_ins.hpp"
 #include "machine/probes/facts.hpp"
@@ -38,6 +39,7 @@ RealHost::RealHost(const Machine& machine, StoredPlan plan, const State& state, 
     return;
   }
   restore_safety_settings(machine_, state.spec.recipe.safety);
+  now_.must_arm_at_home = plan_.boot.arms_through_firmware() && !can_write_efi_variables(machine_);
   if (!plan_.boot.watchdog_stop.empty()) {
     if (const Outcome outcome = run(plan_command(plan_.origin, plan_.boot.watchdog_stop, {}, 1min));
         !outcome.succeeded()) {

@@ -7,6 +7,7 @@
 #include "machine/loaders/efi.hpp"
 #include "machine/loaders/grub/grub_setup.hpp"
 #include "machine/loaders/loader.hpp"
+#include "machine/loaders/tryboot_loader.hpp"
 #include "machine/system/mounts.hpp"
 
 namespace bootsift {
@@ -45,7 +46,10 @@ Disarmed disarm_without_state(const Machine& machine) {
     methods.insert(methods.end(), {Method::grub, Method::grub_default});
   }
   if (!machine.list(efi_variables).empty()) {
-    methods.push_back(Method::systemd_boot);
+    methods.insert(methods.end(), {Method::systemd_boot, Method::efi});
+  }
+  if (find_pi_firmware(machine)) {
+    methods.push_back(Method::tryboot);
   }
   for (const Method method : methods) {
     disarm_and_confirm(*make_loader(machine, {.method = method}, {}));

@@ -193,7 +193,7 @@ GrubSetup read_grub_setup(const Machine& machine, const fs::path& directory) {
   std::map<std::string, std::string> files;
   if (setup.uses_bls) {
     for (const auto& [id, file] : bls_files(machine, setup.menu.variables)) {
-      includes["blscfg"].push_back(bls_as_grub_script(id, read_file(file)));
+      includes["blscfg"].push_back(bls_as_grub_script(id, read_file(file), setup.menu.variables));
       files[id] = file.string();
     }
     setup.menu = evaluate_grub_menu(script, environment, includes);

@@ -9,6 +9,7 @@
 #include "machine/loaders/staging.hpp"
 #include "machine/loaders/systemd_boot/systemd_boot_menu.hpp"
 #include "machine/system/mounts.hpp"
+#include "machine/system/this_boot.hpp"
 
 namespace bootsift {
 namespace {
@@ -20,12 +21,6 @@ constexpr std::string_view trial_title = "title bootsift trial\n";
 constexpr int first_version_with_id_suffix = 245;
 /// Older versions sort names in another way.
 constexpr int first_version_with_known_order = 248;
-
-std::string variables_out_of_reach() {
-  return fmt::format(
-      "the EFI variables cannot be reached. Boot through UEFI, and run `mount -t efivarfs efivarfs {}`.",
-      efi_variables);
-}
 
 class SystemdBootLoader : public Loader {
  public:
@@ -39,6 +34,9 @@ class SystemdBootLoader : public Loader {
     findings.survived.emplace_back("a kernel that is missing");
     findings.not_survived.emplace_back(
         "a kernel or initrd that is damaged after arming: systemd-boot then exits to the firmware");
+    if (has_secure_boot(machine_)) {
+      findings.not_survived.emplace_back("a kernel that is signed with a key that is not enrolled: the same");
+    }
     if (is_entry_owners(menu().partition)) {
       findings.refusals.push_back(
           fmt::format("{} is not bootsift's, and a trial would replace it. Move it away.",
@@ -52,8 +50,8 @@ class SystemdBootLoader : public Loader {
           "set-timeout`",
           menu().loader_conf.string()));
     }
-    if (machine_.is_real() && !reaches_variables()) {
-      findings.refusals.push_back(variables_out_of_reach());
+    if (machine_.is_real() && !reaches_efi_variables(machine_)) {
+      findings.refusals.push_back(efi_variables_out_of_reach());
     }
     require_writable(machine_, efi_variables, findings);
     require_writable(machine_, menu().partition, findings);
@@ -65,19 +63,7 @@ class SystemdBootLoader : public Loader {
   }
 
   void inspect(const BootRequest& request, Findings& findings) const override {
-    const ImageHeader header = read_image_header(request.kernel.image);
-    if (header.is_efi_program == false) {
-      add_once(
-          findings.refusals,
-          fmt::format("{} has no EFI stub, so systemd-boot cannot start it. Build it with CONFIG_EFI_STUB=y.",
-                      request.kernel.image));
-    }
-    if (header.built_in_line && has_secure_boot(machine_)) {
-      add_once(findings.refusals,
-               fmt::format("{} is a unified kernel image with a command line of its own, which nothing can "
-                           "replace under Secure Boot. Build it without one, or turn Secure Boot off.",
-                           request.kernel.image));
-    }
+    inspect_efi_stub(machine_, request.kernel, "systemd-boot", findings);
     const Staging staging(machine_, menu().partition);
     std::size_t added = 0;
     for (const auto& initrd : staging.paths(request.kernel).initrds) {
@@ -127,10 +113,14 @@ class SystemdBootLoader : public Loader {
   }
 
   [[nodiscard]] bool is_armed() const override {
-    if (!reaches_variables()) {
-      throw Error("{}", variables_out_of_reach());
+    if (reaches_efi_variables(machine_)) {
+      return is_requested();
     }
-    return is_requested();
+    // The request for this trial was used up, and one for an entry that is gone boots the default.
+    if (is_in_trial(machine_) && find_systemd_boot(machine_) && !machine_.has(entry_file(menu().partition))) {
+      return false;
+    }
+    throw Error("{}", efi_variables_out_of_reach());
   }
 
  private:
@@ -142,10 +132,6 @@ class SystemdBootLoader : public Loader {
     // One that a power cut left short is still bootsift's.
     const std::string text = read_if_present(machine_.path(entry_file(partition))).value_or("");
     return !trial_title.starts_with(text.substr(0, trial_title.size()));
-  }
-
-  [[nodiscard]] bool reaches_variables() const {
-    return machine_.is_real() ? !machine_.list(efi_variables).empty() : machine_.has(efi_variables);
   }
 
   [[nodiscard]] bool is_requested() const {

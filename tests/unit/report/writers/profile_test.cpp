@@ -37,6 +37,16 @@ TEST_CASE("a function's cost is for a unit of work, so what only lost its share 
   CHECK(difference.total == Approx(200));
 }
 
+TEST_CASE("a machine that drifts between two profiles does not hide a tenfold change") {
+  std::mt19937 random(1);
+  auto before = sampled_profiles({90, 10}, 100, random);
+  before[1].values["rate"] = 160;
+  ProfileDifference difference;
+  compare_profiles(difference, profiled_rate, before, sampled_profiles({9, 10}, 650, random), {});
+  REQUIRE(difference.functions.size() == 1);
+  CHECK(difference.functions[0].function.name == "f0");
+}
+
 TEST_CASE("nothing stands out between profiles of one and the same thing") {
   std::vector<double> chances;
   for (int rank = 1; rank <= 100; ++rank) {

@@ -46,8 +46,9 @@ std::size_t occurrences(const std::string& text, const std::string& part) {
 TEST_CASE("the text opens with the answer") {
   const std::string text = text_of(pti_run());
   CHECK(join(split(text), " ")
-            .starts_with("pti=on vs pti=off: 2 of 3 benchmarks worse (syscall 1.180x the time, redis 0.900x the "
-                         "rate); overall 0.914x the speed --- "));
+            .starts_with(
+                "pti=on vs pti=off: 2 of 3 benchmarks worse (syscall 1.180x the time, redis 0.900x the "
+                "rate); overall 0.914x the speed --- "));
   CHECK_THAT(join(split(text), " "), has_text("redis (req/s) 1000 900.0 0.900x 0.898 to 0.902 worse"));
   CHECK_THAT(join(split(text), " "), has_text("build.system (s) 0 0 - overall"));
   CHECK_THAT(join(split(text), " "), has_text("6.1.0 pti=on 5 verified on measured"));
@@ -81,7 +82,8 @@ TEST_CASE("a run in progress claims no more than it has") {
   CHECK_THAT(text_of(input), has_text("123.0"));
   input.results.configs[1] = made_config("k", "b", {{200}});
   CHECK(join(split(text_of(input)), " ")
-.starts_with("b vs a: 1 of 1 benchmark inconclusive; syscall 1.626x the time, which may be chance (provisional)"));
+            .starts_with("b vs a: 1 of 1 benchmark inconclusive; syscall 1.626x the time, which may be "
+                         "chance (provisional)"));
 }
 
 TEST_CASE("the JSON report has the documented fields") {
@@ -115,7 +117,8 @@ TEST_CASE("a change from zero has a verdict and no percentage") {
   CHECK(comparison.at("baseline_value") == 0);
   CHECK(comparison.at("change_percent").is_null());
   CHECK(comparison.at("interval_percent").is_null());
-  CHECK_THAT(texts_of(analyse(input).answer).at(0), has_text("2 of 3 benchmarks worse (syscall 118.0 ns rather than 0"));
+  CHECK_THAT(texts_of(analyse(input).answer).at(0),
+             has_text("2 of 3 benchmarks worse (syscall 118.0 ns rather than 0"));
 }
 
 TEST_CASE("failures are warned of, and a lost baseline is replaced") {
