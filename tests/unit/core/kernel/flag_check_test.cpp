@@ -15,7 +15,7 @@ void check_refused(const std::string& flags, const std::string& reason, const ch
 
 void check_accepted(const std::string& flags, const char* machine = "x86_64") {
   for (const auto& word : parse_words(flags)) {
-    CHECK(flag_fault(word, machine).value_or("") == "");
+    CHECK(flag_fault(word, machine).value_or("").empty());
   }
 }
 

@@ -57,7 +57,7 @@ ITS: Mitigation disabled at compile time, ignoring
 )";
   for (const auto& word : parse_words(flags)) {
     CAPTURE(word);
-    CHECK(complaint_about(word, log).value_or("") == "");
+    CHECK(complaint_about(word, log).value_or("").empty());
   }
 }
 

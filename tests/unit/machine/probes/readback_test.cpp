@@ -28,14 +28,14 @@ TEST_CASE_METHOD(BootedMachine, "a sysctl that was overridden is not in force") 
   CHECK_THAT(mismatch("quiet sysctl.vm.swappiness=1"), has_text("vm.swappiness is 30"));
   CHECK_THAT(mismatch("sysctl.vm.swappiness=30 sysctl/vm/swappiness=3"), has_text("is 30"));
   CHECK_THAT(mismatch("sysctl.vm.swappiness=030"), has_text("is 30"));
-  CHECK(mismatch("sysctl.vm.swappiness=1 sysctl/vm.swappiness=30") == "");
-  CHECK(mismatch("sysctl.vm.swappiness=0x1E") == "");
-  CHECK(mismatch("sysctl.vm.swappiness=036") == "");
+  CHECK(mismatch("sysctl.vm.swappiness=1 sysctl/vm.swappiness=30").empty());
+  CHECK(mismatch("sysctl.vm.swappiness=0x1E").empty());
+  CHECK(mismatch("sysctl.vm.swappiness=036").empty());
 
-  CHECK(mismatch("nowatchdog") == "");
+  CHECK(mismatch("nowatchdog").empty());
   set("kernel/watchdog", "1");
   CHECK_THAT(mismatch("nowatchdog"), has_text("kernel.watchdog is 1"));
-  CHECK(mismatch("sysctl.kernel.watchdog=1 nowatchdog") == "");
+  CHECK(mismatch("sysctl.kernel.watchdog=1 nowatchdog").empty());
 }
 
 TEST_CASE_METHOD(BootedMachine, "a sysctl's value is compared as the kernel prints it") {
@@ -47,8 +47,9 @@ TEST_CASE_METHOD(BootedMachine, "a sysctl's value is compared as the kernel prin
   set("fs/aio-max-nr", "9");
   CHECK(mismatch(R"(sysctl.net.ipv4.tcp_rmem="4096  8192 16384" sysctl.net.core.rps_default_mask=1F )"
                  "sysctl.net.ipv4.tcp_congestion_control=cubic sysctl.kernel.shmmax=0xffffffffffffffff "
-                 "sysctl.net.ipv4.ip_local_reserved_ports=60000,1,2,3 sysctl.fs.aio-max-nr=9") == "");
-  CHECK(mismatch("sysctl.net.ipv4.tcp_rmem=4096") == "");
+                 "sysctl.net.ipv4.ip_local_reserved_ports=60000,1,2,3 sysctl.fs.aio-max-nr=9")
+            .empty());
+  CHECK(mismatch("sysctl.net.ipv4.tcp_rmem=4096").empty());
   CHECK_THAT(mismatch(R"(sysctl.net.ipv4.tcp_rmem="4096 1")"), has_text("is 4096 8192 16384"));
   CHECK_THAT(mismatch("sysctl.net.ipv4.tcp_congestion_control=bbr"), has_text("is cubic"));
   CHECK_THAT(mismatch("sysctl.fs.aio_max_nr=9"), has_text("has no /proc/sys/fs/aio_max_nr"));
@@ -59,11 +60,11 @@ TEST_CASE_METHOD(BootedMachine, "a trigger has no value to read, and an old kern
   set("vm/drop_caches", "0");
   set("vm/swappiness", "60");
   set("kernel/osrelease", "5.8.0-rc1");
-  CHECK(mismatch("sysctl.vm.drop_caches=3") == "");
+  CHECK(mismatch("sysctl.vm.drop_caches=3").empty());
   set("kernel/osrelease", "5.4.0-200-generic");
   CHECK_THAT(mismatch("sysctl.vm.drop_caches=3"), has_text("before 5.8"));
   CHECK_THAT(mismatch("sysctl.vm.swappiness=1"), has_text("before 5.8"));
-  CHECK(mismatch("sysctl.vm.swappiness=60") == "");
+  CHECK(mismatch("sysctl.vm.swappiness=60").empty());
 }
 
 TEST_CASE_METHOD(BootedMachine, "a flag that the log rejects is not in force") {
@@ -71,5 +72,5 @@ TEST_CASE_METHOD(BootedMachine, "a flag that the log rejects is not in force") {
   CHECK(mismatch("nosmt retbleed=stuff") ==
         "the kernel did not take 'retbleed=stuff', and logged "
         "\"RETBleed: Ignoring unknown retbleed option (stuff)\"");
-  CHECK(mismatch("nosmt") == "");
+  CHECK(mismatch("nosmt").empty());
 }
