@@ -138,3 +138,10 @@ def test_an_initrd_that_is_cut_short_is_refused(machine, pack, has_microcode):
     for content, complaint in ((whole, ""), (whole[:-1000], "is cut short"), (b"", "is empty")):
         machine.write("boot/initrd.img-6.6.0", content)
         assert complaint in machine.run("check", plan, status=int(bool(complaint))).stderr
+
+
+def test_modules_that_are_loaded_by_hand_count_as_a_kernels_own(machine):
+    machine.write("proc/modules", "ext4 1 0 - Live 0x0\n")
+    for release in ("6.1.0", "6.6.0"):
+        machine.write(f"lib/modules/{release}/ext4.ko", "a module")
+    assert statuses(machine.finish(TWO_KERNELS)) == ["measured"] * 2

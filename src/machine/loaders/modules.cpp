@@ -2,6 +2,8 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
+
 namespace bootsift {
 
 bool uses_modules(const Machine& machine) { return !machine.fact("/proc/modules").value_or("").empty(); }
@@ -25,10 +27,11 @@ std::optional<std::string> missing_modules(const Machine& machine, const Home& h
   }
   const fs::path directory = "/lib/modules/" + release;
   // A package of headers makes the directory too, with only a link in it.
-  for (const char* const sign : {"modules.dep", "modules.dep.bin", "kernel"}) {
-    if (machine.has(directory / sign)) {
-      return std::nullopt;
-    }
+  const auto is_sign = [](const std::string& name) {
+    return name == "kernel" || name.starts_with("modules.dep") || contains(name, ".ko");
+  };
+  if (std::ranges::any_of(machine.list(directory), is_sign)) {
+    return std::nullopt;
   }
   const auto kconfig = kconfig_of(machine, release);
   const bool is_modular =
