@@ -94,7 +94,7 @@ def test_the_mail_sample(machine):
     assert (
         first == f"[-s][bootsift {AWKWARD_NAME} on {HOST}: a failure][--][owner]" and 'no "luck"' in failure
     )
-    assert second == f"[-s][bootsift {AWKWARD_NAME} on {HOST}: done][--][owner]"
+    assert second == f"[-s][bootsift {AWKWARD_NAME} on {HOST}: done, with failures][--][owner]"
     assert report == machine.run("report").stdout.splitlines()
 
 
