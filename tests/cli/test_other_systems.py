@@ -178,6 +178,14 @@ def test_a_grub_that_was_replaced_is_left_alone(tmp_path):
     assert "by hand" in machine.run("adopt", "6.12.0 pti=off", "--yes", status=1).stderr
 
 
+@pytest.mark.parametrize("opening", ["built=in BOOT_IMAGE=/vmlinuz", "placeholder"])
+def test_grub_is_known_under_uefi_when_its_word_is_not_first(tmp_path, opening):
+    machine = loaders.Efi(tmp_path)
+    shutil.copytree(loaders.Grub(tmp_path / "old").root / "boot/grub", machine.root / "boot/grub")
+    machine.write("proc/cmdline", f"{opening} {HOME_LINE}\n")
+    assert " grub, since " in machine.run("check", machine.plan()).stdout
+
+
 def test_efi_keeps_one_entry_through_a_run_and_out_of_the_boot_order(tmp_path):
     machine = loaders.Efi(tmp_path)
     order = machine.variable("BootOrder").stat()

@@ -44,10 +44,11 @@ benchmark = "syscall"
 revert = false
 """
 
-# A lower confidence takes fewer boots, each of which is a link and a reboot under emulation.
+# A lower confidence takes fewer boots, each of which is a link and a reboot under emulation. A longer
+# execution keeps the program's own start, which is slow there too, small in the profile.
 PROOF = f"""
 name = "proof"
-{bisection.QUICK_SYSCALL}
+{bisection.QUICK_SYSCALL.replace("seconds = 0.1", "seconds = 1")}
 [bisect]
 over = "commits"
 good = "good"

@@ -70,8 +70,9 @@ Detection detect_loader(const Machine& machine, const std::optional<fs::path>& g
   if (says_systemd_boot) {
     return {Method::systemd_boot, by_variable};
   }
-  // Both would have left their sign, so any files of theirs are left over.
-  if (has_firmware_menu || is_refind_installed(machine)) {
+  // A kernel's built-in line comes before GRUB's word, and under Xen GRUB has another.
+  const bool may_be_grub = grub && (last_value(line, "BOOT_IMAGE") || first == "placeholder");
+  if (!may_be_grub && (has_firmware_menu || is_refind_installed(machine))) {
     return {Method::efi, "this boot came through UEFI, and shows no sign of GRUB or systemd-boot"};
   }
   if (const auto firmware = find_pi_firmware(machine)) {

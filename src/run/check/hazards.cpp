@@ -121,7 +121,9 @@ void inspect_encryption(const Machine& machine, Findings& findings) {
 }
 
 void inspect_signature(const Machine& machine, Method method, const Kernel& kernel, Findings& findings) {
-  if (!has_secure_boot(machine) || !is_unsigned(kernel.image)) {
+  // These two may not ask the firmware, and say so themselves if they cannot load a kernel.
+  if (is_among(method, {Method::kexec, Method::command}) || !has_secure_boot(machine) ||
+      !is_unsigned(kernel.image)) {
     return;
   }
   // A GRUB that boots an unsigned home checks nothing. Elsewhere, home's own hash may be what is enrolled.
