@@ -1,5 +1,7 @@
 #include "cli/narrator.hpp"
 
+#include <fmt/format.h>
+
 #include "cli/console.hpp"
 #include "core/state/progress.hpp"
 #include "machine/boot/notices.hpp"

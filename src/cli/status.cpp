@@ -1,5 +1,6 @@
 #include "report/progress/status.hpp"
 
+#include <fmt/format.h>
 #include <algorithm>
 
 #include "cli/command.hpp"
