@@ -251,7 +251,25 @@ class HistoryBisector final : public Prover {
     if (decision.kind == Decision::Kind::boot) {
       return point_at(decision.wanted);
     }
-    return decision.kind == Decision::Kind::propose ? prepare(claim_for(decision)) : Plan{};
+    if (decision.kind != Decision::Kind::propose) {
+      return {};
+    }
+    const Site* const witness = forgotten_witness();
+    return witness != nullptr ? point_at(witness->commit) : prepare(claim_for(decision));
+  }
+
+  /// How lucky builds are shows only in the scatter of many. Those whose boots were forgotten when the
+  /// machine moved are there already, and cost a boot each.
+  const Site* forgotten_witness() {
+    if (machine_moves_ == 0 || question().luck != Luck::fixed) {
+      return nullptr;
+    }
+    const Field& field = search().field();
+    const auto site = std::ranges::find_if(field.sites, [&](const Site& one) {
+      const Record& record = *field.kernels[one.kernel];
+      return record.first_boot > 0 && record.boots() == 0 && !record.untestable;
+    });
+    return site == field.sites.end() ? nullptr : &*site;
   }
 
   /// The rivals are the parents of the members. An untestable one joins the members, as it cannot be cleared.
@@ -384,6 +402,11 @@ class HistoryBisector final : public Prover {
     const Site after = *search().field().site_at(claim.suspect.front());
     const Stretch lower{stretches_.back().low, before.commit.value_or(0)};
     Finding finding = finding_of(claim, before, after);
+    // A move during the test passes for the luck of the builds that were booted before it. The search then
+    // starts afresh, as after any move.
+    if (finding.outcome == BisectAnswer::Outcome::likely && search().signal().has_machine_moved()) {
+      return;
+    }
     const auto [is_more_below, is_more_above] = sides_worth_a_look(before, after);
     std::vector<Stretch> left;
     if (is_more_above) {

@@ -211,6 +211,22 @@ TEST_CASE("a machine that moves in mid-search is noticed") {
   }
 }
 
+TEST_CASE("without layouts a move of the machine, whenever it comes, is not taken for the luck of builds") {
+  int found = 0;
+  for (int moment = 7; moment < 27; ++moment) {
+    Dice dice(moment);
+    const BisectQuestion question{.parents = straight_history(64), .luck = Luck::fixed};
+    const Rig steady = benchmark(has_commit(question.parents, 49), {0.05, 0.005}, dice);
+    const Played played = play(question, [&, boots = 0](const Point& point) mutable {
+      Observation seen = steady(point);
+      seen.value += ++boots > moment ? 0.04 : 0;
+      return seen;
+    });
+    found += played.found({49}) ? 1 : 0;
+  }
+  CHECK(found >= 19);
+}
+
 TEST_CASE("a slope is called gradual, and names nobody") {
   Dice dice(15);
   const Played played = play({.parents = straight_history(200)}, [&](const Point& point) {
