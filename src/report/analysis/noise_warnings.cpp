@@ -12,9 +12,10 @@ namespace {
 
 std::string stall_text(const Results& results, const Strings& labels, std::size_t metric,
                        const NoiseSigns::Stall& stall) {
-  return fmt::format("{} stalled in boot {}, under {}: {} where {:.5g} is usual", labels[metric], stall.boot,
+  return fmt::format("{} stalled in boot {}, under {}: {} where {} is usual", labels[metric], stall.boot,
                      results.configs[stall.config].name,
-                     trim(fmt::format("{:.5g} {}", stall.value, results.metrics[metric].unit)), stall.usual);
+                     trim(fmt::format("{} {}", value_cell(stall.value), results.metrics[metric].unit)),
+                     value_cell(stall.usual));
 }
 
 /// Trouble with the machine shows in many metrics at once, so each kind is told once, by its first few cases.
