@@ -118,7 +118,7 @@ TEST_CASE("a change from zero has a verdict and no percentage") {
   CHECK(comparison.at("change_percent").is_null());
   CHECK(comparison.at("interval_percent").is_null());
   CHECK_THAT(texts_of(analyse(input).answer).at(0),
-             has_text("2 of 3 benchmarks worse (syscall 118.0 ns rather than 0"));
+             has_text("2 of 3 benchmarks worse (syscall from 0 to 118.0 ns,"));
 }
 
 TEST_CASE("failures are warned of, and a lost baseline is replaced") {
