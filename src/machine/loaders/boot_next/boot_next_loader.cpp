@@ -103,7 +103,8 @@ class BootNextLoader : public Loader {
 
   [[nodiscard]] bool is_armed() const override {
     // The firmware removes BootNext before it starts a trial, and such a trial cannot have set it again.
-    if (!reaches_efi_variables(machine_) && !(is_in_trial(machine_) && !machine_.has(efi_variables))) {
+    const bool is_trial_without_variables = is_in_trial(machine_) && !machine_.has(efi_variables);
+    if (!reaches_efi_variables(machine_) && !is_trial_without_variables) {
       throw Error("{}", efi_variables_out_of_reach());
     }
     return is_requested();
