@@ -4,7 +4,7 @@
 MAKEFILE = """\
 CC = gcc
 RELEASE = 7.0$(LOCALVERSION)$(if $(wildcard slow.c),-slow)
-olddefconfig: ; @true
+olddefconfig: ; @echo configured >> $(O)/configurations
 image_name: ; @echo bzImage
 kernelrelease: ; @echo $(RELEASE)
 all:

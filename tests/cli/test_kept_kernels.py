@@ -48,6 +48,21 @@ def test_a_kernel_is_reused_only_if_all_that_went_into_it_is_the_same(machine, r
         assert compiles(), path
 
 
+@pytest.mark.parametrize("changed, times", [
+    ("main.c", 1), ("README", 1), ("sub/Kconfig", 2), ("sub/Makefile", 2), ("scripts/cc-version.c", 2),
+])
+def test_kconfig_runs_again_only_if_it_could_answer_otherwise(machine, repo, changed, times):
+    def configurations():
+        (file,) = machine.root.rglob("objects/configurations")
+        return len(file.read_text().splitlines())
+
+    repo.commit(changed)
+    machine.finish(matrix("good", "HEAD"))
+    assert configurations() == times
+    machine.finish(matrix("HEAD"))
+    assert configurations() == times + 1, "a later run may have other tools"
+
+
 @pytest.mark.parametrize("env, compiler", [
     ('CC = "cc -m64"', "cc -m64"), ('LLVM = "-19"', "clang-19"), ('CROSS_COMPILE = "arm-"', "arm-gcc"),
 ])

@@ -39,6 +39,10 @@ Bearing bearing_of(std::string_view path) {
   return is_one_of(extension, {".c", ".h", ".S", ".dts", ".dtsi"}) ? Bearing::if_read : Bearing::possible;
 }
 
+bool may_change_kconfig(std::string_view path) {
+  return contains(path, "Kconfig") || bearing_of(path) == Bearing::possible;
+}
+
 bool is_among_inputs(const std::string& path, const Strings& words) {
   return std::ranges::any_of(
       words, [&](const std::string& word) { return contains(without_dots(word), "/" + path); });

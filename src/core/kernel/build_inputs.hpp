@@ -17,6 +17,9 @@ enum class Bearing {
 /// .config.
 Bearing bearing_of(std::string_view path);
 
+/// Whether a change to this file can change what olddefconfig makes of a kconfig.
+bool may_change_kconfig(std::string_view path);
+
 /// Whether one of the words of Kbuild's .cmd files names this file.
 bool is_among_inputs(const std::string& path, const Strings& words);
 

@@ -1,7 +1,7 @@
 #include <set>
-#include "core/kernel/build_inputs.hpp"
 
 #include "core/base/embedded.hpp"
+#include "core/kernel/build_inputs.hpp"
 #include "core/kernel/kconfig.hpp"
 #include "machine/kbuild/configure.hpp"
 #include "machine/kbuild/kept_kernels.hpp"
@@ -195,7 +195,7 @@ class MakeSource final : public CompiledSource {
   std::string key() override {
     const std::string wanted = check_out();
     Make& make = make_.emplace(*workplace_, settings_.env);
-    const std::string kconfig = configure(make, wanted, spec_, order_.inputs, source_, revision_);
+    const std::string kconfig = final_kconfig(wanted);
     require_options(order_.config, kconfig, source_, revision_);
     has_modules_ = option_value(kconfig, "CONFIG_MODULES") == "y";
     can_be_padded_ = wants_layouts() && allows_padding(kconfig);
@@ -244,6 +244,21 @@ class MakeSource final : public CompiledSource {
   static std::optional<Lineage> lineage_in(const fs::path& directory) {
     const Strings lines = split(read_fact(directory / lineage_file).value_or(""));
     return lines.size() == 3 ? std::optional(Lineage{lines[0], lines[1], lines[2]}) : std::nullopt;
+  }
+
+  /// Kconfig probes more of the machine than `toolchain` shows, so its answer is kept for one run only.
+  std::string final_kconfig(const std::string& wanted) {
+    const LastKconfig last(bench_ / "last-kconfig",
+                           digest(join({order_.run, environment(), make_->toolchain(), wanted,
+                                        join(spec_.options, " "), spec_.modules_in_use},
+                                       "\n")));
+    if (const auto known = order_.from_scratch ? std::nullopt : last.find(source_, revision_)) {
+      make_->use(*known);
+      return *known;
+    }
+    const std::string kconfig = configure(*make_, wanted, spec_, order_.inputs, source_, revision_);
+    last.keep(revision_, kconfig);
+    return kconfig;
   }
 
   [[nodiscard]] std::string own_identity() const { return digest(recipe_ + revision_.tree); }

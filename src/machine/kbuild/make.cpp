@@ -36,7 +36,7 @@ constexpr std::string_view describe_tools = R"sh(for tool in "$BOOTSIFT_COMPILER
 done
 if command -v ccache >/dev/null; then echo with-ccache; else echo without-ccache; fi)sh";
 
-/// olddefconfig has just written .config, for which Kbuild would read every Kconfig file again. If it is that
+/// .config has just been written, for which Kbuild would read every Kconfig file again. If it is that
 /// of the last build, and that build was whole, it gets its old time back.
 constexpr std::string_view compile_kernel = R"sh((cd "$BOOTSIFT_OBJECTS"
 if cmp -s .config ../built.config && cmp -s include/config/auto.conf ../built.auto.conf; then
@@ -49,9 +49,10 @@ constexpr std::string_view collect_kernel = R"sh(set -e
 (cd "$BOOTSIFT_OBJECTS"
 [ ! -e include/config/auto.conf ] || cp include/config/auto.conf ../built.auto.conf
 cp -p .config ../built.config)
-cp "$BOOTSIFT_OBJECTS/$(@IMAGE_NAME@ | tail -n 1)" "$BOOTSIFT_OUT/vmlinuz"
+names=$(@IMAGE_NAME_AND_RELEASE@ | tail -n 2)
+cp "$BOOTSIFT_OBJECTS/$(echo "$names" | head -n 1)" "$BOOTSIFT_OUT/vmlinuz"
 cp "$BOOTSIFT_OBJECTS/.config" "$BOOTSIFT_OUT/config"
-@RELEASE@ | tail -n 1 >"$BOOTSIFT_OUT/release")sh";
+echo "$names" | tail -n 1 >"$BOOTSIFT_OUT/release")sh";
 
 /// Prints "recorded" if there are .cmd files at all, and then their words that hold one of the names.
 constexpr std::string_view search_records = R"sh(cd "$BOOTSIFT_OBJECTS"
@@ -95,8 +96,10 @@ std::string Make::command(std::string_view arguments) const {
                      tool_arguments_, arguments);
 }
 
+void Make::use(const std::string& kconfig) { workplace_.write("objects/.config", kconfig); }
+
 std::string Make::complete(const std::string& kconfig) {
-  workplace_.write("objects/.config", kconfig);
+  use(kconfig);
   workplace_.run_step("configuring", command("olddefconfig"));
   return workplace_.read("objects/.config");
 }
@@ -106,8 +109,8 @@ void Make::build_kernel(bool has_modules) {
                       fill_template(compile_kernel, {{"MAKE", command(R"(-j"$BOOTSIFT_JOBS" all)")}}));
   workplace_.run_step(
       "collecting the kernel",
-      fill_template(collect_kernel, {{"IMAGE_NAME", command("-s --no-print-directory image_name")},
-                                     {"RELEASE", command("-s --no-print-directory kernelrelease")}}));
+      fill_template(collect_kernel, {{"IMAGE_NAME_AND_RELEASE",
+                                      command("-j1 -s --no-print-directory image_name kernelrelease")}}));
   if (has_modules) {
     workplace_.run_step(
         "installing modules",

@@ -17,6 +17,9 @@ class Make {
   /// A shell command that makes these targets.
   [[nodiscard]] std::string command(std::string_view arguments) const;
 
+  /// Has the next build use a kconfig that is complete already.
+  void use(const std::string& kconfig);
+
   /// What olddefconfig makes of a kconfig. That is also what the next build uses.
   std::string complete(const std::string& kconfig);
 
