@@ -105,9 +105,14 @@ event::Concluded out_of_time(const State& state) {
       state, fmt::format("it stopped to be home by its deadline, {}.", format_time(state.deadline.value())));
 }
 
+/// One for a trial, and one to come home.
+bool has_reboots_left(const State& state) {
+  return state.reboots - state.reboots_before_cap + 2 <= state.spec.max_reboots;
+}
+
 /// Why there is no room for this trial and the boot home, if there is none.
 std::optional<event::Concluded> limit_reached(const State& state, const Trial& trial, Timestamp now) {
-  if (state.reboots - state.reboots_before_cap + 2 > state.spec.max_reboots) {
+  if (!has_reboots_left(state)) {
     const std::string reason =
         fmt::format("it reached its cap of {} reboots. `bootsift continue` allows as many again.",
                     state.spec.max_reboots);
@@ -169,10 +174,10 @@ bool is_waiting_for_mark_of(const State& state, const Trial& wanted) {
 /// Nothing unless there are profiles to make, and room for them.
 std::optional<Step> arm_for_profile(const State& state, Timestamp now) {
   std::vector<Trial> trials = profile_trials(state);
-  const bool has_boots_left = state.reboots - state.reboots_before_cap + 2 <= state.spec.max_reboots;
   // The largest change comes first, and is of no use with one side.
   trials.resize(std::min<std::size_t>(trials.size(), state.profiling.ended.empty() ? 2 : 1));
-  if (trials.empty() || !has_boots_left || time_for_profiles(state, trials) > time_available(state, now)) {
+  if (trials.empty() || !has_reboots_left(state) ||
+      time_for_profiles(state, trials) > time_available(state, now)) {
     return std::nullopt;
   }
   return step::Arm{{trials.front(), next_marker(state)}};

@@ -2,19 +2,17 @@
 
 #include "core/model/findings.hpp"
 #include "core/state/events.hpp"
-#include "machine/system/machine.hpp"
+#include "machine/loaders/loader.hpp"
 
 namespace bootsift {
 
-/// Finds disks that ask for a passphrase, and those that a TPM unlocks.
-void inspect_encryption(const Machine& machine, Findings& findings);
-
 /// Under Secure Boot, refuses an installed kernel that has no signature.
-void inspect_signature(const Machine& machine, Method method, const Kernel& kernel, Findings& findings);
+void inspect_signature(const Machine& machine, Method method, const std::vector<MenuEntry>& menu,
+                       const Kernel& kernel, Findings& findings);
 
 /// On an ostree system, refuses what would leave the running deployment.
-void inspect_deployment(const Machine& machine, const RunSpec& spec, const Kernel& kernel,
-                        Findings& findings);
+void inspect_deployment(const Machine& machine, const RunSpec& spec, std::vector<MenuEntry> menu,
+                        const Kernel& kernel, Findings& findings);
 
 /// Warns of loaded out-of-tree modules that a kernel does not have.
 void inspect_modules(const Machine& machine, const std::string& release, Findings& findings);

@@ -17,6 +17,7 @@
 #include "machine/system/account.hpp"
 #include "machine/system/mounts.hpp"
 #include "run/check/build_checks.hpp"
+#include "run/check/encryption.hpp"
 #include "run/check/expectation.hpp"
 #include "run/check/flag_checks.hpp"
 #include "run/check/hazards.hpp"
@@ -79,6 +80,7 @@ void inspect_machine(const Machine& machine, const BootSettings& settings, Findi
 
 void inspect_configs(const Machine& machine, const RunSpec& spec, const Loader* loader, Findings& findings) {
   const std::string longest_marker = "9999-99999-" + spec.token;
+  const std::vector<MenuEntry> menu = readable_entries(machine, spec.method);
   Strings seen;
   for (const auto& config : spec.configs) {
     if (loader != nullptr) {
@@ -105,8 +107,8 @@ void inspect_configs(const Machine& machine, const RunSpec& spec, const Loader* 
         findings.refusals.push_back(*missing + ".");
       }
       inspect_modules(machine, config.kernel.release, findings);
-      inspect_signature(machine, spec.method, config.kernel, findings);
-      inspect_deployment(machine, spec, config.kernel, findings);
+      inspect_signature(machine, spec.method, menu, config.kernel, findings);
+      inspect_deployment(machine, spec, menu, config.kernel, findings);
     }
   }
 }
