@@ -12,7 +12,7 @@ def boot_setup(machine):
     """Every file that a run must leave as it was."""
     return {
         f"{top}/{name}": content
-        for top in ("boot", "efi", "etc", EFI_VARIABLES)
+        for top in ("boot", "dev", "efi", "etc", EFI_VARIABLES)
         for name, content in snapshot(machine.root / top).items()
         if content is not None or "bootsift" in name or name == "kernel"
     }
@@ -64,6 +64,31 @@ class GrubOnBtrfs(Grub):
     def _use_up_one_shot(self):
         [file] = self._requests()
         file.write_text(file.read_text().replace("bootsift_next=1\n", "bootsift_next=\n#"))
+
+
+class GrubWithEnvBlock(Grub):
+    """btrfs and no ESP, as openSUSE is under a BIOS. The partition's start is a plain file."""
+
+    BLOCK = slice(256 * 1024, 256 * 1024 + 512)
+
+    def _install(self, kernels):
+        super()._install(kernels)
+        menu = self.root / self.grub / "grub.cfg"
+        header = 'load_env\nif [ "${env_block}" ]; then\n  set env_block="(${root})${env_block}"\nfi\n'
+        menu.write_text(menu.read_text().replace("load_env\n", header))
+        self._write_grubenv({"env_block": "512+1"})
+        self.write("proc/mounts", "/dev/sda2 / btrfs rw 0 0\n")
+        block = b"# GRUB Environment Block\nsaved_entry=kept\n".ljust(512, b"#")
+        self.write("dev/sda2", b"\xaa" * self.BLOCK.start + block + b"\xbb" * 4096)
+
+    def armed(self):
+        assert "bootsift_next" not in self.grub_variables()
+        pending = b"bootsift_next=1\n" in (self.root / "dev/sda2").read_bytes()[self.BLOCK]
+        return self._grub_trial() if pending else None
+
+    def _use_up_one_shot(self):
+        partition = self.root / "dev/sda2"
+        partition.write_bytes(partition.read_bytes().replace(b"bootsift_next=1\n", b"bootsift_next=\n#"))
 
 
 class Bls(Machine):
@@ -212,4 +237,4 @@ class RaspberryPi(Machine):
         """A boot empties /run."""
 
 
-ALL = [Machine, Grub, GrubOnBtrfs, Bls, SystemdBoot, Kexec, GrubDefault, Efi, RaspberryPi]
+ALL = [Machine, Grub, GrubOnBtrfs, GrubWithEnvBlock, Bls, SystemdBoot, Kexec, GrubDefault, Efi, RaspberryPi]

@@ -70,7 +70,23 @@ def test_without_an_esp_that_grub_can_write_the_other_methods_are_named(tmp_path
         machine.run("check", machine.plan(boot={"method": method}))
 
 
-@pytest.mark.parametrize("kind", [loaders.GrubOnBtrfs, loaders.Bls, loaders.GrubDefault])
+@pytest.mark.parametrize("file, old, new", [
+    ("dev/sda2", b"# GRUB Environment Block", b"somebody else's own data"),
+    ("boot/grub/grubenv", b"512+1", b"128+1"),
+    ("boot/grub/grub.cfg", b"set env_block", b"set other"),
+    ("proc/mounts", b"/dev/sda2", b"/dev/md0"),
+])
+def test_a_raw_sector_is_written_only_where_grub_has_set_it_aside_and_can_clear_it(tmp_path, file, old, new):
+    machine = loaders.GrubWithEnvBlock(tmp_path)
+    assert "kept in GRUB's env_block" in " ".join(machine.run("check", machine.plan()).stdout.split())
+    machine.write("dev/md0", (machine.root / "dev/sda2").read_bytes())
+    machine.write(file, (machine.root / file).read_bytes().replace(old, new))
+    assert "GRUB cannot clear a one-shot" in refusal(machine)
+
+
+@pytest.mark.parametrize(
+    "kind", [loaders.GrubOnBtrfs, loaders.GrubWithEnvBlock, loaders.Bls, loaders.GrubDefault]
+)
 def test_grub_accepts_the_script_of_every_method(tmp_path, kind):
     machine = kind(tmp_path)
     machine.start()

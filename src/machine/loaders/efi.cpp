@@ -122,4 +122,13 @@ std::vector<fs::path> boot_partitions(const Machine& machine) {
   return found;
 }
 
+std::vector<fs::path> mounted_esps(const Machine& machine) {
+  std::vector<fs::path> found = boot_partitions(machine);
+  std::erase_if(found, [&](const fs::path& directory) {
+    const auto mount = mount_of(machine, machine.path(directory));
+    return mount ? mount->directory != directory || mount->type != "vfat" : !machine.has(directory / "EFI");
+  });
+  return found;
+}
+
 }  // namespace bootsift

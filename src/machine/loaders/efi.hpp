@@ -32,5 +32,7 @@ void set_loader_variable(const Machine& machine, const std::string& name, std::s
 
 /// Those of the usual mount points of the ESP and the extended boot partition that exist, the ESP's first.
 std::vector<fs::path> boot_partitions(const Machine& machine);
+/// Those of them at which a FAT file system is mounted.
+std::vector<fs::path> mounted_esps(const Machine& machine);
 
 }  // namespace bootsift

@@ -175,8 +175,11 @@ void write_if_changed(const fs::path& path, const std::optional<std::string>& te
   }
 }
 
-void write_in_place(const fs::path& path, std::string_view bytes) {
+void write_in_place(const fs::path& path, std::string_view bytes, std::uint64_t offset) {
   const Descriptor file = open_file(path, O_WRONLY);
+  if (::lseek(file.get(), static_cast<off_t>(offset), SEEK_SET) < 0) {
+    throw system_failure("write", path.string());
+  }
   write_all(file, bytes, path);
   sync_file(file, path);
 }

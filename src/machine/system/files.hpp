@@ -43,9 +43,9 @@ void write_if_changed(const fs::path& path, const std::optional<std::string>& te
 /// Removes what a write_file() to this path left, if a power cut stopped it.
 void remove_unfinished_write(const fs::path& path);
 
-/// Writes over the start of an existing file without moving it: for files that a boot loader finds by their
+/// Writes over a part of an existing file without moving it: for files that a boot loader finds by their
 /// disk blocks.
-void write_in_place(const fs::path& path, std::string_view bytes);
+void write_in_place(const fs::path& path, std::string_view bytes, std::uint64_t offset = 0);
 
 /// Sets one value in /proc or /sys.
 void write_setting(const fs::path& path, const std::string& value);

@@ -58,8 +58,7 @@ class BootNextLoader : public Loader {
     if (has_secure_boot(machine_) && is_booted_by_shim(machine_)) {
       findings.refusals.emplace_back(
           "Secure Boot is on, and this system boots through shim. The firmware alone does not know the keys "
-          "of its "
-          "kernels, and would start none. Set [boot] method = \"kexec\", or turn Secure Boot off.");
+          "of its kernels, and would start none. Set [boot] method = \"kexec\", or turn Secure Boot off.");
     }
     inspect_esp(findings);
     inspect_order(findings);
@@ -115,13 +114,8 @@ class BootNextLoader : public Loader {
   [[nodiscard]] Staging staging(const fs::path& esp) const { return {machine_, esp, "kernel.efi"}; }
 
   [[nodiscard]] std::optional<fs::path> find_esp() const {
-    for (const auto& partition : boot_partitions(machine_)) {
-      const auto mount = mount_of(machine_, machine_.path(partition));
-      if (mount ? mount->directory == partition && mount->type == "vfat" : machine_.has(partition / "EFI")) {
-        return partition;
-      }
-    }
-    return std::nullopt;
+    const std::vector<fs::path> found = mounted_esps(machine_);
+    return found.empty() ? std::nullopt : std::optional(found.front());
   }
 
   /// The directory of its block device in sysfs, which lies in that of its disk.

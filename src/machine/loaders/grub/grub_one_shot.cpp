@@ -48,21 +48,6 @@ std::optional<std::string> unwritable_by_modules(const GrubStyle& style) {
   return std::nullopt;
 }
 
-bool is_usable_esp(const Machine& machine, const fs::path& directory) {
-  const auto mount = mount_of(machine, machine.path(directory));
-  return mount
-             ? mount->directory == directory && mount->type == "vfat" && !unwritable_by_grub(machine, *mount)
-             : machine.has(directory / "EFI");
-}
-
-/// In place, as GRUB itself writes it. A renamed copy could sit unseen in the journal after a power cut, and
-/// needs space that a full disk does not have.
-void change_variable(const fs::path& file, const std::string& name, const std::optional<std::string>& value) {
-  if (value || grub_env_variables(read_if_present(file)).contains(name)) {
-    write_in_place(file, with_grub_variable(read_file(file), name, value));
-  }
-}
-
 }  // namespace
 
 GrubOneShot::GrubOneShot(const Machine& machine, const fs::path& directory)
@@ -82,44 +67,62 @@ std::optional<std::string> GrubOneShot::obstacle(const GrubSetup& setup) const {
                                               : unwritable_by_modules(setup.style.value_or(GrubStyle{}));
 }
 
-std::optional<fs::path> GrubOneShot::place(const GrubSetup& setup) const {
+std::optional<GrubEnvPlace> GrubOneShot::place(const GrubSetup& setup) const {
   if (!obstacle(setup)) {
-    return grubenv_;
+    return GrubEnvPlace{grubenv_};
   }
-  for (const auto& partition : boot_partitions(machine_)) {
-    if (is_usable_esp(machine_, partition)) {
-      return partition / on_esp_;
+  for (const auto& partition : mounted_esps(machine_)) {
+    if (!unwritable_by_grub(machine_, mount_of(machine_, machine_.path(partition)).value_or(Mount{}))) {
+      return GrubEnvPlace{partition / on_esp_};
     }
   }
-  return std::nullopt;
+  // A grub.cfg that knows of the block has put its device in front of the name.
+  const auto name = setup.menu.variables.find("env_block");
+  const bool is_known = name != setup.menu.variables.end() && name->second.starts_with('(');
+  return is_known && obstacle(setup) == "btrfs" ? find_env_block(machine_, grubenv_) : std::nullopt;
 }
 
 std::vector<fs::path> GrubOneShot::all_files() const {
-  std::vector<fs::path> files{machine_.path(grubenv_)};
+  std::vector<fs::path> files{grubenv_};
   for (const auto& partition : boot_partitions(machine_)) {
-    files.push_back(machine_.path(partition / on_esp_));
+    files.push_back(partition / on_esp_);
   }
   return files;
 }
 
+std::vector<GrubEnvPlace> GrubOneShot::all_places() const {
+  std::vector<GrubEnvPlace> places;
+  for (const auto& file : all_files()) {
+    places.push_back({file});
+  }
+  if (const auto block = find_env_block(machine_, grubenv_)) {
+    places.push_back(*block);
+  }
+  return places;
+}
+
 void GrubOneShot::inspect(const GrubSetup& setup, Findings& findings) const {
-  const auto file = place(setup);
-  if (!file) {
-    findings.refusals.push_back(
-        fmt::format("{} is on {}, where GRUB cannot clear a one-shot, and no ESP on a plain partition is "
-                    "mounted to hold one. Mount it at /boot/efi, or set [boot] method = \"kexec\", or "
-                    "\"grub-default\" if someone can step in.",
-                    grubenv_.string(), obstacle(setup).value()));
+  const auto found = place(setup);
+  if (!found) {
+    findings.refusals.push_back(fmt::format(
+        "{} is on {}, where GRUB cannot clear a one-shot, and no ESP on a plain partition is mounted to hold "
+        "one. Mount it at /boot/efi, or set [boot] method = \"kexec\", or \"grub-default\" if someone can "
+        "step in.{}",
+        grubenv_.string(), obstacle(setup).value(),
+        obstacle(setup) == "btrfs"
+            ? " GRUB 2.14 and SUSE's can use a raw sector instead, once `grub-editenv - "
+              "set next_entry=` has set it aside; only root can see that."
+            : ""));
     return;
   }
-  findings.files.push_back(file->string());
-  require_writable(machine_, *file, findings);
-  if (*file == grubenv_) {
+  findings.files.push_back((found->offset ? "GRUB's env_block on " : "") + found->file.string());
+  require_writable(machine_, found->offset ? grubenv_ : found->file, findings);
+  if (found->file == grubenv_) {
     inspect_grubenv(findings);
   } else {
-    findings.notes.push_back(
-        fmt::format("{} is on {}, where GRUB cannot write, so the one-shot is kept on the ESP.",
-                    grubenv_.string(), obstacle(setup).value()));
+    findings.notes.push_back(fmt::format("{} is on {}, where GRUB cannot write, so the one-shot is kept {}.",
+                                         grubenv_.string(), obstacle(setup).value(),
+                                         found->offset ? "in GRUB's env_block" : "on the ESP"));
   }
 }
 
@@ -136,31 +139,35 @@ void GrubOneShot::inspect_grubenv(Findings& findings) const {
 }
 
 std::string GrubOneShot::prepare(const GrubSetup& setup) const {
-  const fs::path file = place(setup).value();
-  if (file != grubenv_ || !machine_.has(file)) {
+  const auto [file, offset] = place(setup).value();
+  if (!offset && (file != grubenv_ || !machine_.has(file))) {
     write_if_changed(machine_.path(file), empty_grub_env(made_by_bootsift));
   }
-  const std::string find =
-      file == grubenv_ ? "set bootsift_env=\"${bootsift_directory}/grubenv\"\n"
-                       : fill_template(embedded_files().at("grub/find-esp.cfg"), {{"FILE", "/" + on_esp_}});
+  std::string find = fill_template(embedded_files().at("grub/find-esp.cfg"), {{"FILE", "/" + on_esp_}});
+  if (offset) {
+    find = "set bootsift_env=\"${env_block}\"\n";
+  } else if (file == grubenv_) {
+    find = embedded_files().at("grub/find-grubenv.cfg");
+  }
   return grub_block(fill_template(embedded_files().at("grub/once.cfg"), {{"FIND", find}}));
 }
 
 void GrubOneShot::set(const GrubSetup& setup) const {
   // This boot has evidently not failed. Left set, Ubuntu's flag would hold up the menu after a failed trial.
-  change_variable(machine_.path(grubenv_), "recordfail", std::nullopt);
-  change_variable(machine_.path(place(setup).value()), request_variable, "1");
+  GrubEnvPlace{grubenv_}.change(machine_, "recordfail", std::nullopt);
+  place(setup).value().change(machine_, request_variable, "1");
 }
 
 void GrubOneShot::clear() const {
-  for (const auto& file : all_files()) {
-    change_variable(file, request_variable, std::nullopt);
+  for (const auto& block : all_places()) {
+    block.change(machine_, request_variable, std::nullopt);
   }
 }
 
 void GrubOneShot::remove() const {
   clear();
-  for (const auto& file : all_files()) {
+  for (const auto& name : all_files()) {
+    const fs::path file = machine_.path(name);
     remove_unfinished_write(file);
     if (read_if_present(file) == empty_grub_env(made_by_bootsift)) {
       remove_file(file);
@@ -172,8 +179,8 @@ void GrubOneShot::remove() const {
 }
 
 bool GrubOneShot::is_set() const {
-  return std::ranges::any_of(all_files(), [](const fs::path& file) {
-    return !grub_env_variables(read_if_present(file))[request_variable].empty();
+  return std::ranges::any_of(all_places(), [&](const GrubEnvPlace& block) {
+    return !block.variables(machine_)[request_variable].empty();
   });
 }
 

@@ -1,11 +1,12 @@
 #pragma once
 
+#include "machine/loaders/grub/grub_env_place.hpp"
 #include "machine/loaders/grub/grub_setup.hpp"
 
 namespace bootsift {
 
 /// The request for a trial: a variable that GRUB clears on disk before it obeys. It is in grubenv or, where
-/// GRUB cannot write that, in a file of the same form on the ESP.
+/// GRUB cannot write that, in a file of the same form on the ESP, or else in GRUB's env_block.
 class GrubOneShot {
  public:
   /// `directory` holds grub.cfg.
@@ -22,10 +23,11 @@ class GrubOneShot {
   [[nodiscard]] bool is_set() const;
 
  private:
-  /// As the machine names it. Nothing if GRUB could write it nowhere.
-  [[nodiscard]] std::optional<fs::path> place(const GrubSetup& setup) const;
+  /// Nothing if GRUB could write it nowhere.
+  [[nodiscard]] std::optional<GrubEnvPlace> place(const GrubSetup& setup) const;
   /// Every file that may hold a request, whatever is mounted now.
   [[nodiscard]] std::vector<fs::path> all_files() const;
+  [[nodiscard]] std::vector<GrubEnvPlace> all_places() const;
   /// Why GRUB's save_env would fail on grubenv, if it would.
   [[nodiscard]] std::optional<std::string> obstacle(const GrubSetup& setup) const;
   void inspect_grubenv(Findings& findings) const;
