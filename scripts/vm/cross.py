@@ -14,12 +14,13 @@ from .host import CHECKOUT, VmError, run, tool
 class Target:
     processor: str  # as `uname -m` and the compiler's name have it
     libraries: str  # the directory below /usr/lib
+    loader: str
     emulator: str
 
 
 TARGETS = {
-    "i386": Target("i686", "i386-linux-gnu", "qemu-i386"),
-    "arm64": Target("aarch64", "aarch64-linux-gnu", "qemu-aarch64"),
+    "i386": Target("i686", "i386-linux-gnu", "/lib/ld-linux.so.2", "qemu-i386"),
+    "arm64": Target("aarch64", "aarch64-linux-gnu", "/lib/ld-linux-aarch64.so.1", "qemu-aarch64"),
 }
 
 

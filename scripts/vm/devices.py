@@ -55,7 +55,7 @@ def load_order(directory: Path, names: Iterable[str]) -> dict[str, bytes]:
     modules: dict[str, bytes] = {}
     for name in names:
         if f"/{name}.ko\n" not in built_in:
-            (file,) = directory.rglob(f"{name}.ko*")
+            (file,) = directory.rglob(re.sub("[-_]", "[-_]", name) + ".ko*")
             code = lzma.decompress(file.read_bytes()) if file.suffix == ".xz" else file.read_bytes()
             needs = b",".join(re.findall(rb"\0depends=([^\0]*)", code)).decode()
             modules |= load_order(directory, filter(None, needs.split(","))) | {name: code}

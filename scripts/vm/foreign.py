@@ -9,7 +9,7 @@ from pathlib import Path
 from . import debian
 from .archive import private_apt
 from .cache import cached
-from .host import note, run
+from .host import VmError, note, run
 
 KERNEL_METAPACKAGES = {"i386": "linux-image-686-pae", "arm64": "linux-image-cloud-arm64"}
 
@@ -35,6 +35,21 @@ def keep_links_inside(root: Path) -> None:
         if (target := link.readlink()).is_absolute():
             link.unlink()
             link.symlink_to(os.path.relpath(root / target.relative_to("/"), link.parent))
+
+
+def libraries_of(program: Path, root: Path, triplet: str) -> set[Path]:
+    """All that the program loads, from `root`. The host's ldd cannot follow a foreign program."""
+    found: set[Path] = set()
+    waiting = [program]
+    while waiting:
+        for name in re.findall(r"\(NEEDED\).*\[(.+)\]", run("readelf", "--dynamic", waiting.pop()).stdout):
+            places = [path for top in ("lib", "usr/lib") if (path := root / top / triplet / name).exists()]
+            if not places:
+                raise VmError(f"{program} needs {name}, which is not in {root}")
+            if places[0] not in found:
+                found.add(places[0])
+                waiting.append(places[0])
+    return found
 
 
 def kernel_files(architecture: str) -> Path:

@@ -1,91 +1,66 @@
-"""The small machine as a 32-bit one: Debian's PAE kernel, and i386 programs throughout."""
+"""The small machine as a 32-bit x86 one or an arm64 one: Debian's kernel and programs for it throughout."""
 
-import gzip
 import re
-import tempfile
 from dataclasses import replace
 from pathlib import Path
 
-from . import cross, foreign, small
-from .disk import Disk
-from .host import VmError, run
-from .tree import Directory, File, Link, Tree
+from . import cross, devices, foreign, grub, small, uefi
+from .debian import Kernel
+from .disk import FILE_SYSTEM_UUID, Disk
+from .tree import File, Tree
 
-LIBRARIES = cross.TARGETS["i386"].libraries
-LOADER = "/lib/ld-linux.so.2"
 # ext4 asks for its checksum by name at run time, so that is not among its dependencies.
 DRIVERS = ("crc32c_generic", "ext4", "nvme")
 
 
-def tools_root() -> Path:
-    return foreign.system_root("i386", ["busybox-static", "grub-common"])
+def tools_root(architecture: str) -> Path:
+    return foreign.system_root(architecture, ["busybox-static", "grub-common"])
 
 
-def add_libraries(tree: Tree, program: Path, root: Path) -> None:
-    """Adds all that the program loads, from `root`. The host's ldd cannot follow a foreign program."""
-    listing = run("i686-linux-gnu-readelf", "--dynamic", program).stdout
-    for name in re.findall(r"\(NEEDED\).*\[(.+)\]", listing):
-        found = [path for top in ("lib", "usr/lib") if (path := root / top / LIBRARIES / name).exists()]
-        if not found:
-            raise VmError(f"{program} needs {name}, which is not in {root}")
-        if Path("/lib", LIBRARIES, name) not in tree.entries:
-            tree.add(f"/lib/{LIBRARIES}/{name}", File(found[0], 0o755))
-            add_libraries(tree, found[0], root)
-
-
-def programs() -> Tree:
-    """An i386 program in place of each of the small machine's own."""
-    tools, libraries = tools_root(), cross.system_root("i386")
+def programs(architecture: str) -> Tree:
+    """One of this architecture in place of each of the small machine's own."""
+    target = cross.TARGETS[architecture]
+    tools, libraries = tools_root(architecture), cross.system_root(architecture)
     tree = Tree()
-    tree.copy(LOADER, libraries / LOADER.lstrip("/"))
+    tree.copy(target.loader, libraries / target.loader.lstrip("/"))
     for path, source, root in (
-        ("/usr/local/bin/bootsift", cross.build("i386"), libraries),
+        ("/usr/local/bin/bootsift", cross.build(architecture), libraries),
         ("/bin/busybox", tools / "bin/busybox", tools),
         ("/usr/bin/grub-script-check", tools / "usr/bin/grub-script-check", tools),
         ("/usr/bin/grub-editenv", tools / "usr/bin/grub-editenv", tools),
     ):
         tree.copy(path, source)
-        add_libraries(tree, source, root)
+        for library in foreign.libraries_of(source, root, target.libraries):
+            tree.add(f"/lib/{target.libraries}/{library.name}", File(library, 0o755))
     return tree
 
 
-def modules_in_order() -> list[Path]:
-    """The drivers of the root disk, each after those that it depends on."""
-    files = {path.stem.replace("-", "_"): path for path in foreign.kernel_files("i386").rglob("*.ko")}
-
-    def with_dependencies(name: str) -> list[Path]:
-        module = files[name.replace("-", "_")]
-        names = re.findall(rb"\0depends=([^\0]*)", module.read_bytes())[0].decode().replace(",", " ").split()
-        return [path for needed in names for path in with_dependencies(needed)] + [module]
-
-    return list(dict.fromkeys(path for name in DRIVERS for path in with_dependencies(name)))
+def kernel_with_initrd(architecture: str, initrd: Path) -> Kernel:
+    """Unlike the x86-64 cloud kernels, these may need modules to reach their root."""
+    (directory,) = foreign.kernel_files(architecture).glob("lib/modules/*")
+    modules = devices.load_order(directory, DRIVERS)
+    initrd.write_bytes(small.initrd(tools_root(architecture) / "bin/busybox", modules).read())
+    return replace(foreign.stock_kernel(architecture), initrd=initrd)
 
 
-def write_initrd(file: Path) -> None:
-    """Unlike the cloud kernels, this one cannot reach its root without modules."""
-    modules = modules_in_order()
-    loads = "".join(f"busybox insmod /{module.name}\n" for module in modules)
-    tree = Tree()
-    tree.script("/init", loads + small.INITRD_INIT)
-    tree.add("/bin/sh", Link("busybox"))
-    tree.add("/dev", Directory())
-    tree.add("/root", Directory())
-    tree.copy("/bin/busybox", tools_root() / "bin/busybox")
-    for module in modules:
-        tree.copy(f"/{module.name}", module)
-    names = "".join(f"{path.relative_to('/')}\n" for path in tree.entries)
-    root = file.with_name("initrd-root")
-    tree.create(root)
-    run("busybox", "cpio", "-o", "-H", "newc", "-F", file, stdin=names, cwd=root)
-    file.write_bytes(gzip.compress(file.read_bytes(), compresslevel=1, mtime=0))
-
-
-def create(image: Path, files: Tree) -> Disk:
-    """Makes a bootable disk. The host's bootsift, if it is among `files`, gives way to the i386 build."""
+def i686(image: Path, files: Tree) -> Disk:
+    """Under a BIOS. The host's bootsift, if it is among `files`, gives way to the cross build."""
     tree = Tree()
     tree.update(files)
-    tree.update(programs())
-    with tempfile.TemporaryDirectory() as scratch:
-        initrd = Path(scratch, "initrd")
-        write_initrd(initrd)
-        return small.create(image, tree, kernels=[replace(foreign.stock_kernel("i386"), initrd=initrd)])
+    tree.update(programs("i386"))
+    return small.create(image, tree, kernels=[kernel_with_initrd("i386", image.with_name("initrd"))])
+
+
+def arm64(image: Path, files: Tree) -> Disk:
+    """The same under UEFI, for `Machine(disk, board=ARM64, extra_args=uefi.arm64_firmware(...))`."""
+    kernel = kernel_with_initrd("arm64", image.with_name("initrd"))
+    modules = foreign.system_root("arm64", ["grub-efi-arm64-bin"]) / "usr/lib/grub/arm64-efi"
+    line = small.CMDLINE.replace("ttyS0", "ttyAMA0")
+    tree = small.system()
+    tree.update(grub.boot_directory([kernel], line, modules))
+    # The firmware's console is the serial port already.
+    tree.write("/boot/grub/grub.cfg", re.sub(r".*serial.*\n", "", grub.menu([kernel], line)))
+    tree.update(files)
+    tree.update(programs("arm64"))
+    esp = uefi.grub_on_esp(FILE_SYSTEM_UUID, "/boot/grub", modules, "BOOTAA64.EFI").move(uefi.ESP, "/")
+    return uefi.with_partitions(small.root_disk(image, tree), [("uefi", uefi.make_fat, esp)])

@@ -52,22 +52,22 @@ def install(directory: Path, packages: list[str]) -> None:
         settings.write(path, text)
     settings.copy(SET_UP, GUEST_FILES / "set-up-grub")
     disk.copy_in(settings)
-    set_up_grub(disk)
-
-
-def set_up_grub(disk: Disk) -> None:
-    """Boots the disk once with QEMU as its loader, so that the guest can install its own."""
-    release = debian.kernel_packages()[0].removeprefix("linux-image-")
     cmdline = (
         f"root=UUID={FILE_SYSTEM_UUID} ro quiet panic=-1 {CONSOLE} {EMULATION_FLAGS} "
         f"systemd.run={SET_UP} systemd.run_success_action=poweroff "
         "systemd.run_failure_action=poweroff"
     )
+    release = debian.kernel_packages()[0].removeprefix("linux-image-")
+    boot_without_loader(disk, release, cmdline, "guest: GRUB is set up")
+
+
+def boot_without_loader(disk: Disk, release: str, cmdline: str, last_words: str) -> None:
+    """Boots the disk once with QEMU as its loader, so that the guest can install its own."""
     with tempfile.TemporaryDirectory() as scratch:
         arguments = ["-no-reboot", "-append", cmdline]
         for option, name in (("-kernel", "vmlinuz"), ("-initrd", "initrd.img")):
             Path(scratch, name).write_bytes(disk.read(f"/boot/{name}-{release}"))
             arguments += [option, f"{scratch}/{name}"]
-        with Machine(disk, extra_args=arguments) as machine:
-            machine.console.wait_for("guest: GRUB is set up", timeout=1800)
+        with Machine(disk, extra_args=arguments, megabytes=1024) as machine:
+            machine.console.wait_for(last_words, timeout=1800)
             machine.wait_for_power_off()

@@ -7,11 +7,11 @@ Those that use `uefi.create` boot only with `uefi.firmware`.
 from dataclasses import replace
 from pathlib import Path, PurePosixPath
 
-from . import debian, grub, small, uefi
+from . import debian, foreign, grub, small, uefi
 from .debian import Kernel
 from .disk import FILE_SYSTEM_UUID, Disk
 from .host import tool
-from .tree import Tree
+from .tree import File, Tree
 
 MACHINE_ID = "b007517f000040008000000000000004"
 TUNED_PARAMS = "skew_tick=1"
@@ -126,9 +126,12 @@ def bls(image: Path, files: Tree) -> Disk:
 
 
 def kexec_tool() -> Tree:
-    """The program alone, for either kind of machine. Its package would take over every reboot."""
+    """The program with libraries of its own, for either kind of machine. Its package would take over every reboot."""
+    root, own = foreign.system_root("amd64", ["kexec-tools"]), "/opt/kexec"
     tree = Tree()
-    tree.program("/sbin/kexec", debian.unpacked("kexec-tools") / "sbin/kexec")
+    for file in {root / "sbin/kexec"} | foreign.libraries_of(root / "sbin/kexec", root, "x86_64-linux-gnu"):
+        tree.add(f"{own}/{file.name}", File(file, 0o755))
+    tree.script("/sbin/kexec", f'exec {own}/ld-linux-x86-64.so.2 --library-path {own} {own}/kexec "$@"')
     return tree
 
 

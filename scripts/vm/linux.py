@@ -11,10 +11,11 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 
+from . import debian
 from .cache import cached
 from .host import VmError, note, run
 
-ARCHIVE = Path("/usr/src/linux-source-6.1.tar.xz")
+PACKAGE = "linux-source-6.1"
 
 # Below these, only the build's own files and what KEPT names are unpacked.
 PRUNED = tuple(f"{name}/" for name in "Documentation arch drivers fs net samples sound tools".split())
@@ -53,18 +54,17 @@ def is_needed(path: str) -> bool:
 
 
 def source() -> Path:
-    if not ARCHIVE.exists():
-        raise VmError(f"{ARCHIVE} does not exist; run scripts/install-deps kernel")
+    tarball = debian.unpacked(PACKAGE) / f"usr/src/{PACKAGE}.tar.xz"
 
     def unpack(into: Path) -> None:
-        note(f"Unpacking {ARCHIVE}")
-        with tarfile.open(ARCHIVE) as archive:
+        note(f"Unpacking {tarball.name}")
+        with tarfile.open(tarball) as archive:
             for member in archive:
                 member.name = member.name.partition("/")[2]
                 if member.isfile() and is_needed(member.name):
                     archive.extract(member, into)
 
-    return cached("linux-source", [str(ARCHIVE.stat().st_size), *PRUNED, *KEPT], unpack)
+    return cached("linux-source", [str(tarball.stat().st_size), *PRUNED, *KEPT], unpack)
 
 
 def shared_ccache() -> dict[str, str]:

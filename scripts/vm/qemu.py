@@ -3,11 +3,26 @@
 import subprocess
 import time
 from collections.abc import Callable, Sequence
+from dataclasses import dataclass
 from pathlib import Path
 
 from .console import PATIENCE, Console
 from .disk import Disk
 from .host import tool
+
+
+@dataclass(frozen=True)
+class Board:
+    program: str
+    machine: str
+    processor: str
+    memory_start: int
+
+
+# Nehalem counts as affected by Meltdown, so PTI is on unless a flag turns it off.
+# Without rdrand the guest spins for seconds to gather entropy.
+X86 = Board("qemu-system-x86_64", "q35,sata=off", "Nehalem,+rdrand", 0)
+ARM64 = Board("qemu-system-aarch64", "virt", "cortex-a57", 2**30)
 
 
 class Machine:
@@ -21,25 +36,24 @@ class Machine:
         self,
         disk: Disk,
         *,
+        board: Board = X86,
         extra_args: Sequence[str] = (),
         megabytes: int = 512,
         kvm: bool = False,
         read_only: bool = False,
         on_line: Callable[[str], None] = lambda line: None,
     ) -> None:
-        # Nehalem counts as affected by Meltdown, so PTI is on unless a flag turns it off.
-        # Without rdrand the guest spins for seconds to gather entropy.
-        processor = ["kvm", "-cpu", "host"] if kvm else ["tcg", "-cpu", "Nehalem,+rdrand"]
+        processor = ["kvm", "-cpu", "host"] if kvm else ["tcg", "-cpu", board.processor]
         # Writes that the guest has issued outlive a killed QEMU without the host's fsync.
         drive = f"file={option_value(disk.image)},format=raw,if=none,id=disk,cache=unsafe"
         drive += ",readonly=on" if read_only else ""
         self._zeros = disk.image.with_suffix(".zeros")
         command = [
             *(tool("setpriv"), "--pdeathsig", "KILL"),  # no guest outlives a killed test
-            *(tool("qemu-system-x86_64"), "-nodefaults", "-display", "none", "-serial", "stdio"),
-            *("-machine", "q35,sata=off", "-m", str(megabytes), "-accel", *processor),
+            *(tool(board.program), "-nodefaults", "-display", "none", "-serial", "stdio"),
+            *("-machine", board.machine, "-m", str(megabytes), "-accel", *processor),
             *("-drive", drive, "-device", "nvme,drive=disk,serial=1,bootindex=1"),
-            *([] if kvm else clear_memory_on_reset(self._zeros, megabytes)),
+            *([] if kvm else clear_memory_on_reset(self._zeros, board.memory_start, megabytes)),
             *extra_args,
         ]
         self._on_line = on_line
@@ -77,15 +91,15 @@ class Machine:
         self._on_line(line)
 
 
-def clear_memory_on_reset(zeros: Path, megabytes: int) -> list[str]:
-    """Arguments that make every reset wipe the memory between 1 MiB and at most 1 GiB.
+def clear_memory_on_reset(zeros: Path, start: int, megabytes: int) -> list[str]:
+    """Arguments that make every reset wipe the memory, from its second MiB to at most 1 GiB.
 
     QEMU keeps the code that it translated in the last boot, and checks every write to those pages
     against it, which can triple the time of a boot. One big write discards it all.
     """
     with open(zeros, "wb") as file:
         file.truncate((min(megabytes, 1024) - 1) * 2**20)
-    return ["-device", f"loader,file={option_value(zeros)},addr={2**20},force-raw=on"]
+    return ["-device", f"loader,file={option_value(zeros)},addr={start + 2**20},force-raw=on"]
 
 
 def option_value(path: Path) -> str:

@@ -2,7 +2,7 @@
 
 import gzip
 import tempfile
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 
 from . import grub
@@ -46,14 +46,16 @@ def system() -> Tree:
     return tree
 
 
-def initrd() -> File:
-    """An initramfs that only mounts the root and hands over. Most of it is busybox, at its end."""
+def initrd(busybox: Path | None = None, modules: Mapping[str, bytes] | None = None) -> File:
+    """An initramfs that loads the modules, mounts the root and hands over. busybox is at its end."""
     tree = Tree()
-    tree.script("/init", INITRD_INIT)
+    tree.script("/init", "".join(f"busybox insmod /{name}.ko\n" for name in modules or {}) + INITRD_INIT)
+    for name, code in (modules or {}).items():
+        tree.add(f"/{name}.ko", File(code, 0o644))
     tree.add("/bin/sh", Link("busybox"))
     tree.add("/dev", Directory())
     tree.add("/root", Directory())
-    tree.copy("/bin/busybox", Path(tool("busybox")))
+    tree.copy("/bin/busybox", busybox or Path(tool("busybox")))
     names = "".join(f"{path.relative_to('/')}\n" for path in tree.entries)
     with tempfile.TemporaryDirectory() as scratch:
         root, archive = Path(scratch, "root"), Path(scratch, "archive")

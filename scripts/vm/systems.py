@@ -1,6 +1,5 @@
 """Whole Debian systems of several releases and kinds, each set up by its own tools in a first boot."""
 
-import tempfile
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -8,10 +7,9 @@ from . import full, uefi
 from .archive import mirrors, mmdebstrap_options
 from .cache import cached
 from .disk import FILE_SYSTEM_UUID, SECTOR, Disk
-from .full_base import CONSOLE, SETTINGS
+from .full_base import CONSOLE, SETTINGS, boot_without_loader
 from .guest import EMULATION_FLAGS
 from .host import note, run
-from .qemu import Machine
 from .tree import GUEST_FILES, Tree
 
 MEGABYTES = 3072
@@ -44,7 +42,7 @@ SYSTEMD_BOOT = System(
     f"{SYSTEMD} {CLOUD} linux-image-rt-amd64 systemd-boot-efi systemd-boot-tools",
     efi=True,
 )
-SID_BLS = System("bls", "sid", f"{SYSTEMD} dracut linux-image-cloud-amd64 {GRUB}")
+SID_BLS = System("bls", "sid", f"{SYSTEMD} dracut linux-image-cloud-amd64 btrfs-progs {GRUB}")
 LVM = System(
     "lvm", "trixie", f"{SYSTEMD} {CLOUD} grub2-common grub-efi-amd64-bin lvm2 cryptsetup-bin", efi=True
 )
@@ -92,17 +90,6 @@ def install(system: System, directory: Path) -> None:
     settings.write("/etc/vm-line", LINE + "\n")
     settings.copy(SET_UP, GUEST_FILES / "set-up-system")
     disk.copy_in(settings)
-    set_up(system, disk)
-
-
-def set_up(system: System, disk: Disk) -> None:
-    """Boots the disk once with QEMU as its loader, and the recipe in place of init."""
     image = next(name for name in disk.list_directory("/boot") if "vmlinuz-" in name and "cloud" in name)
-    with tempfile.TemporaryDirectory() as scratch:
-        arguments = ["-no-reboot", "-append", f"{LINE} quiet panic=-1 init={SET_UP} vm_recipe={system.name}"]
-        for option, name in (("-kernel", image), ("-initrd", image.replace("vmlinuz", "initrd.img"))):
-            Path(scratch, name).write_bytes(disk.read(f"/boot/{name}"))
-            arguments += [option, f"{scratch}/{name}"]
-        with Machine(disk, extra_args=arguments, megabytes=1024) as machine:
-            machine.console.wait_for("guest: the system is set up", timeout=1800)
-            machine.wait_for_power_off()
+    line = f"{LINE} quiet panic=-1 init={SET_UP} vm_recipe={system.name}"
+    boot_without_loader(disk, image.removeprefix("vmlinuz-"), line, "guest: the system is set up")

@@ -1,6 +1,7 @@
 """UEFI for the small machine: the firmware, a GPT disk with an ESP, and programs to put there."""
 
 import tempfile
+from collections.abc import Callable, Sequence
 from pathlib import Path
 
 from . import debian, devices, small
@@ -30,6 +31,16 @@ def firmware(variables: Path, *, secure_boot: bool = False) -> list[str]:
     ]
 
 
+def arm64_firmware(variables: Path) -> list[str]:
+    """The same for arm64."""
+    files = debian.unpacked("qemu-efi-aarch64") / "usr/share/AAVMF"
+    variables.write_bytes((files / "AAVMF_VARS.fd").read_bytes())
+    return [
+        *("-drive", f"if=pflash,format=raw,readonly=on,file={option_value(files)}/AAVMF_CODE.fd"),
+        *("-drive", f"if=pflash,format=raw,file={option_value(variables)}"),
+    ]
+
+
 def create(image: Path, tree: Tree, *, btrfs_boot: bool = False) -> Disk:
     """Spreads the tree over a root, an ESP and perhaps a /boot. The Disk reads only the root."""
     drivers = ["efivarfs", "vfat", "nls_cp437", "nls_ascii"]
@@ -42,8 +53,12 @@ def create(image: Path, tree: Tree, *, btrfs_boot: bool = False) -> Disk:
     mounts.append(f"mount -t vfat /dev/nvme0n1p2 {ESP}")
     tree.update(devices.drivers(*drivers, every_kernel=True))
     tree.script("/etc/rc2.d/S20mounts", "\n".join(mounts))
-    disk = small.root_disk(image, tree)
+    return with_partitions(small.root_disk(image, tree), partitions)
 
+
+def with_partitions(disk: Disk, partitions: Sequence[tuple[str, Callable[[Path, Path], None], Tree]]) -> Disk:
+    """Adds them after the root, under a GPT. Each has its type, its mkfs and its files."""
+    image = disk.image
     end = image.stat().st_size
     table = f"label: gpt\n{PARTITION_START // SECTOR},{(end - PARTITION_START) // SECTOR},linux\n"
     for kind, make, files in partitions:
@@ -74,17 +89,17 @@ def grub_modules() -> Path:
     return debian.unpacked("grub-efi-amd64-bin") / "usr/lib/grub/x86_64-efi"
 
 
-def grub_on_esp(uuid: str, directory: str) -> Tree:
+def grub_on_esp(uuid: str, directory: str, modules: Path | None = None, name: str = "BOOTX64.EFI") -> Tree:
     """GRUB as Debian puts it there, with a short grub.cfg that leads to the real one."""
-    tree = Tree()
+    tree, modules = Tree(), modules or grub_modules()
     with tempfile.TemporaryDirectory() as scratch:
         program = Path(scratch, "grub.efi")
         run(
             "grub-mkimage",
-            *("-O", "x86_64-efi", "-d", grub_modules(), "-o", program, "-p", "/EFI/debian"),
+            *("-O", modules.name, "-d", modules, "-o", program, "-p", "/EFI/debian"),
             *("part_gpt", "fat", "ext2", "btrfs", "normal", "search_fs_uuid", "configfile"),
         )
-        tree.add(DEFAULT_PROGRAM, File(program.read_bytes(), 0o644))
+        tree.add(f"{ESP}/EFI/BOOT/{name}", File(program.read_bytes(), 0o644))
     tree.write(
         f"{ESP}/EFI/debian/grub.cfg",
         f"search.fs_uuid {uuid} root\nset prefix=($root)'{directory}'\nconfigfile $prefix/grub.cfg\n",

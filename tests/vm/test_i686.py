@@ -2,7 +2,7 @@
 
 import promises
 import pytest
-from vm import foreign, guest, i686
+from vm import foreign, foreign_machine, guest
 from vm.qemu import Machine
 
 # With three boots a side, a loaded host can hide even a tenfold effect.
@@ -31,7 +31,7 @@ panic = 1
 @pytest.mark.slow
 def test_pti_is_measured_on_a_32_bit_kernel_and_the_machine_comes_home(image):
     release = foreign.stock_kernel("i386").release
-    disk = i686.create(image, guest.plan_runner(PLAN))
+    disk = foreign_machine.i686(image, guest.plan_runner(PLAN))
     before = promises.boot_set_up(disk)
 
     with Machine(disk) as machine:

@@ -6,9 +6,9 @@ import tarfile
 import promises
 import pytest
 from loader_proof import NEW, PANICS, plan, prove, read
-from vm import debian, guest, layouts, systems
+from vm import debian, foreign_machine, guest, layouts, systems, uefi
 from vm.host import CHECKOUT, run
-from vm.qemu import Machine
+from vm.qemu import ARM64, Machine
 from vm.tree import File, Link, Tree
 
 pytestmark = [pytest.mark.slow, pytest.mark.systems]
@@ -108,9 +108,15 @@ def test_debian_13_with_systemd_boot_an_inhibitor_and_an_rt_kernel(image):
     ), "it cannot write EFI variables, so the next trial is armed at home"
 
 
-def test_sid_with_dracut_and_blscfg_and_the_portable_tarball(image, portable):
-    disk, _, _ = come_home(image, systems.SID_BLS, "bls", extra=portable)
-    assert b"menuentry 'Debian" not in disk.read("/boot/grub/grub.cfg")
+def test_sid_with_dracut_blscfg_an_env_block_and_the_portable_tarball(image, portable):
+    files = Tree()
+    files.update(portable)
+    files.script(guest.AFTER_RUN, "survey >after; cp /boot/grub/grub.cfg .; grub-editenv - list >variables")
+    disk, _, _ = come_home(image, systems.SID_BLS, "bls", extra=files)
+
+    assert "menuentry 'Debian" not in read(disk, "grub.cfg")
+    assert "kept in GRUB's env_block" in " ".join(read(disk, "check").split())
+    assert "env_block=" in read(disk, "variables") and "bootsift" not in read(disk, "variables")
 
 
 def test_boot_on_lvm_and_an_encrypted_root(image):
@@ -156,6 +162,29 @@ def test_secure_boot(image):
 
     assert "Secure Boot is on, and would reject /root/unsigned" in read(finished.disk, "unsigned")
     assert finished.grub_entries.count("bootsift trial") == 4
+
+
+def test_arm64_under_uefi(image):
+    rows = ['{ name = "off", flags = "kpti=0" }', '{ name = "on", flags = "kpti=1" }', PANICS]
+    disk = foreign_machine.arm64(image, guest.plan_runner(plan(rows, "panic = 1\nunchecked_flags = true")))
+    before = promises.boot_set_up(disk)
+
+    with Machine(disk, board=ARM64, extra_args=uefi.arm64_firmware(image.with_name("variables"))) as machine:
+        machine.wait_for_power_off()
+
+    home, *_, last = boots = guest.boots(machine.console.lines)
+    print(home.release)
+    assert home == last and home.marker is None and home.release.endswith("-arm64")
+    assert guest.differences(before, promises.boot_set_up(disk)) == []
+    seen = sorted((boot.pti, "kpti=1" in boot.words) for boot in boots if boot.marker)
+    assert seen == [(False, False), (True, True)]
+    configs = promises.finished_configs(disk)
+    assert configs.pop("panics")["status"] == "failed-to-boot"
+    assert {name: (c["architecture"], c["status"], c["pti"]) for name, c in configs.items()} == {
+        "off": ("aarch64", "measured", False),
+        "on": ("aarch64", "measured", True),
+    }
+    assert "\n".join(machine.console.lines).count("Kernel panic - not syncing") == 2
 
 
 def test_efi_with_refind_as_home(image):
