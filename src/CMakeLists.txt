@@ -11,6 +11,8 @@ add_folder(core/kernel
   LINKS ZLIB::ZLIB)
 add_folder(core/model
   USES core/base core/kernel)
+add_folder(core/metrics
+  USES core/base core/model)
 add_folder(core/stats
   USES core/base core/model)
 add_folder(core/search
@@ -36,7 +38,7 @@ add_folder(machine/plan
   USES core/base core/kernel core/model machine/system machine/workloads
   LINKS Boost::filesystem tomlplusplus::tomlplusplus)
 add_folder(machine/bench
-  USES core/base core/model core/stats machine/plan machine/probes machine/system
+  USES core/base core/metrics core/model core/stats machine/plan machine/probes machine/system
   LINKS Boost::filesystem Threads::Threads)
 add_folder(machine/packages
   USES core/base core/kernel machine/system
@@ -64,7 +66,7 @@ add_folder(report/writers
   LINKS nlohmann_json::nlohmann_json PkgConfig::utf8proc pugixml::pugixml)
 target_include_directories(bootsift_report_writers SYSTEM PRIVATE ${mustache_headers})
 add_folder(report/readers
-  USES core/base core/stats report/analysis report/writers
+  USES core/base core/metrics core/model core/stats report/analysis report/writers
   LINKS ${csv_library} nlohmann_json::nlohmann_json pugixml::pugixml)
 add_folder(report/progress
   USES core/search core/state core/stats report/analysis

@@ -44,6 +44,7 @@ CommandSpec check_command();
 CommandSpec clean_command();
 CommandSpec compare_command();
 CommandSpec continue_command();
+CommandSpec history_command();
 CommandSpec init_command();
 CommandSpec kernels_command();
 CommandSpec mark_command();

@@ -13,8 +13,8 @@ namespace {
 std::vector<CommandSpec> all_commands() {
   return {init_command(),  kernels_command(), benchmarks_command(), check_command(),    try_command(),
           start_command(), status_command(),  pause_command(),      continue_command(), mark_command(),
-          abort_command(), report_command(),  compare_command(),    adopt_command(),    runs_command(),
-          clean_command(), resume_command(),  workload_command(),   probe_command()};
+          abort_command(), report_command(),  compare_command(),    history_command(),  adopt_command(),
+          runs_command(),  clean_command(),   resume_command(),     workload_command(), probe_command()};
 }
 
 std::string overview(const std::vector<CommandSpec>& commands) {

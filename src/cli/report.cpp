@@ -11,7 +11,7 @@ Exit print_report(const Invocation& call) {
   State state = reader.load(run_operand(call).value_or(reader.runs().back()));
   // A bisection is judged as its input is made.
   state.spec.measure.margin_percent = request.margin_percent().value_or(state.spec.measure.margin_percent);
-  return request.deliver(report_input(state));
+  return request.deliver({report_input(state)});
 }
 
 }  // namespace

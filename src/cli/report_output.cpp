@@ -8,35 +8,21 @@
 #include "cli/run_access.hpp"
 #include "report/analysis/failures.hpp"
 #include "report/analysis/masking.hpp"
+#include "report/analysis/several_runs.hpp"
+#include "report/analysis/wording.hpp"
 
 namespace bootsift {
 namespace {
 
-ReportFormat chosen_format(const Invocation& call) {
-  if (const auto name = call.option("format")) {
-    for (const auto& format : report_formats) {
-      if (*name == format.name) {
-        return format;
-      }
-    }
-    throw InputError("there is no format '{}'. Use one of: {}.", *name, join(names_of(report_formats), ", "));
-  }
-  const std::string extension = lower_case(fs::path(call.option("output").value_or("")).extension().string());
-  for (const auto& format : report_formats) {
-    if (extension == format.extension) {
-      return format;
-    }
-  }
-  return report_formats.front();
-}
-
-void move_to_front(std::vector<ConfigResult>& configs, const std::string& name) {
-  const auto config = std::ranges::find(configs, name, &ConfigResult::name);
-  if (config == configs.end()) {
-    const Strings names = names_of(configs);
+/// By its name or, since machines may differ in what all their configs share, by its short name.
+void move_to_front(Results& results, const std::string& name) {
+  const Strings names = names_of(results.configs);
+  const Strings searched = is_one_of(name, names) ? names : short_names(results);
+  const auto place = std::ranges::find(searched, name) - searched.begin();
+  if (place == std::ssize(searched)) {
     throw unknown_config(name, names);
   }
-  std::rotate(configs.begin(), config, config + 1);
+  std::rotate(results.configs.begin(), results.configs.begin() + place, results.configs.begin() + place + 1);
 }
 
 Exit exit_for(const Gate& gate) {
@@ -57,6 +43,15 @@ std::vector<OptionSpec> report_options() {
           {"fail-on", "worse", "exit with 3 if anything is worse or broken, and 1 if that cannot be told"}};
 }
 
+void write_output(const Invocation& call, const std::string& text) {
+  if (const auto file = call.option("output")) {
+    // Not by renaming: it may be a pipe or a device.
+    write_all(open_file(*file, O_WRONLY | O_CREAT | O_TRUNC), text, *file);
+  } else {
+    print_raw(text);
+  }
+}
+
 std::optional<double> percent_option(const Invocation& call, const std::string& name) {
   const auto given = call.option(name);
   if (!given) {
@@ -71,31 +66,35 @@ std::optional<double> percent_option(const Invocation& call, const std::string& 
 }
 
 ReportRequest::ReportRequest(const Invocation& call)
-    : call_(call), format_(chosen_format(call)), margin_percent_(percent_option(call, "margin")) {
+    : call_(call),
+      format_(chosen_format(call, report_formats)),
+      margin_percent_(percent_option(call, "margin")) {
   if (call.option("fail-on").value_or("worse") != "worse") {
     throw InputError("--fail-on takes only 'worse'.");
   }
 }
 
-Exit ReportRequest::deliver(ReportInput input) const {
-  input = without_secrets(std::move(input));
-  input.design.margin_percent = margin_percent_.value_or(input.design.margin_percent);
-  if (const auto baseline = call_.option("baseline")) {
-    if (input.bisect) {
-      throw InputError("a bisection's baseline is its good end. Leave out --baseline.");
+Exit ReportRequest::deliver(std::vector<ReportInput> runs) const {
+  for (auto& input : runs) {
+    input = without_secrets(std::move(input));
+    input.design.margin_percent = margin_percent_.value_or(input.design.margin_percent);
+    if (const auto baseline = call_.option("baseline")) {
+      if (input.bisect) {
+        throw InputError("a bisection's baseline is its good end. Leave out --baseline.");
+      }
+      move_to_front(input.results, *baseline);
     }
-    move_to_front(input.results.configs, *baseline);
   }
-  input.made = wall_clock();
-  const Analysis analysis = analyse(input);
-  const std::string report = format_.write(input, analysis);
-  if (const auto file = call_.option("output")) {
-    // Not by renaming: it may be a pipe or a device.
-    write_all(open_file(*file, O_WRONLY | O_CREAT | O_TRUNC), report, *file);
+  JudgedReport report;
+  if (runs.size() > 1) {
+    report = analyse_runs(std::move(runs));
   } else {
-    print_raw(report);
+    report.input = std::move(runs.at(0));
+    report.analysis = analyse(report.input);
   }
-  return call_.has("fail-on") ? exit_for(judge_gate(input, analysis)) : Exit::done;
+  report.input.made = wall_clock();
+  write_output(call_, format_.write(report.input, report.analysis));
+  return call_.has("fail-on") ? exit_for(judge_gate(report.input, report.analysis)) : Exit::done;
 }
 
 }  // namespace bootsift

@@ -5,4 +5,4 @@ target_link_libraries(bisect_bench PRIVATE bootsift_core_search bootsift_machine
 
 add_executable(verdict_bench EXCLUDE_FROM_ALL verdict_bench.cpp)
 target_include_directories(verdict_bench PRIVATE ../unit)
-target_link_libraries(verdict_bench PRIVATE bootsift_core_search fmt::fmt)
+target_link_libraries(verdict_bench PRIVATE bootsift_core_search bootsift_report_analysis fmt::fmt)

@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "core/search/simulated_matrix.hpp"
+#include "report/analysis/several_runs.hpp"
 
 namespace bootsift {
 namespace {
@@ -123,6 +124,56 @@ bool judge_hard_cases() {
   return met;
 }
 
+/// Twenty machines of one kind, up to 30% apart in speed, with 3 boots a side. The first benchmark changes.
+/// The noise between boots goes from `least_noise` on one machine to `most_noise` on another.
+Analysis twenty_machines(double change_percent, double least_noise, double most_noise, unsigned seed) {
+  constexpr unsigned machines = 20;
+  std::vector<ReportInput> runs;
+  for (unsigned machine = 0; machine < machines; ++machine) {
+    const double share = machine / (machines - 1.0);
+    const std::vector<double> speed(few_benchmarks, std::log1p(0.3 * share));
+    SimulatedMatrix matrix{.truth = {speed, speed},
+                           .boot_noise = std::lerp(least_noise, most_noise, share),
+                           .measure = {.boots = 3}};
+    matrix.truth[1][0] += std::log1p(change_percent / 100);
+    matrix.play(seed * machines + machine);
+    ReportInput& run =
+        runs.emplace_back(ReportInput{.results = matrix.evidence.results, .design = matrix.goal.design});
+    run.results.configs[1].name = "new";
+    run.results.configs[0].facts.system = {{"host", std::to_string(machine)}, {"cpu", "one kind"}};
+  }
+  return analyse_runs(std::move(runs)).analysis;
+}
+
+/// A verdict on all together or on any one machine, or a machine that is said to disagree.
+bool claims_anything(const Analysis& analysis) {
+  const CombinedChange& combined = analysis.fleet.value().combined.at(0);
+  const auto has_change = [](const PairComparison& pair) {
+    return std::ranges::any_of(pair.metrics, is_change, &Comparison::verdict);
+  };
+  return has_change(combined.change) || !combined.dissents.empty() ||
+         std::ranges::any_of(analysis.pairs, has_change);
+}
+
+bool judge_machines() {
+  fmt::print("20 machines, 30% apart in speed, with 3 boots a side and {} benchmarks.\n", few_benchmarks);
+  int alarms = 0;
+  int uneven_alarms = 0;
+  int found = 0;
+  for (unsigned seed = 0; seed < reports; ++seed) {
+    alarms += claims_anything(twenty_machines(0, 0.01, 0.01, seed)) ? 1 : 0;
+    uneven_alarms += claims_anything(twenty_machines(0, 0.002, 0.03, reports + seed)) ? 1 : 0;
+    const Analysis changed_fleet = twenty_machines(3, 0.01, 0.01, 2 * reports + seed);
+    found +=
+        changed_fleet.fleet.value().combined.at(0).change.metrics.at(0).verdict == Verdict::worse ? 1 : 0;
+  }
+  const std::vector<bool> met{
+      judge("identical configs: reports with any false alarm, %", 100.0 * alarms / reports, "<=", 5),
+      judge("the same, with noise from 0.2% to 3% by machine", 100.0 * uneven_alarms / reports, "<=", 5),
+      judge("a 3% change is found, %", 100.0 * found / reports, ">=", 99)};
+  return std::ranges::count(met, false) == 0;
+}
+
 bool run_bench() {
   fmt::print("Simulated: {} reports a case, {} benchmarks, 1% noise between boots and between 3 samples.\n",
              reports, benchmarks);
@@ -142,7 +193,8 @@ bool run_bench() {
       judge("95% intervals that hold the truth, changed, %", percent(worse.covered[1], changed), ">=", 95)};
   fmt::print("{:<58} {:6.2f}\n", "identical configs: benchmarks called the same, %",
              percent(same.unchanged_called_same, benchmarks));
-  return judge_hard_cases() && std::ranges::count(met, false) == 0;
+  const bool are_hard_cases_met = judge_hard_cases();
+  return judge_machines() && are_hard_cases_met && std::ranges::count(met, false) == 0;
 }
 
 }  // namespace

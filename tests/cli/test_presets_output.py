@@ -84,7 +84,7 @@ def test_a_sample_gives_the_right_number_or_no_result(machine, sample):
     ("nginx", b"  50%  1.20s\n  Non-2xx or 3xx responses: 4\nRequests/sec: 9.5\n", "Non-2xx"),
     ("hackbench", b"Running in process mode\nSignal 2 caught, longjmp'ing out!\nTime: 0.1\n", "Signal 2"),
     ("pgbench", b"transaction type: TPC-B\nnumber of clients: 2\ntps = 5.0\nRun was aborted\n", "aborted"),
-    ("fs_mark", b"# \xff\xfe\n  5  10  8192  83.5  390\n", (2, {"files": 83.5})),
+    ("fs_mark", b"# \xff\xfe\nFSUse% Count\n  5  10  8192  83.5  390\n", (2, {"files": 83.5})),
     ("ebizzy", b"4321 records/s\nreal 10.00 s\n", (1, {"records": 4321})),
     ("cryptsetup", b"   aes-xts   512b   1500.5 MiB/s   1400.5 MiB/s\n", (2, {"aes-xts-decrypt": 1400.5})),
     ("unixbench", b"running 1 parallel copy\nA 5.0 lps (1.0 s, 1 samples)\nRun: x; aborting\n", "aborting"),

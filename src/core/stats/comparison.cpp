@@ -41,16 +41,6 @@ std::optional<WelchTest> test_of(const Results& results, const Comparison& compa
                          design.boot_noise_percent / 100);
 }
 
-std::optional<PercentInterval> interval_of(const WelchTest& test, double alpha) {
-  const double low = test.difference - test.half_width(alpha);
-  const double high = 2 * test.difference - low;
-  if (test.is_relative) {
-    return PercentInterval{100 * low, 100 * high};
-  }
-  const auto top = log_to_percent(high);
-  return top ? std::optional(PercentInterval{100 * std::expm1(low), *top}) : std::nullopt;
-}
-
 /// Boots cannot agree better than each is known.
 void floor_at_published_errors(std::span<const BootSamples> boots, Level& level) {
   double squares = 0;
@@ -122,17 +112,6 @@ Comparison compare_metric(const Results& results, ConfigPair pair, std::size_t m
     }
   }
   return comparison;
-}
-
-std::optional<double> geomean_of(const Results& results, const std::vector<Comparison>& comparisons) {
-  std::vector<double> gains;
-  for (const auto& comparison : comparisons) {
-    const Metric& metric = results.metrics[comparison.metric];
-    if (const auto change = log_change(comparison); change && metric.judged) {
-      gains.push_back(metric.better == Better::higher ? *change : -*change);
-    }
-  }
-  return gains.empty() ? std::nullopt : std::optional(std::exp(level_of(gains).mean));
 }
 
 struct Member {
@@ -219,6 +198,16 @@ std::vector<Member> take_looks(const Results& results, const std::vector<ConfigP
 
 }  // namespace
 
+std::optional<PercentInterval> interval_of(const WelchTest& test, double alpha) {
+  const double low = test.difference - test.half_width(alpha);
+  const double high = 2 * test.difference - low;
+  if (test.is_relative) {
+    return PercentInterval{100 * low, 100 * high};
+  }
+  const auto top = log_to_percent(high);
+  return top ? std::optional(PercentInterval{100 * std::expm1(low), *top}) : std::nullopt;
+}
+
 MetricValue metric_value(const Results& results, std::size_t config, std::size_t metric,
                          std::size_t most_boots) {
   const std::size_t count = std::min(most_boots, boots_of(results, config, metric));
@@ -267,6 +256,17 @@ std::optional<double> ratio_of(const Comparison& comparison) {
 
 double size_of_change(const Comparison& comparison) {
   return std::abs(log_change(comparison).value_or(HUGE_VAL));
+}
+
+std::optional<double> geomean_of(const Results& results, const std::vector<Comparison>& comparisons) {
+  std::vector<double> gains;
+  for (const auto& comparison : comparisons) {
+    const Metric& metric = results.metrics[comparison.metric];
+    if (const auto change = log_change(comparison); change && metric.judged) {
+      gains.push_back(metric.better == Better::higher ? *change : -*change);
+    }
+  }
+  return gains.empty() ? std::nullopt : std::optional(std::exp(level_of(gains).mean));
 }
 
 int lucky_builds(const Results& results, ConfigPair pair) {

@@ -49,6 +49,9 @@ struct PercentInterval {
   double high = 0;
 };
 
+/// Nothing if it reaches beyond what a double holds.
+std::optional<PercentInterval> interval_of(const WelchTest& test, double alpha);
+
 /// One metric under two configs. What cannot be computed is left empty.
 struct Comparison {
   std::size_t metric = 0;
@@ -79,6 +82,9 @@ struct PairComparison {
   /// Over the judged metrics that have a change, each turned so that below 1 is worse.
   std::optional<double> geomean_ratio;
 };
+
+/// As PairComparison::geomean_ratio.
+std::optional<double> geomean_of(const Results& results, const std::vector<Comparison>& comparisons);
 
 /// How many of the two have a build's luck that the other does not share.
 int lucky_builds(const Results& results, ConfigPair pair);

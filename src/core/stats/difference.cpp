@@ -37,11 +37,6 @@ std::optional<WelchTest> test_summaries(const MetricValue& from, const MetricVal
   return relative_welch_test(*raw_from, *raw_to);
 }
 
-/// The furthest that rounding can have moved a side's logarithm.
-double log_rounding(const MetricValue& side) {
-  return -std::log1p(-std::min(side.resolution / side.value.value(), 1.0) / 2);
-}
-
 std::optional<WelchTest> test_logs(const MetricValue& from, const MetricValue& to) {
   auto test = welch_test(from.runs.value_or(from.level.value()), to.runs.value_or(to.level.value()));
   if (test) {
@@ -114,6 +109,10 @@ std::optional<WelchTest> test_difference(const Metric& metric, const MetricValue
   }
   const int lone_sides = (from.is_lone ? 1 : 0) + (to.is_lone ? 1 : 0);
   return test ? std::optional(test->with_noise(lone_sides * boot_noise * boot_noise)) : std::nullopt;
+}
+
+double log_rounding(const MetricValue& side) {
+  return -std::log1p(-std::min(side.resolution / side.value.value(), 1.0) / 2);
 }
 
 bool is_time(const Metric& metric) {

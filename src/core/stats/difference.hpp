@@ -9,6 +9,9 @@ namespace bootsift {
 std::optional<WelchTest> test_difference(const Metric& metric, const MetricValue& from, const MetricValue& to,
                                          double boot_noise);
 
+/// The furthest that rounding can have moved the logarithm of a side that has one.
+double log_rounding(const MetricValue& side);
+
 bool is_time(const Metric& metric);
 
 /// How much work `seconds` of a benchmark did, in a unit that holds for this metric alone: the time by the

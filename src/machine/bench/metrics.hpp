@@ -2,8 +2,8 @@
 
 #include <array>
 
+#include "core/metrics/metrics_rule.hpp"
 #include "core/model/sample.hpp"
-#include "machine/bench/metrics_rule.hpp"
 #include "machine/system/process.hpp"
 
 namespace bootsift {

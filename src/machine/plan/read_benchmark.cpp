@@ -97,17 +97,25 @@ void apply_preset_text(const std::string& file, std::string_view text, Benchmark
   }
 }
 
-void apply_preset(const Value& use, const std::string& name, const fs::path& directory,
-                  Benchmark& benchmark) {
+/// False if there is no such preset.
+bool try_preset(const std::string& name, const fs::path& directory, Benchmark& benchmark) {
   const bool is_file = name.ends_with(".toml");
   const std::string file = is_file ? fs::absolute(name, directory).string() : "presets/" + name + ".toml";
   if (is_file ? !is_present(file) : !embedded_files().contains(file)) {
+    return false;
+  }
+  apply_preset_text(file, is_file ? read_file(file, mebibyte) : std::string(embedded_files().at(file)),
+                    benchmark);
+  return true;
+}
+
+void apply_preset(const Value& use, const std::string& name, const fs::path& directory,
+                  Benchmark& benchmark) {
+  if (!try_preset(name, directory, benchmark)) {
     throw use.error(fmt::format(
         "there is no benchmark '{}'.{} Use a preset file's path, a suite (quick, pti), or one of: {}.", name,
         suggestion(name, preset_names()), join(preset_names(), ", ")));
   }
-  apply_preset_text(file, is_file ? read_file(file, mebibyte) : std::string(embedded_files().at(file)),
-                    benchmark);
 }
 
 void check_params(const Section& section, const std::string& owner, const Variables& defaults) {
@@ -230,6 +238,16 @@ std::vector<Benchmark> all_presets() {
     apply_preset_text(file, embedded_files().at(file), presets.emplace_back());
   }
   return presets;
+}
+
+Benchmark named_preset(const std::string& name) {
+  Benchmark preset;
+  if (!try_preset(name, fs::current_path(), preset)) {
+    throw InputError(
+        "there is no preset '{}'.{} Give a preset file's path, or a name from `bootsift benchmarks`.", name,
+        suggestion(name, preset_names()));
+  }
+  return preset;
 }
 
 Strings unset_params(const Benchmark& benchmark) {

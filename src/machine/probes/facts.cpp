@@ -194,6 +194,7 @@ Facts read_facts(const Machine& machine, const std::string& work_directory) {
       {"file_system", mount.type},
       {"firmware", text("/sys/class/dmi/id/bios_version")},
       {"governor", text(cpu + "cpu0/cpufreq/scaling_governor")},
+      {"host", text("/proc/sys/kernel/hostname")},
       {"hugepages", selected(text("/sys/kernel/mm/transparent_hugepage/enabled"))},
       {"kernel_build", text("/proc/version")},
       {"memory", memory_size(text("/proc/meminfo"))},

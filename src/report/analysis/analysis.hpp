@@ -6,6 +6,7 @@
 
 #include "core/base/text.hpp"
 #include "core/stats/comparison.hpp"
+#include "report/analysis/fleet.hpp"
 #include "report/analysis/mitigation_costs.hpp"
 #include "report/analysis/moved_counters.hpp"
 #include "report/analysis/new_alarms.hpp"
@@ -37,6 +38,8 @@ struct Analysis {
   Strings labels;
   /// By config, as short_names().
   Strings names;
+  /// Only for several runs, as analyse_runs() gives them.
+  std::optional<Fleet> fleet;
 };
 
 Analysis analyse(const ReportInput& input);

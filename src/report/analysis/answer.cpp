@@ -166,15 +166,37 @@ AnswerLine why_no_answer(const ReportInput& input) {
 
 }  // namespace
 
+std::string pair_finding(const Results& results, const Analysis& analysis, const PairComparison& pair) {
+  return PairFinding(results, analysis, pair).text();
+}
+
+double largest_change(const PairComparison& pair) {
+  double largest = 0;
+  for (const auto& comparison : pair.metrics) {
+    largest = std::max(largest, is_change(comparison.verdict) ? size_of_change(comparison) : 0);
+  }
+  return largest;
+}
+
+std::optional<std::pair<ConfigPair, std::size_t>> largest_regression(const Analysis& analysis) {
+  std::optional<std::pair<ConfigPair, std::size_t>> found;
+  double largest = 0;
+  for (const std::size_t index : analysis.shown) {
+    for (const auto& comparison : analysis.pairs[index].metrics) {
+      if (comparison.verdict == Verdict::worse && size_of_change(comparison) > largest) {
+        largest = size_of_change(comparison);
+        found = {analysis.pairs[index].pair, comparison.metric};
+      }
+    }
+  }
+  return found;
+}
+
 std::vector<std::size_t> ranked_pairs(const Analysis& analysis) {
   std::vector<std::tuple<double, double, std::size_t>> sizes;
   for (const std::size_t index : analysis.shown) {
-    double largest_shown = 0;
-    for (const auto& comparison : analysis.pairs[index].metrics) {
-      largest_shown = std::max(largest_shown, is_change(comparison.verdict) ? size_of_change(comparison) : 0);
-    }
-    sizes.emplace_back(-largest_shown, -std::abs(std::log(analysis.pairs[index].geomean_ratio.value_or(1))),
-                       index);
+    sizes.emplace_back(-largest_change(analysis.pairs[index]),
+                       -std::abs(std::log(analysis.pairs[index].geomean_ratio.value_or(1))), index);
   }
   std::ranges::sort(sizes);
   std::vector<std::size_t> ranked;
@@ -196,7 +218,7 @@ Answer answer_lines(const ReportInput& input, const Analysis& analysis) {
   for (const std::size_t index : std::span(ranked).first(told)) {
     const PairComparison& pair = analysis.pairs[index];
     lines.push_back({pair_subject(input.results, analysis.names, pair.pair),
-                     PairFinding(input.results, analysis, pair).text()});
+                     pair_finding(input.results, analysis, pair)});
   }
   if (told < ranked.size()) {
     lines.push_back(count_of_the_rest(analysis, std::span(ranked).subspan(told)));

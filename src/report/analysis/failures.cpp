@@ -150,6 +150,9 @@ Strings failure_lines(const ReportInput& input) {
 }
 
 Gate judge_gate(const ReportInput& input, const Analysis& analysis) {
+  if (analysis.fleet) {
+    return analysis.fleet->gate;
+  }
   if (const auto reason = find_regression(input, analysis)) {
     return {Gate::Result::regression, *reason};
   }

@@ -8,14 +8,6 @@ namespace bootsift {
 /// warnings give the reasons.
 Strings failure_lines(const ReportInput& input);
 
-/// What `--fail-on worse` makes of a report.
-struct Gate {
-  enum class Result { passed, regression, undecided };
-  Result result = Result::passed;
-  /// Why it did not pass.
-  std::string reason;
-};
-
 Gate judge_gate(const ReportInput& input, const Analysis& analysis);
 
 }  // namespace bootsift

@@ -39,29 +39,29 @@ void warn_of_benchmarks(const ConfigResult& config, Strings& warnings) {
 
 void warn_of_digits(const Results& results, const Analysis& analysis, Strings& warnings) {
   constexpr std::size_t most_named = 5;
-  Strings coarse;
-  Strings idle;
+  std::set<std::string> coarse;
+  std::set<std::string> idle;
   for (const auto& pair : analysis.pairs) {
     for (const auto& comparison : pair.metrics) {
       const bool is_zero =
           comparison.verdict && is_always_zero(comparison.reference) && is_always_zero(comparison.config);
       const Metric& metric = results.metrics[comparison.metric];
       if (is_zero && metric.better == Better::higher) {
-        add_once(idle, analysis.labels[comparison.metric]);
+        idle.insert(analysis.labels[comparison.metric]);
       } else if (comparison.is_too_coarse || (is_zero && is_time(metric))) {
-        add_once(coarse, analysis.labels[comparison.metric]);
+        coarse.insert(analysis.labels[comparison.metric]);
       }
     }
   }
   if (!coarse.empty()) {
-    warnings.push_back(
-        fmt::format("Too few digits are printed to show a change of {:g}% in {}. Have the "
-                    "benchmark print more, or do more work.",
-                    analysis.design.margin_percent, join(first_few(coarse, most_named), ", ")));
+    warnings.push_back(fmt::format(
+        "Too few digits are printed to show a change of {:g}% in {}. Have the "
+        "benchmark print more, or do more work.",
+        analysis.design.margin_percent, join(first_few({coarse.begin(), coarse.end()}, most_named), ", ")));
   }
   if (!idle.empty()) {
     warnings.push_back(fmt::format("Both sides scored zero in {}. Check that the benchmark works.",
-                                   join(first_few(idle, most_named), ", ")));
+                                   join(first_few({idle.begin(), idle.end()}, most_named), ", ")));
   }
 }
 

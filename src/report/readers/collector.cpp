@@ -175,6 +175,26 @@ BootSamples& Collector::lone_boot(std::size_t config, std::size_t metric) {
                                                                          : add_lone_boot(config, metric);
 }
 
+void Collector::add_runs(std::size_t config, const Metric& metric, const std::vector<double>& values) {
+  for (const double value : values) {
+    const std::size_t index = this->metric(metric);
+    lone_boot(config, index).values.push_back(scaled(value, factor(metric)));
+  }
+}
+
+void Collector::add_means(std::size_t config, const Metric& metric, const std::vector<RunSummary>& means) {
+  if (means.size() == 1 && means[0].runs > 1) {
+    BootSamples& boot = add_lone_boot(config, this->metric(metric));
+    boot.values = {means[0].mean};
+    boot.summary = means[0];
+    scale_boot(boot, factor(metric));
+    return;
+  }
+  for (const auto& summary : means) {
+    add_runs(config, metric, {summary.mean});
+  }
+}
+
 ReportInput Collector::finish() {
   warn_of_letter_case(input_);
   find_resolutions(input_.results);

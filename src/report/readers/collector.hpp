@@ -16,6 +16,8 @@ struct ResultFile {
   bool is_named_by_user = false;
   /// No other file is being compared with it.
   bool is_alone = false;
+  /// Of its text, which is dropped once it has been read.
+  std::string digest;
 };
 
 constexpr std::size_t most_compared_configs = 1'000;
@@ -51,6 +53,11 @@ class Collector {
   BootSamples& add_lone_boot(std::size_t config, std::size_t metric);
   /// The newest such boot that takes single runs, which is added if there is none.
   BootSamples& lone_boot(std::size_t config, std::size_t metric);
+
+  /// Adds single runs, in the metric's own unit, to the config's lone boot.
+  void add_runs(std::size_t config, const Metric& metric, const std::vector<double>& values);
+  /// The same for what a file gives as means. Several are runs of one boot, and one keeps its error.
+  void add_means(std::size_t config, const Metric& metric, const std::vector<RunSummary>& means);
 
   ConfigResult& at(std::size_t config) { return input_.results.configs.at(config); }
   /// For all but the lists of configs and metrics.

@@ -27,6 +27,9 @@ enum class Column : std::size_t {
   judged,
   build,
   resolution,
+  host,
+  cpu,
+  product,
   boot_noise,
   margin,
   looks,
@@ -35,8 +38,9 @@ enum class Column : std::size_t {
 };
 
 constexpr std::array<std::string_view, static_cast<std::size_t>(Column::count)> column_names{
-    "test",   "variant", "unit",   "better", "config",     "value",      "mean",   "se",    "n",   "boot",
-    "kernel", "flags",   "judged", "build",  "resolution", "boot_noise", "margin", "looks", "rows"};
+    "test", "variant", "unit",       "better", "config", "value", "mean",       "se",
+    "n",    "boot",    "kernel",     "flags",  "judged", "build", "resolution", "host",
+    "cpu",  "product", "boot_noise", "margin", "looks",  "rows"};
 
 struct CsvHeader {
   char separator = ',';
@@ -252,7 +256,21 @@ class CsvTable {
     config.kernel = text(Column::kernel);
     config.flags = text(Column::flags);
     config.build = text(Column::build);
+    take_machine(config);
     return index;
+  }
+
+  void take_machine(ConfigResult& config) {
+    if (host_.value_or(cell(Column::host)) != cell(Column::host)) {
+      throw InputError(
+          "it is from another host or run than the rows above. Give the report of each instead.");
+    }
+    host_ = cell(Column::host);
+    for (const auto column : {Column::host, Column::cpu, Column::product}) {
+      if (config.samples.empty() && !cell(column).empty()) {
+        config.facts.system[std::string(column_names.at(static_cast<std::size_t>(column)))] = text(column);
+      }
+    }
   }
 
   /// A column such as `threads` may well tell different tests apart.
@@ -325,6 +343,7 @@ class CsvTable {
   std::size_t fewest_fields_ = SIZE_MAX;
   /// Of the other columns, by config, metric and place.
   std::map<std::array<std::size_t, 3>, std::string> first_cells_;
+  std::optional<std::string> host_;
   bool has_design_ = false;
 };
 

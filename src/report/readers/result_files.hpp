@@ -1,5 +1,6 @@
 #pragma once
 
+#include "core/model/plan.hpp"
 #include "report/readers/collector.hpp"
 
 namespace bootsift {
@@ -8,8 +9,15 @@ namespace bootsift {
 /// clash.
 void name_after_paths(std::vector<ResultFile>& files);
 
-/// What the files hold, as one report whose first config is the baseline. Anything wrong is an InputError
-/// that names the file.
-ReportInput read_result_files(std::vector<ResultFile> files);
+/// The presets through which a program's output is read.
+struct OutputPresets {
+  std::vector<Benchmark> list;
+  /// The user named the one in `list`, so no other format is tried.
+  bool is_chosen = false;
+};
+
+/// What the files hold: one input, whose first config is the baseline, or one for each file if they are runs
+/// for analyse_runs(). Anything wrong is an InputError that names the file.
+std::vector<ReportInput> read_result_files(std::vector<ResultFile> files, const OutputPresets& presets);
 
 }  // namespace bootsift

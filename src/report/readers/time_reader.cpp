@@ -34,7 +34,7 @@ const std::vector<TimeForm>& time_forms() {
            R"(real[ \t]+\d[\d.,hms \t]*$)"),
       // zsh.
       form(R"((?:^(?P<command>.*?)  )?@U@s user @S@s system \d+% cpu @E@ total)",
-           R"(\d[.,]\d+s u(?:ser\b|se?\z|\z))"),
+           R"(\d[.,]\d+s u(?:ser(?: \d| ?$)|se?\z|\z))"),
       // GNU, with -v.
       form(
           R"re((?:Command being timed: "(?P<command>.*)"\s+)?)re"

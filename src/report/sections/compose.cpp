@@ -105,6 +105,12 @@ doc::Document compose(const ReportInput& input, const Analysis& analysis) {
   };
   add(opening_section(input, analysis));
   add(caveats_section(input, analysis));
+  if (analysis.fleet) {
+    add(combined_section(results, analysis));
+    add(each_machine_section(results, analysis));
+    add(machines_section(*analysis.fleet));
+    return document;
+  }
   if (input.bisect) {
     add(history_section(input));
     add(why_section(input, analysis));

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <set>
 #include <variant>
 
 #include "core/stats/verdict.hpp"
@@ -93,9 +94,14 @@ struct Curve {
   std::string name;
   /// One for each step along the axis.
   std::vector<std::optional<double>> values;
+  /// The steps to point out.
+  std::set<std::size_t> ringed;
 };
 
 struct CurveChart {
+  /// More lines than this cannot be told apart.
+  static constexpr std::size_t most_curves = 6;
+
   std::string caption;
   std::string axis;
   Strings steps;

@@ -18,6 +18,11 @@ doc::Section benchmarks_section(const Results& results, const Analysis& analysis
 doc::Section configs_section(const ReportInput& input);
 doc::Section system_section(const ReportInput& input, const Analysis& analysis);
 
+/// For an analysis that has a fleet.
+doc::Section combined_section(const Results& results, const Analysis& analysis);
+doc::Section each_machine_section(const Results& results, const Analysis& analysis);
+doc::Section machines_section(const Fleet& fleet);
+
 /// "ops/s, higher is better".
 std::string scale_caption(const Metric& metric);
 

@@ -146,8 +146,6 @@ doc::Section history_section(const ReportInput& input) {
 }
 
 doc::Section sweeps_section(const Results& results, const Analysis& analysis) {
-  // More lines than this cannot be told apart.
-  constexpr std::size_t most_curves = 6;
   doc::Section section{"sweeps", "Sweeps"};
   for (const auto& swept : swept_metrics(results)) {
     // Beside its "-xN", such a benchmark repeats one figure for a single client, which is no curve.
@@ -164,7 +162,7 @@ doc::Section sweeps_section(const Results& results, const Analysis& analysis) {
       if (!has_samples(results.configs[config])) {
         continue;
       }
-      if (chart.curves.size() == most_curves) {
+      if (chart.curves.size() == doc::CurveChart::most_curves) {
         // The baseline is in every chart.
         const doc::Curve baseline = chart.curves.front();
         section.blocks.emplace_back(std::exchange(chart, blank));

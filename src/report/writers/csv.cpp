@@ -42,7 +42,12 @@ std::string from_spreadsheet_text(const std::string& cell) {
 std::string csv_report(const ReportInput& input, const Analysis& analysis) {
   const Results& results = input.results;
   Strings rows;
-  for (const auto& config : results.configs) {
+  for (std::size_t number = 0; number < results.configs.size(); ++number) {
+    const ConfigResult& config = results.configs[number];
+    const std::string machine = fmt::format(
+        "{},{},{}",
+        csv_field(analysis.fleet ? analysis.fleet->run_with(number).label : known_fact(config, "host")),
+        csv_field(known_fact(config, "cpu")), csv_field(known_fact(config, "product")));
     for (const auto& [index, boots] : config.samples) {
       const Metric& metric = results.metrics.at(index);
       const std::string head =
@@ -51,15 +56,15 @@ std::string csv_report(const ReportInput& input, const Analysis& analysis) {
       const std::string tail = fmt::format("{},{},{},{}", csv_field(config.kernel), csv_field(config.flags),
                                            metric.judged ? "yes" : "no", csv_field(config.build));
       for (const auto& boot : boots) {
-        const std::string number = boot.is_lone && boots.size() == 1 ? "" : std::to_string(boot.boot);
+        const std::string place = boot.is_lone && boots.size() == 1 ? "" : std::to_string(boot.boot);
         const std::string resolution = boot.resolution ? fmt::format("{}", *boot.resolution) : "";
         if (const auto& summary = boot.summary) {
-          rows.push_back(fmt::format("{},{},{},{},{},{},{}", head, summary->mean, summary->standard_error,
-                                     summary->runs, number, tail, resolution));
+          rows.push_back(fmt::format("{},{},{},{},{},{},{},{}", head, summary->mean, summary->standard_error,
+                                     summary->runs, place, tail, resolution, machine));
           continue;
         }
         for (const double value : boot.values) {
-          rows.push_back(fmt::format("{},{},,,{},{},{}", head, value, number, tail, resolution));
+          rows.push_back(fmt::format("{},{},,,{},{},{},{}", head, value, place, tail, resolution, machine));
         }
       }
     }
@@ -69,8 +74,8 @@ std::string csv_report(const ReportInput& input, const Analysis& analysis) {
       fmt::format(",{},{},{},{}\n", analysis.design.boot_noise_percent, analysis.design.margin_percent,
                   looks_field(analysis.design), rows.size());
   std::string text =
-      "test,variant,unit,better,config,value,se,n,boot,kernel,flags,judged,build,resolution,boot_noise,"
-      "margin,looks,rows\n";
+      "test,variant,unit,better,config,value,se,n,boot,kernel,flags,judged,build,resolution,host,cpu,"
+      "product,boot_noise,margin,looks,rows\n";
   for (const auto& row : rows) {
     text.append(row).append(ending);
   }

@@ -2,6 +2,7 @@
 
 #include "core/base/embedded.hpp"
 #include "report/sections/compose.hpp"
+#include "report/writers/drawing.hpp"
 #include "report/writers/html_views.hpp"
 
 namespace bootsift {
@@ -52,8 +53,7 @@ struct HtmlDrawing {
 
 }  // namespace
 
-std::string html_report(const ReportInput& input, const Analysis& analysis) {
-  const doc::Document document = compose(input, analysis);
+std::string as_html(const doc::Document& document) {
   View view{
       {"name", document.title}, {"run", document.subtitle}, {"style", embedded_files().at("web/report.css")}};
   for (const auto& section : document.sections) {
@@ -65,6 +65,10 @@ std::string html_report(const ReportInput& input, const Analysis& analysis) {
     view["sections"].push_back({{"id", section.id}, {"title", section.title}, {"body", std::move(body)}});
   }
   return fill_html("page", view);
+}
+
+std::string html_report(const ReportInput& input, const Analysis& analysis) {
+  return as_html(compose(input, analysis));
 }
 
 }  // namespace bootsift

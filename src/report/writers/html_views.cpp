@@ -179,7 +179,10 @@ View curves_view(const doc::CurveChart& chart) {
       if (const auto& value = curve.values[step]) {
         path += fmt::format("{}{:.2f} {:.2f}", step > 0 && curve.values[step - 1] ? "L" : "M", across(step),
                             down(*value));
-        drawn["points"].push_back({{"x", across(step)}, {"y", down(*value)}, {"step", chart.steps[step]}});
+        drawn["points"].push_back({{"x", across(step)},
+                                   {"y", down(*value)},
+                                   {"step", chart.steps[step]},
+                                   {"is_ringed", curve.ringed.contains(step)}});
       }
     }
     drawn["path"] = path;

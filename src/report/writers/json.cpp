@@ -4,18 +4,6 @@
 namespace bootsift {
 namespace {
 
-ReportJson unix_time_or_null(const std::optional<Timestamp>& time) {
-  return time ? ReportJson(std::chrono::floor<std::chrono::seconds>(*time).time_since_epoch().count())
-              : ReportJson();
-}
-
-ReportJson metric_json(const Metric& metric) {
-  return {{"benchmark", metric.benchmark},
-          {"metric", metric.name},
-          {"unit", metric.unit},
-          {"better", spelling(metric.better)}};
-}
-
 ReportJson samples_json(const Results& results, std::size_t config) {
   auto list = ReportJson::array();
   for (const auto& [metric, boots] : results.configs[config].samples) {
@@ -116,6 +104,46 @@ ReportJson comparison_json(const Results& results, const PairComparison& pair, c
   return entry;
 }
 
+ReportJson machine_json(const FleetRun& run) {
+  return {{"name", run.label},
+          {"host", text_or_null(run.machine.host)},
+          {"hardware", text_or_null(run.machine.hardware)},
+          {"run", value_or_null(run.run)},
+          {"state", spelling(run.state)}};
+}
+
+void add_combined(ReportJson& list, const Results& results, const CombinedChange& combined) {
+  for (std::size_t index = 0; index < combined.change.metrics.size(); ++index) {
+    const Comparison& comparison = combined.change.metrics[index];
+    ReportJson& entry = list.emplace_back(comparison_json(results, combined.change, comparison));
+    entry.erase("baseline");
+    entry.erase("config");
+    entry.update({{"subject", combined.subject},
+                  {"hardware", combined.hardware},
+                  {"machines", combined.machines_by_metric[index]},
+                  {"disagree", ReportJson::array()}});
+    for (const auto& dissent : combined.dissents) {
+      if (dissent.metric == comparison.metric) {
+        entry["disagree"].push_back(dissent.machine);
+      }
+    }
+  }
+}
+
+void add_machines(ReportJson& report, const ReportInput& input, const Analysis& analysis) {
+  report["machines"] = ReportJson::array();
+  report["combined"] = ReportJson::array();
+  if (analysis.fleet) {
+    std::ranges::transform(analysis.fleet->runs, std::back_inserter(report["machines"]), machine_json);
+    for (const auto& combined : analysis.fleet->combined) {
+      add_combined(report["combined"], input.results, combined);
+    }
+  } else if (input.run) {
+    const MachineLabel machine = machine_of(input.results);
+    report["machines"].push_back(machine_json({machine.host, machine, input.run, input.state}));
+  }
+}
+
 ReportJson named_json(const Named& name) {
   return {
       {"label", name.label}, {"subject", text_or_null(name.subject)}, {"author", text_or_null(name.author)}};
@@ -203,8 +231,12 @@ std::string json_report(const ReportInput& input, const Analysis& analysis) {
     auto beside = beside_json(results, pair);
     for (const auto& comparison : pair.metrics) {
       if (comparison.verdict) {
-        report[is_planned ? "comparisons" : "more_comparisons"].emplace_back(comparison_json(
-            results, pair, comparison))["beside"] = beside[results.metrics[comparison.metric].benchmark];
+        ReportJson& entry = report[is_planned ? "comparisons" : "more_comparisons"].emplace_back(
+            comparison_json(results, pair, comparison));
+        entry["beside"] = beside[results.metrics[comparison.metric].benchmark];
+        if (analysis.fleet) {
+          entry["machine"] = analysis.fleet->run_with(pair.pair.config).label;
+        }
       } else if (is_planned && is_one_sided(results, comparison)) {
         report["one_sided"].push_back(one_sided_json(results, pair.pair, comparison));
       }
@@ -216,11 +248,11 @@ std::string json_report(const ReportInput& input, const Analysis& analysis) {
     }
   }
   add_report_clues(report, input, analysis);
+  add_machines(report, input, analysis);
   if (input.bisect) {
     report["bisect"] = bisect_json(results, *input.bisect);
   }
-  // ASCII only, so that printing the file cannot steer a terminal either.
-  return report.dump(2, ' ', true, ReportJson::error_handler_t::replace) + "\n";
+  return json_text(report);
 }
 
 }  // namespace bootsift

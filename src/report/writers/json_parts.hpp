@@ -17,6 +17,23 @@ inline ReportJson text_or_null(const std::string& text) {
   return text.empty() ? ReportJson() : ReportJson(text);
 }
 
+/// ASCII only, so that printing the file cannot steer a terminal either.
+inline std::string json_text(const ReportJson& document) {
+  return document.dump(2, ' ', true, ReportJson::error_handler_t::replace) + "\n";
+}
+
+inline ReportJson unix_time_or_null(const std::optional<Timestamp>& time) {
+  return time ? ReportJson(std::chrono::floor<std::chrono::seconds>(*time).time_since_epoch().count())
+              : ReportJson();
+}
+
+inline ReportJson metric_json(const Metric& metric) {
+  return {{"benchmark", metric.benchmark},
+          {"metric", metric.name},
+          {"unit", metric.unit},
+          {"better", spelling(metric.better)}};
+}
+
 /// Adds `sysctls`, `counters` and `kernel_log` to a config's entry.
 void add_config_clues(ReportJson& entry, const ConfigResult& config);
 

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "report/sections/compose.hpp"
+#include "report/writers/drawing.hpp"
 
 namespace bootsift {
 namespace {
@@ -133,8 +134,10 @@ class MarkdownDrawing {
 
 }  // namespace
 
+std::string as_markdown(const doc::Document& document) { return MarkdownDrawing(document).text(); }
+
 std::string markdown_report(const ReportInput& input, const Analysis& analysis) {
-  return MarkdownDrawing(compose(input, analysis)).text();
+  return as_markdown(compose(input, analysis));
 }
 
 }  // namespace bootsift

@@ -3,6 +3,7 @@
 #include <cmath>
 
 #include "report/sections/compose.hpp"
+#include "report/writers/drawing.hpp"
 #include "report/writers/page.hpp"
 
 namespace bootsift {
@@ -155,8 +156,10 @@ class TextDrawing {
 
 }  // namespace
 
+std::string as_text(const doc::Document& document) { return TextDrawing(document).text(); }
+
 std::string text_report(const ReportInput& input, const Analysis& analysis) {
-  return TextDrawing(compose(input, analysis)).text();
+  return as_text(compose(input, analysis));
 }
 
 }  // namespace bootsift

@@ -1,4 +1,4 @@
-#include "machine/bench/printed_unit.hpp"
+#include "core/metrics/printed_unit.hpp"
 
 #include <cmath>
 

@@ -1,11 +1,11 @@
-#include "machine/bench/metrics_rule.hpp"
+#include "core/metrics/metrics_rule.hpp"
 
 #include <algorithm>
 #include <cmath>
 
 #include "core/base/error.hpp"
 #include "core/base/number.hpp"
-#include "machine/bench/printed_unit.hpp"
+#include "core/metrics/printed_unit.hpp"
 
 namespace bootsift {
 namespace {
@@ -24,6 +24,13 @@ bool fixes_suffix(const MetricRule& rule, const Match& match, std::string_view w
   return std::to_address(suffix.end()) <= std::to_address(match[0].end()) && contains(rule.regex, suffix) &&
          !contains(rule.regex, "|") && !contains(rule.regex, std::string(suffix) + "?") &&
          !contains(rule.regex, std::string(suffix) + "]");
+}
+
+std::size_t offset_in(std::string_view window, const Match& match) { return match[0].data() - window.data(); }
+
+const Variables* heading_at(const std::map<std::size_t, Variables>& headings, std::size_t at) {
+  const auto after = headings.upper_bound(at);
+  return after == headings.begin() ? nullptr : &std::prev(after)->second;
 }
 
 }  // namespace
@@ -64,33 +71,35 @@ void RuleSearch::read(Sighting& sighting, std::string_view window, const Match& 
   }
 }
 
-void RuleSearch::search(std::string_view window, std::size_t next) {
-  const auto offset = [&](const Match& match) -> std::size_t { return match[0].data() - window.data(); };
-  std::map<std::size_t, Variables> headings;
+RuleSearch::Headings RuleSearch::headings_in(std::string_view window) const {
+  Headings headings;
   if (carried_heading_) {
     headings[0] = *carried_heading_;
   }
   if (section_) {
     section_->for_each_match(window, [&](const Match& match) {
-      Variables& heading = headings[offset(match)];
+      Variables& heading = headings[offset_in(window, match)];
       for (const auto& [name, index] : section_->named_groups()) {
         heading[name] = trim(match[index]);
       }
     });
   }
-  const auto heading_at = [&](std::size_t at) {
-    const auto after = headings.upper_bound(at);
-    return after == headings.begin() ? nullptr : &std::prev(after)->second;
-  };
+  return headings;
+}
 
+std::string RuleSearch::name_of(const Match& match, const Variables& heading) const {
+  return fill_placeholders(rule_.name, [&](const auto& part) { return group(part, match, heading); });
+}
+
+void RuleSearch::search(std::string_view window, std::size_t next) {
+  const Headings headings = headings_in(window);
   std::map<std::size_t, Match> last_matches;
   pattern_.for_each_match(window, [&](const Match& match) {
-    const Variables* const heading = heading_at(offset(match));
+    const Variables* const heading = heading_at(headings, offset_in(window, match));
     if (heading == nullptr || match[value_group_].empty() || sightings_.size() > most_names) {
       return;
     }
-    const std::string name =
-        fill_placeholders(rule_.name, [&](const auto& part) { return group(part, match, *heading); });
+    const std::string name = name_of(match, *heading);
     const std::size_t index = std::ranges::find(sightings_, name, &Sighting::name) - sightings_.begin();
     if (index == sightings_.size()) {
       sightings_.push_back({.name = name});
@@ -99,15 +108,40 @@ void RuleSearch::search(std::string_view window, std::size_t next) {
   });
   for (const auto& [index, match] : last_matches) {
     try {
-      read(sightings_[index], window, match, *heading_at(offset(match)));
+      read(sightings_[index], window, match, *heading_at(headings, offset_in(window, match)));
       sightings_[index].problem.reset();
     } catch (const Error& error) {
       sightings_[index].problem = error.what();
     }
   }
-  if (const Variables* const heading = heading_at(next)) {
+  if (const Variables* const heading = heading_at(headings, next)) {
     carried_heading_ = *heading;
   }
+}
+
+std::vector<Sighting> RuleSearch::every_sighting(std::string_view text) const {
+  const Headings headings = headings_in(text);
+  std::vector<Sighting> found;
+  pattern_.for_each_match(text, [&](const Match& match) {
+    const Variables* const heading = heading_at(headings, offset_in(text, match));
+    if (heading == nullptr || match[value_group_].empty()) {
+      return;
+    }
+    Sighting& sighting = found.emplace_back(Sighting{.name = name_of(match, *heading)});
+    for (const auto& [name, captured] : *heading) {
+      sighting.heading = trim(sighting.heading + " " + captured);
+    }
+    try {
+      read(sighting, text, match, *heading);
+    } catch (const Error& error) {
+      sighting.problem = error.what();
+    }
+    if (std::to_address(match[value_group_].end()) == std::to_address(text.end())) {
+      sighting.problem =
+          "ends the file with no line break, and so may be cut off. Get the whole file, or add one";
+    }
+  });
+  return found;
 }
 
 }  // namespace bootsift
