@@ -24,7 +24,7 @@ _bootsift() {
     choices='good bad skip undo'
   elif [[ $command == benchmarks ]]; then
     choices=$("${program[@]}" benchmarks 2>/dev/null | awk '/^  [a-z]/ { print $1 }')
-  elif [[ $before == --run || ($before != --* && $command =~ ^(report|continue|abort)$) ]]; then
+  elif [[ $before =~ ^--(run|bisect)$ || ($before != --* && $command =~ ^(report|continue|abort)$) ]]; then
     choices=$("${program[@]}" runs 2>/dev/null | awk '/^[0-9]/ { print $1 }')
   fi
 

@@ -126,7 +126,7 @@ def bls(image: Path, files: Tree) -> Disk:
 
 
 def kexec_tool() -> Tree:
-    """The program with libraries of its own, for either kind of machine. Its package would take over every reboot."""
+    """The program, with libraries of its own. Its package would take over every reboot."""
     root, own = foreign.system_root("amd64", ["kexec-tools"]), "/opt/kexec"
     tree = Tree()
     for file in {root / "sbin/kexec"} | foreign.libraries_of(root / "sbin/kexec", root, "x86_64-linux-gnu"):

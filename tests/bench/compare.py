@@ -1,4 +1,4 @@
-"""`compare` on a million samples, on many machines and on long logs, each beside a peer. Run by scripts/bench."""
+"""`compare` on a million samples, on many machines and on long logs, each beside a peer."""
 
 import json
 import subprocess
@@ -33,7 +33,7 @@ def many_machines(directory):
 
 
 def long_logs(directory):
-    """Each form with 2,000 benchmarks and with 20,000. A time that grew with their square would be 100 times."""
+    """Each form with 2,000 benchmarks and with 20,000. A square law would give 100 times."""
     def hyperfine(count):
         return json.dumps({"results": [{"command": f"c{n}", "times": [1, 2, 3]} for n in range(count)]})
 

@@ -138,7 +138,12 @@ def test_files_are_named_after_themselves_and_the_first_is_the_baseline(tmp_path
 
 def test_two_files_with_the_same_configs_are_not_pooled(tmp_path):
     report = compared(saved(tmp_path, "mine.csv", table()), saved(tmp_path, "yours.csv", table()))
-    assert [c["name"] for c in report["configs"]] == ["old (mine)", "new (mine)", "old (yours)", "new (yours)"]
+    assert [c["name"] for c in report["configs"]] == [
+        "old (mine)",
+        "new (mine)",
+        "old (yours)",
+        "new (yours)",
+    ]
     assert {(c["baseline"], c["config"]) for c in report["comparisons"]} == {
         ("old (mine)", "new (mine)"), ("old (yours)", "new (yours)"),
     }

@@ -22,15 +22,20 @@ FORMS = {
         " Performance counter stats for './job' (5 runs):\n\n   1.234.567      cycles\n"
         + f"   {8 * k:.9f} seconds time elapsed    ( +-  0.50% )\n".replace(".", ",")
     ),
-    "go": lambda k: "".join(f"BenchmarkOpen-8 \t 1000\t {800 * k + run:.1f} ns/op\t 16 B/op\n" for run in range(3)),
-    "google": lambda k: "Running ./job\n" + GOOGLE_HEADER + "".join(
-        f'"open",1000,{80 * k + run / 10},80.5,ns,,,\n' for run in range(3)
+    "go": lambda k: "".join(
+        f"BenchmarkOpen-8 \t 1000\t {800 * k + run:.1f} ns/op\t 16 B/op\n" for run in range(3)
     ),
+    "google": lambda k: "Running ./job\n"
+    + GOOGLE_HEADER
+    + "".join(f'"open",1000,{80 * k + run / 10},80.5,ns,,,\n' for run in range(3)),
     "hyperfine": lambda k: (
-        f"Benchmark #1: ./job\n  Time (mean ± σ):   {800 * k:.1f} µs ±  10.0 µs    [User: 1.0 ms, System: 2.0 ms]\n"
+        "Benchmark #1: ./job\n"
+        f"  Time (mean ± σ):   {800 * k:.1f} µs ±  10.0 µs    [User: 1.0 ms, System: 2.0 ms]\n"
         "  Range (min … max):   700.0 µs … 1100.0 µs    10 runs\n"
     ),
-    "hyperfine's csv": lambda k: f"command,mean,stddev,median,user,system,min,max\njob,{8 * k},0.01,8,1.5,1.5,7,11\n",
+    "hyperfine's csv": lambda k: (
+        f"command,mean,stddev,median,user,system,min,max\njob,{8 * k},0.01,8,1.5,1.5,7,11\n"
+    ),
 }
 GOOGLE_PROGRAM = """
 #include <benchmark/benchmark.h>
@@ -114,13 +119,18 @@ def test_recorded_output_is_read_as_its_preset_reads_it(name):
         compare(SAMPLES / "output" / name, status=2)
         return
     count, values = EXPECTED[name]
-    found = {metric: read["boots"][0]["values"] for (_, metric), read in samples(compared(SAMPLES / "output" / name)).items()}
+    found = {
+        metric: read["boots"][0]["values"]
+        for (_, metric), read in samples(compared(SAMPLES / "output" / name)).items()
+    }
     assert len(found) == count
     assert {metric: found[metric][-1] for metric in values} == pytest.approx(values)
 
 
 def test_go_benchmarks_of_one_name_in_two_packages_stay_apart(tmp_path):
-    log = "".join(f"pkg: example/{name}\nBenchmarkOpen-8 10 {time} ns/op\n" for name, time in (("a", 5), ("b", 7)))
+    log = "".join(
+        f"pkg: example/{name}\nBenchmarkOpen-8 10 {time} ns/op\n" for name, time in (("a", 5), ("b", 7))
+    )
     found = samples(compared(saved(tmp_path, "log", log + "BenchmarkClose-8 10 9 ns/op\n")))
     assert {name: round(read["value"]) for (_, name), read in found.items()} == {
         "example/a Open-8": 5, "example/b Open-8": 7, "close-8": 9,

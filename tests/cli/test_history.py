@@ -50,7 +50,9 @@ def test_drift_cancels_and_a_step_is_marked_once(machine):
         "work": [("6.13.0", 1, None), ("6.14.0", 0.9, "worse"), ("6.15.0", 0.9, None), ("6.16.0", 1, None)],
         "steady": [(f"6.{minor}.0", 1, None) for minor in range(13, 17)],
     }
-    assert machine.run("history", "weekly").stdout.startswith("work: stepped to worse at 6.14.0 (run 2), 0.90")
+    assert machine.run("history", "weekly").stdout.startswith(
+        "work: stepped to worse at 6.14.0 (run 2), 0.90"
+    )
     machine.run("history", "weekly", "--output", machine.work / "page.html")
     assert (machine.work / "page.html").read_text().count('class="ring"') == 1
     assert "The history of other: 1 run" in machine.run("history").stdout
@@ -68,15 +70,21 @@ def test_the_cost_of_a_flag_is_followed_across_the_kernels_that_were_home(tmp_pa
     for release, cost in zip(KERNELS, (90, 90, 70)):
         machine.home = (release, machine.home[1])
         machine.reboot()
-        score = f'grep -qw pti "$ROOT/proc/cpuinfo" && echo score {cost}00$BOOTSIFT_BOOT || echo score 10000$BOOTSIFT_BOOT'
-        machine.finish(PTI_MATRIX + benchmark(score), boots=3)
-    assert history(machine) == {"work": [("6.1.0", 0.9, None), ("6.6.0", 0.9, None), ("6.12.0", 0.7, "worse")]}
+        level = f'$(grep -qw pti "$ROOT/proc/cpuinfo" && echo {cost} || echo 100)'
+        machine.finish(PTI_MATRIX + benchmark(f"echo score {level}00$BOOTSIFT_BOOT"), boots=3)
+    assert history(machine) == {
+        "work": [("6.1.0", 0.9, None), ("6.6.0", 0.9, None), ("6.12.0", 0.7, "worse")]
+    }
 
 
 def test_neighbouring_releases_are_bisected_by_their_upstream_tags(machine):
     week(machine, "6.14.3-1-amd64", 10000)
     file, plan = drafted(machine)
-    assert (plan["bisect"]["over"], plan["bisect"]["good"], plan["bisect"]["bad"]) == ("commits", "v6.12", "v6.14.3")
+    assert (plan["bisect"]["over"], plan["bisect"]["good"], plan["bisect"]["bad"]) == (
+        "commits",
+        "v6.12",
+        "v6.14.3",
+    )
     assert file.stat().st_mode & 0o077 == 0
     assert "already exists" in machine.run("init", "--bisect", 1, cwd=machine.work, status=1).stderr
 

@@ -26,7 +26,9 @@ def test_configs_are_paired_only_within_a_machine(tmp_path, kind):
     for host, scale in (("slow", 1), ("fast", 2)):
         machine = Machine(tmp_path / host)
         machine.write("proc/sys/kernel/hostname", f"{host}\n")
-        own = machine.finish(PTI_MATRIX + benchmark(SCORE.replace("$score", f"$((score * {scale}))")), boots=3)
+        own = machine.finish(
+            PTI_MATRIX + benchmark(SCORE.replace("$score", f"$((score * {scale}))")), boots=3
+        )
         assert [(m["host"], m["hardware"]) for m in own["machines"]] == [(host, "Test CPU")]
         files.append(saved(tmp_path, f"{len(files)}.{kind}", machine.run("report", "--format", kind).stdout))
 
@@ -95,7 +97,10 @@ def test_reports_that_name_no_host_are_each_a_machine(report, tmp_path):
 def test_a_machine_that_measured_nothing_is_named_and_the_others_are_kept(report, tmp_path):
     dead = Machine(tmp_path / "dead")
     dead.start()
-    files = [*fleet(report, tmp_path, 3, ratio=1), saved(tmp_path, "dead.json", json.dumps(dead.run_to_failure("dies")))]
+    files = [
+        *fleet(report, tmp_path, 3, ratio=1),
+        saved(tmp_path, "dead.json", json.dumps(dead.run_to_failure("dies"))),
+    ]
     assert "dead: The run failed" in compare(*files, "--fail-on", "worse", status=1)
     assert [c["machines"] for c in compared(*files)["combined"]] == [3]
 

@@ -194,6 +194,7 @@ std::optional<std::pair<ConfigPair, std::size_t>> largest_regression(const Analy
 
 std::vector<std::size_t> ranked_pairs(const Analysis& analysis) {
   std::vector<std::tuple<double, double, std::size_t>> sizes;
+  sizes.reserve(analysis.shown.size());
   for (const std::size_t index : analysis.shown) {
     sizes.emplace_back(-largest_change(analysis.pairs[index]),
                        -std::abs(std::log(analysis.pairs[index].geomean_ratio.value_or(1))), index);

@@ -15,12 +15,16 @@ struct PerfStat {
   std::string_view lines;
 };
 
+std::string_view text_before(std::string_view text, std::string_view part) {
+  return text.substr(0, part.data() - text.data());
+}
+
 std::vector<PerfStat> perf_stats_in(std::string_view text) {
   static const Pattern heading(R"(Performance counter stats for(?: (.*?)(?: \((\d+) runs\))?:[ \t]*$)?)");
   std::vector<PerfStat> stats;
   heading.for_each_match(text, [&](const Match& match) {
     if (!stats.empty()) {
-      stats.back().lines = {stats.back().lines.data(), match[0].data()};
+      stats.back().lines = text_before(stats.back().lines, match[0]);
     }
     const bool is_quoted = match[1].size() > 1 && match[1].starts_with('\'') && match[1].ends_with('\'');
     stats.push_back({std::string(is_quoted ? match[1].substr(1, match[1].size() - 2) : match[1]),
@@ -46,7 +50,7 @@ RunSummary read_perf_stat(const PerfStat& stat, std::size_t config, Collector& r
   }
   const auto& [whole, mean, error, percent] = std::tie((*time)[0], (*time)[1], (*time)[2], (*time)[3]);
   counter.for_each_match(
-      {stat.lines.data(), whole.data()}, [&, mark = contains(mean, ",") ? ',' : '.'](const Match& match) {
+      text_before(stat.lines, whole), [&, mark = contains(mean, ",") ? ',' : '.'](const Match& match) {
         if (const auto count = spelt_number(match[1], mark)) {
           results.add_runs(config,
                            {stat.command, std::string(match[3]), std::string(match[2]), Better::lower, false},
