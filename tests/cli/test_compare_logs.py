@@ -25,9 +25,9 @@ FORMS = {
     "go": lambda k: "".join(
         f"BenchmarkOpen-8 \t 1000\t {800 * k + run:.1f} ns/op\t 16 B/op\n" for run in range(3)
     ),
-    "google": lambda k: "Running ./job\n"
-    + GOOGLE_HEADER
-    + "".join(f'"open",1000,{80 * k + run / 10},80.5,ns,,,\n' for run in range(3)),
+    "google": lambda k: f"Running ./job\n{GOOGLE_HEADER}" + "".join(
+        f'"open",1000,{80 * k + run / 10},80.5,ns,,,\n' for run in range(3)
+    ),
     "hyperfine": lambda k: (
         "Benchmark #1: ./job\n"
         f"  Time (mean ± σ):   {800 * k:.1f} µs ±  10.0 µs    [User: 1.0 ms, System: 2.0 ms]\n"
@@ -39,7 +39,10 @@ FORMS = {
 }
 GOOGLE_PROGRAM = """
 #include <benchmark/benchmark.h>
-void spin(benchmark::State& state) { for (auto _ : state) benchmark::ClobberMemory(); state.counters["zero"] = 0; }
+void spin(benchmark::State& state) {
+  for (auto _ : state) benchmark::ClobberMemory();
+  state.counters["zero"] = 0;
+}
 void broken(benchmark::State& state) { state.SkipWithError("no device"); }
 BENCHMARK(spin)->Iterations(1000)->Unit(benchmark::kMicrosecond);
 BENCHMARK(broken);

@@ -60,9 +60,9 @@ class LogReader {
         const std::size_t equals = word.find('=');
         const bool is_good = is_one_of(word.substr(0, equals), {"--term-good", "--term-old"});
         if (equals != std::string::npos) {
-          (is_good ? good_terms_ : bad_terms_) = {word.substr(equals + 1)};
+          (is_good ? good_terms_ : bad_terms_) = Strings{word.substr(equals + 1)};
         } else if (++index < arguments.size()) {
-          (is_good ? good_terms_ : bad_terms_) = {arguments[index]};
+          (is_good ? good_terms_ : bad_terms_) = Strings{arguments[index]};
         }
       } else if (!word.starts_with("--")) {
         named.push_back({word, where});

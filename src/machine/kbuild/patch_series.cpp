@@ -128,13 +128,16 @@ std::vector<Patch> read_series(const fs::path& file) {
   }
   if (!is_mail(text) && !holds_diff(text)) {
     throw InputError(
-        "{} is neither a mail nor a unified diff. Give what `git format-patch`, `b4 am`, `git diff` or `diff "
-        "-u` "
-        "writes, uncompressed, without colour and saved as UTF-8.",
+        "{} is neither a mail nor a unified diff. Give what `git format-patch`, `b4 am`, `git diff` or "
+        "`diff -u` writes, uncompressed, without colour and saved as UTF-8.",
         file.string());
   }
-  std::vector<Patch> patches =
-      is_mail(text) ? patches_in_mailbox(text, file) : std::vector<Patch>{{.diff = text}};
+  std::vector<Patch> patches;
+  if (is_mail(text)) {
+    patches = patches_in_mailbox(text, file);
+  } else {
+    patches.push_back({.diff = text});
+  }
   for (const auto& patch : patches) {
     require_binary_content(patch.diff, file);
     require_well_formed(patch.diff, file);
