@@ -62,9 +62,8 @@ def install_collection(directory):
     return directory / "collections"
 
 
-def environment(home, **more):
-    bare = {"PATH": os.environ["PATH"], "HOME": str(home), "LC_ALL": "C.UTF-8", "LSAN_OPTIONS": KNOWN_LEAKS}
-    return bare | more
+def environment(home):
+    return {"PATH": os.environ["PATH"], "HOME": str(home), "LC_ALL": "C.UTF-8", "LSAN_OPTIONS": KNOWN_LEAKS}
 
 
 class Member(Machine):
@@ -142,7 +141,10 @@ class Fleet:
         self.plan.write_text(PLAN)
         write_script(self.plans / "score", SCORE)
         (self.plans / "data/digits").write_text("00\n")
-        self._collections = collections
+        # With fewer forks than machines, Ansible spins while it waits for one.
+        (directory / ".ansible.cfg").write_text(
+            f"[defaults]\ncollections_path = {collections}\nforks = 20\ninternal_poll_interval = 0.01\n"
+        )
         self._log = directory / "log"
         self._log.touch()
         self._playbooks = 0
@@ -158,7 +160,7 @@ class Fleet:
             "ansible_become": False,
             "bootsift_controller_binary": str(write_script(directory / "bootsift", comparer)),
             "bootsift_package": str(self.package("one")),
-            "bootsift_poll": "0.2s",
+            "bootsift_poll": "0.3s",
         }
 
     def package(self, build):
@@ -187,7 +189,7 @@ class Fleet:
         with open(log, "w") as output:
             process = subprocess.Popen(
                 ["ansible-playbook", "-i", inventory, f"bootsift.fleet.{name}", "-e", extra, *options],
-                env=environment(self.directory, ANSIBLE_COLLECTIONS_PATH=str(self._collections)),
+                env=environment(self.directory),
                 stdin=subprocess.DEVNULL, stdout=output, stderr=output,
                 cwd=self.plans, start_new_session=True,
             )

@@ -102,8 +102,9 @@ def test_one_bad_machine_starts_nothing_anywhere(fleet_of):
 
     # Nothing has begun, so the plan may still change.
     (fleet.plans / "data/digits").write_text("50\n")
-    fleet.run("run", "--limit", "good")
-    assert scores(fleet.report_of("machines/good.json")) == {150}
+    off.flag("silent").unlink()
+    fleet.run("run", "--limit", "good,off", "--forks", "1")
+    assert scores(fleet.report_of("machines/good.json")) == {150} and fleet.most_away() == 2
 
 
 def test_a_finished_campaign_is_not_started_again_and_a_new_one_is(fleet_of):
