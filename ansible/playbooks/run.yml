@@ -14,7 +14,6 @@
 
     - name: Install bootsift, copy the plan and check it
       bootsift.fleet.prepare:
-      register: bootsift_machine
 
     - name: Decide whether anything may start
       bootsift.fleet.gate:
@@ -24,7 +23,7 @@
     - name: Put the machines that are already away in the first batch
       ansible.builtin.group_by:
         key: bootsift_first
-      when: bootsift_machine.away or not bootsift_gate.any_away
+      when: inventory_hostname in bootsift_gate.first
       changed_when: false
 
 # Ansible stops when a whole batch fails. So trouble is only recorded here, and fails in the last play.

@@ -3,6 +3,7 @@
 import io
 import json
 import os
+import select
 import shlex
 import signal
 import subprocess
@@ -93,10 +94,11 @@ class Member(Machine):
 class Playbook:
     """One ansible-playbook, which has been started."""
 
-    def __init__(self, fleet, process, log):
+    def __init__(self, fleet, process, log, lifeline):
         self.fleet = fleet
         self.process = process
         self.log = log
+        self._lifeline = lifeline  # a pipe that closes with the last of its workers
 
     @property
     def output(self):
@@ -104,7 +106,7 @@ class Playbook:
 
     def until(self, condition):
         """Reboots the machines meanwhile."""
-        deadline = time.monotonic() + 300
+        deadline = time.monotonic() + 120
         while True:
             has_ended = self.process.poll() is not None
             if condition():
@@ -117,6 +119,10 @@ class Playbook:
         self.until(lambda: self.process.poll() is not None)
         assert self.process.returncode == status, self.output
         return self
+
+    def kill_all_but_its_workers(self):
+        self.process.kill()
+        assert select.select([self._lifeline], [], [], 60)[0], "its workers go on without it"
 
     def troubles(self):
         """The message for each machine that Ansible names as failed."""
@@ -186,19 +192,22 @@ class Fleet:
         extra = json.dumps({f"bootsift_{key}": value for key, value in variables.items()})
         self._playbooks += 1
         log = self.directory / f"playbook-{self._playbooks}.log"
+        lifeline, held_end = os.pipe()
         with open(log, "w") as output:
             process = subprocess.Popen(
                 ["ansible-playbook", "-i", inventory, f"bootsift.fleet.{name}", "-e", extra, *options],
                 env=environment(self.directory),
                 stdin=subprocess.DEVNULL, stdout=output, stderr=output,
-                cwd=self.plans, start_new_session=True,
+                cwd=self.plans, start_new_session=True, pass_fds=[held_end],
             )
+        os.close(held_end)
         try:
-            yield Playbook(self, process, log)
+            yield Playbook(self, process, log, lifeline)
         finally:
             with suppress(ProcessLookupError):
                 os.killpg(process.pid, signal.SIGKILL)
             process.wait()
+            os.close(lifeline)
 
     def run(self, name, *options, status=0, **variables):
         with self.playbook(name, *options, **variables) as playbook:

@@ -60,6 +60,7 @@ def test_twenty_machines_in_batches_with_a_killed_controller_and_a_lost_machine(
 
     with fleet.playbook("run", serial=7) as killed:
         killed.until(lambda: fleet.is_followed(slow) and fleet.is_followed(fleet.members[13]))
+        killed.kill_all_but_its_workers()
     slow.fate = "goes on"
     assert len(fleet.members_with("start")) == 14
     again = fleet.run("run", serial=7, status=FAILED)
@@ -81,9 +82,12 @@ def test_twenty_machines_in_batches_with_a_killed_controller_and_a_lost_machine(
     assert sorted(path.name for path in copy.iterdir()) == ["data", "night's.toml", "score"]
 
 
-def test_one_bad_machine_starts_nothing_anywhere(fleet_of):
-    fleet = fleet_of("good", "no kernel", "busy", "off")
-    good, no_kernel, busy, off = fleet.members
+def test_nothing_starts_anywhere_while_a_machine_is_not_ready(fleet_of):
+    fleet = fleet_of("good", "no kernel", "busy", "off", "bad package")
+    good, no_kernel, busy, off, bad_package = fleet.members
+    (fleet.directory / "cut.tar.gz").write_bytes(fleet.package("cut").read_bytes()[:100])
+    fleet.hosts["bad package"]["bootsift_package"] = str(fleet.directory / "cut.tar.gz")
+    fleet.hosts["-V"] = {}
     (no_kernel.root / "boot/vmlinuz-6.12.0").unlink()
     off.flag("silent").touch()
     fleet.hosts["alias"] = fleet.hosts["good"]
@@ -93,7 +97,9 @@ def test_one_bad_machine_starts_nothing_anywhere(fleet_of):
 
     troubles = fleet.run("run", status=FAILED).troubles()
 
-    assert sorted(troubles) == ["alias", "busy", "no kernel", "off"]
+    assert sorted(troubles) == ["-V", "alias", "bad package", "busy", "no kernel", "off"]
+    assert "for an option" in troubles["-V"]
+    assert "holds no bootsift" in troubles["bad package"] and list(bad_package.root.glob("opt/*")) == []
     assert "6.12.0" in troubles["no kernel"] and "could not be checked" in troubles["off"]
     assert "same machine as good" in troubles["alias"] and "busy with run 1" in troubles["busy"]
     assert "build owner's" in (busy.root / "opt/bootsift/bin/bootsift").read_text()
@@ -161,19 +167,23 @@ def test_a_start_that_is_still_under_way_is_not_made_twice(fleet_of):
     assert only.runs() == ["1"] and fleet.compared() == ["machines/only.json"]
 
 
-def test_machines_that_freeze_or_stick_hold_up_no_later_batch(fleet_of):
-    fleet = fleet_of("frozen", "stuck", "good")
-    frozen, stuck, _ = fleet.members
-    frozen.fate = stuck.fate = "waits"
+def test_machines_in_trouble_hold_up_no_later_batch(fleet_of):
+    fleet = fleet_of("frozen", "stuck", "paused", "failing", "good")
+    frozen, stuck, paused, failing, _ = fleet.members
+    frozen.fate = stuck.fate = paused.fate = "waits"
+    failing.write("speed", "unknown\n")
     fleet.hosts["frozen"]["bootsift_patience"] = "3s"
     fleet.hosts["stuck"]["bootsift_stall"] = "0.1s"
 
     with fleet.playbook("run", serial=1) as playbook:
         playbook.until(lambda: fleet.is_followed(frozen))
         frozen.flag("frozen").touch()
+        playbook.until(lambda: fleet.is_followed(paused))
+        paused.run("pause")
         troubles = playbook.finish(FAILED).troubles()
 
-    assert sorted(troubles) == ["frozen", "stuck"]
+    assert sorted(troubles) == ["failing", "frozen", "paused", "stuck"]
+    assert "run 1 failed: nothing was measured" in troubles["failing"] and "is paused" in troubles["paused"]
     assert "did not end" in troubles["frozen"] and "stuck at run 1, boot 0" in troubles["stuck"]
     assert fleet.compared() == ["machines/good.json"]
 

@@ -21,4 +21,6 @@ class ActionModule(Step):
         if refused:
             self.say(f"Nothing will be started, because of: {', '.join(refused)}")
         self.say(f"What `bootsift check` said is in {campaign.directory / 'checks'}")
-        return {"open": not refused, "any_away": any(record.is_away for record in records)}
+        away = [record.name for record in records if record.is_away]
+        # Ansible warns of a group that is empty.
+        return {"open": not refused, "first": away or [records[0].name]}

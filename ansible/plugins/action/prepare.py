@@ -4,14 +4,15 @@ from ..plugin_utils.campaign import Record, write_private
 from ..plugin_utils.errors import NoAnswer, Refusal
 from ..plugin_utils.machine import Look, Machine
 from ..plugin_utils.progress import take_in
-from ..plugin_utils.step import Result, Step
+from ..plugin_utils.step import HOUR, Result, Step
 
 
 class ActionModule(Step):
     def perform(self) -> Result:
         self.settings.check()
         campaign = self.campaign
-        machine = self.machine(campaign.contents())
+        # An upload or an install may well outlast a short patience.
+        machine = self.machine(campaign.contents(), time_limit=HOUR)
         record = campaign.record(self.name)
         record.boot_id = ""
         record.is_refused = False
@@ -34,7 +35,7 @@ class ActionModule(Step):
             else:
                 self._refuse(record, f"it could not be checked: {silence}")
         campaign.save(record)
-        return {"changed": changed, "away": record.is_away}
+        return {"changed": changed}
 
     def _make_ready(self, machine: Machine, record: Record, look: Look) -> bool:
         record.has_passed_check = record.is_away = False

@@ -8,7 +8,7 @@ from typing import Any
 
 from ansible.errors import AnsibleError
 
-from .errors import NoAnswer
+from .errors import BadInput, NoAnswer
 
 # Without these, ssh waits for ever on a machine that was switched off. The user's own options come first.
 KEEP_ALIVE = "-o ServerAliveInterval=30 -o ServerAliveCountMax=4"
@@ -21,6 +21,8 @@ class Link:
         self._time_limit = time_limit
         connection = action._connection
         if connection.transport == "ssh":
+            if connection.get_option("host").startswith("-"):
+                raise BadInput("ssh would take this name for an option. Give its address in ansible_host.")
             options = connection.get_option("ssh_common_args") or ""
             connection.set_option("ssh_common_args", f"{options} {KEEP_ALIVE}")
 

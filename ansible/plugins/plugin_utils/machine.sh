@@ -45,10 +45,6 @@ take_lock() {
     flock 9
 }
 
-is_in_trial() {
-    grep -q 'bootsift\.trial=' "$root/proc/cmdline"
-}
-
 # bootsift stores the plan's directory as it creates the run, so no moment has a run that cannot be found.
 campaigns_run() {
     [ -n "$campaign_id" ] || return 0
@@ -63,15 +59,15 @@ binary_digest() {
 
 look() {
     echo "boot_id $(cat "$root/proc/sys/kernel/random/boot_id")"
-    if is_in_trial; then echo trial; fi
-    if [ -d "$campaign/plan" ]; then echo copied; fi
-    if [ -e "$campaign/aborted" ]; then echo aborted; fi
     if [ -n "$binary" ]; then
         printf 'status '
         bootsift status --json
     fi
-    # Last, so that a run that is being made just now is not taken for someone else's.
+    # After the status, or a run that is being made just now would be taken for someone else's.
     echo "run $(campaigns_run)"
+    if grep -q 'bootsift\.trial=' "$root/proc/cmdline"; then echo trial; fi
+    if [ -d "$campaign/plan" ]; then echo copied; fi
+    if [ -e "$campaign/aborted" ]; then echo aborted; fi
 }
 
 installed_package() {

@@ -43,13 +43,14 @@ class Step(ActionBase):  # type: ignore[misc]
     def campaign(self) -> Campaign:
         return Campaign(self.settings.results / self.settings.campaign)
 
-    def machine(self, contents: Contents | None = None) -> Machine:
+    def machine(self, contents: Contents | None = None, time_limit: float | None = None) -> Machine:
         if self._connection.transport == "local" and not self.settings.root:
             raise BadInput(
                 "this is the controller, which cannot wait through its own reboots. Take it out of the "
                 "inventory, or leave it out with --limit."
             )
-        return Machine(Link(self, self.settings.patience or HOUR), self.settings.root, contents)
+        link = Link(self, time_limit or self.settings.patience or HOUR)
+        return Machine(link, self.settings.root, contents)
 
     def say(self, text: str) -> None:
         Display().display(printable(text))
