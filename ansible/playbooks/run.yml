@@ -32,7 +32,6 @@
   serial: "{{ bootsift_serial | default('100%') }}"
   gather_facts: false
   become: true
-  tags: measure
   tasks:
     # A task of its own, since only `forks` machines are waited for at a time.
     - name: Start
@@ -51,7 +50,6 @@
     - name: Write the report
       bootsift.fleet.report:
       run_once: true  # noqa: run-once[task]
-      tags: measure
 
     - name: Name the machines that are in trouble
       bootsift.fleet.verdict:

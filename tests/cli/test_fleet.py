@@ -116,6 +116,8 @@ def test_nothing_starts_anywhere_while_a_machine_is_not_ready(fleet_of):
 def test_a_finished_campaign_is_not_started_again_and_a_new_one_is(fleet_of):
     fleet = fleet_of("only")
     [only] = fleet.members
+    fleet.run("run", "--tags", "check")
+    assert fleet.members_with("check") == [only] and only.runs() == []
     fleet.run("run")
 
     shutil.rmtree(fleet.results)
