@@ -141,6 +141,13 @@ def test_go_benchmarks_of_one_name_in_two_packages_stay_apart(tmp_path):
     assert "error in line 5" in compare(saved(tmp_path, "log", log + "--- FAIL: BenchmarkClose\n"), status=2)
 
 
+def test_a_sheet_may_be_sorted_and_saved_in_another_language(tmp_path):
+    sheet = saved(tmp_path, "sheet", "Mean;Command;StdDev;User;System;Max\r\n8,5;job;0,01;1,5;1,5;11\r\n")
+    assert samples(compared(sheet))["job", "elapsed"]["value"] == 8.5
+    wrapped = saved(tmp_path, "mail", FORMS["perf"](1).replace(" (5 runs)", "\n(5 runs)"))
+    assert "wrapped" in compare(wrapped, status=2)
+
+
 def test_use_names_the_preset_where_the_output_does_not(tmp_path):
     log = saved(tmp_path, "log", "commit took 5000000000 ns\n")
     assert "--use" in compare(log, status=2)

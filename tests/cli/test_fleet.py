@@ -75,7 +75,9 @@ def test_twenty_machines_in_batches_with_a_killed_controller_and_a_lost_machine(
 
     found = {unquote(file): scores(fleet.report_of(file)) for file in fleet.compared()}
     assert found == {f"machines/{member.name}.json": {100 * member.number} for member in others}
-    assert "<html" in (fleet.results / "report.html").read_text()
+    page = (fleet.results / "report.html").read_text()
+    assert "pti=on vs pti=off, on 19 machines" in page
+    assert all(f">host{member.number}<" in page for member in others)
     assert {mode(path) for path in [fleet.results, *fleet.results.rglob("*")]} == {0o600, 0o700}
     [copy] = slow.root.glob("var/lib/bootsift-fleet/*/plan")
     assert mode(copy.parent) == 0o700

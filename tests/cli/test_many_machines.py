@@ -94,6 +94,17 @@ def test_reports_that_name_no_host_are_each_a_machine(report, tmp_path):
     assert [c["machines"] for c in together["combined"]] == [3]
 
 
+def test_machines_that_share_a_host_name_are_told_apart_by_their_files(report, tmp_path):
+    files = fleet(report, tmp_path, 3)
+    for index, file in enumerate(files):
+        file.write_text(file.read_text().replace(f'"db{index}"', '"debian"'))
+    together = compared(*files)
+    assert [m["name"] for m in together["machines"]] == [file.stem for file in files]
+    assert [c["machines"] for c in together["combined"]] == [3]
+    earlier = saved(tmp_path, "earlier", json.dumps(json.loads(files[0].read_text()) | {"ended": None}))
+    assert "would count twice" in compare(earlier, files[0], status=2)
+
+
 def test_a_machine_that_measured_nothing_is_named_and_the_others_are_kept(report, tmp_path):
     dead = Machine(tmp_path / "dead")
     dead.start()

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <climits>
+#include <set>
 
 #include "report/analysis/combination.hpp"
 #include "report/analysis/failures.hpp"
@@ -12,6 +13,22 @@
 
 namespace bootsift {
 namespace {
+
+/// Machines that were installed from one image may share a host name. One machine has each run number once.
+void forget_shared_hosts(std::vector<FleetRun>& runs) {
+  std::set<std::pair<std::string, int>> seen;
+  std::set<std::string> shared;
+  for (const auto& run : runs) {
+    if (run.run && !seen.emplace(run.machine.host, *run.run).second) {
+      shared.insert(run.machine.host);
+    }
+  }
+  for (auto& run : runs) {
+    if (shared.contains(run.machine.host)) {
+      run.machine.host.clear();
+    }
+  }
+}
 
 std::vector<FleetRun> fleet_runs(const std::vector<ReportInput>& inputs) {
   std::vector<FleetRun> runs;
@@ -25,6 +42,7 @@ std::vector<FleetRun> fleet_runs(const std::vector<ReportInput>& inputs) {
                     .kernel = configs.empty() ? "" : configs.front().kernel});
     ++runs_of_host[runs.back().machine.host];
   }
+  forget_shared_hosts(runs);
   std::map<std::string, int> uses;
   for (std::size_t index = 0; index < runs.size(); ++index) {
     FleetRun& run = runs[index];

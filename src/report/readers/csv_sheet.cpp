@@ -5,17 +5,17 @@
 
 namespace bootsift {
 
-std::optional<CsvSheet> CsvSheet::find(std::string_view text, const Strings& first_columns,
-                                       const std::string& last_column) {
+std::optional<CsvSheet> CsvSheet::find(std::string_view text, const Strings& columns) {
   constexpr std::size_t searched_bytes = 64 << 10;
   CsvSheet sheet;
   for (const auto& line : lines_of(text.substr(0, searched_bytes))) {
     for (const char separator : {',', ';', '\t'}) {
       Strings names = split(lower_case(replace_all(line, "\"", "")), {&separator, 1});
       std::ranges::transform(names, names.begin(), trim);
-      if (std::ranges::mismatch(first_columns, names).in1 == first_columns.end()) {
+      if (std::ranges::all_of(columns, [&](const std::string& column) { return is_one_of(column, names); })) {
         sheet.text_ = text;
-        sheet.last_column_ = last_column;
+        sheet.fields_needed_ =
+            names.rend() - std::find_first_of(names.rbegin(), names.rend(), columns.begin(), columns.end());
         sheet.separator_ = separator;
         return sheet;
       }
@@ -38,9 +38,7 @@ void CsvSheet::for_each_row(const std::function<void()>& visit) {
       return true;
     }
     try {
-      const auto last =
-          std::min(std::ranges::find(header_, last_column_), header_.end() - 1) - header_.begin();
-      if (std::ssize(row) <= last || row.size() > header_.size()) {
+      if (row.size() < fields_needed_ || row.size() > header_.size()) {
         throw InputError(
             "it has {} where the header has {}, so the file may be cut off. Get the whole file, "
             "or remove that row.",

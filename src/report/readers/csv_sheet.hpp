@@ -10,10 +10,9 @@ namespace bootsift {
 /// Another tool's CSV, whose columns are known by name, as it wrote it or as a spreadsheet saved it.
 class CsvSheet {
  public:
-  /// Nothing unless a row near the top starts with `first_columns`. A row that does not reach
-  /// `last_column` is taken to be cut off. `text` must outlive the sheet.
-  static std::optional<CsvSheet> find(std::string_view text, const Strings& first_columns,
-                                      const std::string& last_column);
+  /// Nothing unless a row near the top names all these columns. A row that does not reach them all is taken
+  /// to be cut off. `text` must outlive the sheet.
+  static std::optional<CsvSheet> find(std::string_view text, const Strings& columns);
 
   /// Calls `visit` for each row below the header. `numeric` names the columns that show the decimal mark.
   /// An InputError from it is given the row's number.
@@ -29,7 +28,7 @@ class CsvSheet {
   std::string_view text_;
   char separator_ = ',';
   std::size_t rows_above_ = 0;
-  std::string last_column_;
+  std::size_t fields_needed_ = 0;
   Strings header_;
   const Strings* row_ = nullptr;
   CsvNumbers numbers_;

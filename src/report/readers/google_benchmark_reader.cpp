@@ -98,8 +98,8 @@ void read_google_benchmark_json(const ResultFile& file, const Json& benchmarks, 
 }
 
 bool read_google_benchmark_csv(const ResultFile& file, Collector& results) {
-  auto sheet = CsvSheet::find(file.text, {"name", "iterations", "real_time", "cpu_time", "time_unit"},
-                              "error_message");
+  auto sheet = CsvSheet::find(file.text,
+                              {"name", "iterations", "real_time", "cpu_time", "time_unit", "error_message"});
   if (!sheet) {
     return false;
   }

@@ -143,7 +143,7 @@ bool read_hyperfine_text(const ResultFile& file, Collector& results) {
 }
 
 bool read_hyperfine_csv(const ResultFile& file, Collector& results) {
-  auto sheet = CsvSheet::find(file.text, {"command", "mean", "stddev"}, "max");
+  auto sheet = CsvSheet::find(file.text, {"command", "mean", "stddev", "user", "system", "max"});
   if (!sheet) {
     return false;
   }

@@ -189,25 +189,35 @@ void pair_lone_benchmarks(std::vector<ReadFile>& files) {
                   label(*benchmark, to), label(seconds[0].benchmark, from)));
 }
 
+/// The same file twice, or a report that was made in mid-run and a later one.
+void refuse_repeated_runs(const std::vector<ReadFile>& files) {
+  std::map<std::string, const ReadFile*> by_text;
+  std::map<std::tuple<std::string, std::optional<int>, std::optional<Timestamp>>, const ReadFile*> by_start;
+  for (const auto& read : files) {
+    const auto& [file, input] = read;
+    const std::string host = machine_of(input.results).host;
+    const ReadFile* twin = by_text.try_emplace(file.digest, &read).first->second;
+    if (twin == &read && !host.empty() && input.started) {
+      const ReadFile* const other =
+          by_start.try_emplace({host, input.run, input.started}, &read).first->second;
+      twin = input.ended && other->input.ended ? twin : other;
+    }
+    if (twin != &read && is_bootsifts_run(read)) {
+      throw InputError("{} is the same run as {}, and would count twice. Give it once.", file.path,
+                       twin->file.path);
+    }
+  }
+}
+
 std::vector<ReportInput> as_separate_runs(std::vector<ReadFile> files, const std::vector<Metric>& metrics) {
+  refuse_repeated_runs(files);
   std::size_t configs = 0;
-  std::map<std::string, std::string> paths;
   std::vector<ReportInput> runs;
   for (auto& [file, input] : files) {
     configs += input.results.configs.size();
     if (configs * metrics.size() > most_compared_results) {
       throw InputError("there are over {} of configs times tests. Compare fewer at a time.",
                        most_compared_results);
-    }
-    const std::string host = machine_of(input.results).host;
-    const std::string run =
-        host.empty() || !input.run || !input.started
-            ? file.digest
-            : fmt::format("{} {} {}", host, *input.run, input.started->time_since_epoch().count());
-    if (const auto [known, is_new] = paths.try_emplace(run, file.path);
-        !is_new && (input.run || !host.empty())) {
-      throw InputError("{} is the same run as {}, and would count twice. Give it once.", file.path,
-                       known->second);
     }
     input.name = file.name;
     input.results.metrics = metrics;

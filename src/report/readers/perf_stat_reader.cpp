@@ -23,6 +23,10 @@ std::vector<PerfStat> perf_stats_in(std::string_view text) {
   static const Pattern heading(R"(Performance counter stats for(?: (.*?)(?: \((\d+) runs\))?:[ \t]*$)?)");
   std::vector<PerfStat> stats;
   heading.for_each_match(text, [&](const Match& match) {
+    if (match[1].empty()) {
+      throw InputError(
+          "a heading of `perf stat` does not end in a colon. Mend that line, which may be wrapped.");
+    }
     if (!stats.empty()) {
       stats.back().lines = text_before(stats.back().lines, match[0]);
     }
