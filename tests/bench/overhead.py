@@ -1,6 +1,5 @@
 """bootsift's own cost, under --root, beside hyperfine. Run through scripts/bench, on an idle machine."""
 
-import json
 import re
 import sqlite3
 import subprocess
@@ -11,6 +10,7 @@ from pathlib import Path
 from statistics import median
 
 from machine import PTI_MATRIX, Machine, benchmark, wait_for
+from results import compared
 
 
 def judge(what, figure, limit, unit):
@@ -31,7 +31,8 @@ def time_for_nothing(directory):
         hyperfine = ["hyperfine", "-N", "-w10", "-r200", "--output=pipe", "--export-json", export]
         hyperfine.append("/bin/sh -c :")
         subprocess.run(hyperfine, check=True, capture_output=True, env={"PATH": "/usr/bin:/bin"})
-        theirs += json.loads(export.read_text())["results"][0]["times"]
+        # Its versions write the times in different ways.
+        theirs += compared(export)["configs"][0]["samples"][0]["boots"][0]["values"]
     what = "time given to an empty command; limit is hyperfine's"
     return [judge(what, median(ours) * 1e6, median(theirs) * 1e6, "us")]
 

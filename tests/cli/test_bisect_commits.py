@@ -48,7 +48,7 @@ def test_a_culprit_on_a_merged_branch_is_named_and_git_replays_the_log(grub_mach
     assert max(map(len, text.splitlines())) <= 80
     log = machine.root / "var/lib/bootsift/runs/1/bisect.log"
     assert text.endswith(log.read_text())
-    assert f"{culprit} is the first bad commit" in repo.git("bisect", "replay", log)
+    assert f"{culprit} is the first bad commit" in repo.git("bisect", "replay", log).replace("'bad'", "bad")
 
 
 def test_commits_that_do_not_build_or_boot_are_stepped_round(machine, repo):

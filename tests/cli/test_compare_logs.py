@@ -36,6 +36,14 @@ FORMS = {
     "hyperfine's csv": lambda k: (
         f"command,mean,stddev,median,user,system,min,max\njob,{8 * k},0.01,8,1.5,1.5,7,11\n"
     ),
+    "hyperfine 2": lambda k: (
+        "Benchmark 1: ./job (10 runs)\n     mean     ±       σ          min     …     max\n"
+        f"  Wall Time   {80 * k:.1f} ms  ±  1.0 ms   70.0 ms  …  110.0 ms\n"
+    ),
+    "hyperfine 2's csv": lambda k: (
+        "command,time_wall_clock_unit,time_wall_clock_mean,time_wall_clock_stddev,time_wall_clock_max\n"
+        f"job,ms,{80 * k},0.1,110\n"
+    ),
 }
 GOOGLE_PROGRAM = """
 #include <benchmark/benchmark.h>
@@ -92,12 +100,19 @@ def test_the_real_perf_stat(tmp_path, repeats):
 def test_the_real_hyperfines_text_and_csv_agree_with_its_json(tmp_path):
     exports = ["--export-json", tmp_path / "json", "--export-csv", tmp_path / "csv"]
     saved(tmp_path, "text", output_of("hyperfine", "-N", "-r4", "--style", "color", *exports, "sleep 0.01"))
-    [result] = json.loads((tmp_path / "json").read_text())["results"]
+    [runs] = samples(compared(tmp_path / "json"))["sleep 0.01", "elapsed"]["boots"]
     for name in ("text", "csv"):
         found = samples(compared(tmp_path / name))["sleep 0.01", "elapsed"]
-        assert found["value"] == pytest.approx(result["mean"], abs=1e-4)
+        assert found["value"] == pytest.approx(sum(runs["values"]) / 4, abs=1e-4)
     failing = saved(tmp_path, "failing", output_of("hyperfine", "-N", "-i", "-r2", "false"))
     assert "false failed" in compare(failing, status=2)
+
+
+def test_hyperfine_2s_json(tmp_path):
+    runs = [{"time_wall_clock": {"value": time}, "exit_code": status} for time, status in ((2, 0), (9, 1))]
+    entry = {"command": "./job", "name": "job", "measurements": runs, "summary": {"time_user": {"mean": 1}}}
+    found = samples(compared(saved(tmp_path, "json", json.dumps({"schema_version": 2, "results": [entry]}))))
+    assert {key: read["value"] for key, read in found.items()} == {("job", "elapsed"): 2, ("job", "user"): 1}
 
 
 def test_the_real_google_benchmark(tmp_path):

@@ -221,4 +221,4 @@ def test_git_replays_a_log_whose_good_commits_are_no_ancestors_of_the_culprit(ma
     _, culprit = merged_history(repo)
     shell(repo.path, "git checkout -qb aside good; echo x > mm/aside; git add .; git commit -qm aside")
     assert culprits(machine, paths=paths, good=good) == [culprit]
-    assert f"{culprit} is the first bad commit" in replayed(machine, repo.path)
+    assert f"{culprit} is the first bad commit" in replayed(machine, repo.path).replace("'bad'", "bad")

@@ -3,6 +3,7 @@
 #include "core/base/error.hpp"
 #include "core/base/output_text.hpp"
 #include "core/base/pattern.hpp"
+#include "core/base/units.hpp"
 #include "report/readers/csv_sheet.hpp"
 #include "report/readers/json_readers.hpp"
 #include "report/readers/printed_mean.hpp"
@@ -62,36 +63,66 @@ void add_commands(const ResultFile& file, const std::vector<HyperfineCommand>& c
   }
 }
 
-PrintedDecimal printed_time(std::string_view number, std::string_view unit) {
-  if (unit == "s") {
-    return printed_decimal(number);
+double in_seconds(std::string_view unit) {
+  const auto factor = unit_factor(unit, "s");
+  if (!factor) {
+    throw InputError("'{}' is no unit of time. Export it again.", unit.substr(0, 40));
   }
-  return printed_decimal(number, unit == "ms" ? 1e-3 : 1e-6);
+  return *factor;
 }
 
-/// The lines from one "Benchmark N:" to the next. The signs that are not ASCII may have been lost on the way.
-HyperfineCommand command_from_text(std::string command, std::string_view lines) {
-  static const Pattern timing(
-      fill_template(R"(Time \((?:mean|abs)[^:\n]*:\s+@T@(?:\s+\S+\s+@T@)?\s+\[User:\s+@T@,\s+System:\s+@T@\])"
-                    R"((?:[\s>]+Range [^\n]*?\s(\d+) runs)?)",
-                    {{"T", R"(([\d.,]+) (s|ms|us|\xc2\xb5s|\xce\xbcs))"}}));
+/// @T@ stands for a time, and captures its number and its unit.
+Pattern with_times(std::string_view regex) {
+  return Pattern(fill_template(regex, {{"T", R"(([\d.,]+) (ns|us|\xc2\xb5s|\xce\xbcs|ms|s|min|h))"}}));
+}
+
+PrintedDecimal time_at(const Match& match, std::size_t group) {
+  return printed_decimal(match[group], in_seconds(match[group + 1]));
+}
+
+/// The signs that are not ASCII may have been lost on the way, so no pattern spells them out.
+void read_version_1_text(std::string_view lines, HyperfineCommand& timed) {
+  static const Pattern timing =
+      with_times(R"(Time \((?:mean|abs)[^:\n]*:\s+@T@(?:\s+\S+\s+@T@)?\s+\[User:\s+@T@,\s+System:\s+@T@\])"
+                 R"((?:[\s>]+Range [^\n]*?\s(\d+) runs)?)");
   enum Group : std::size_t { mean = 1, deviation = 3, user = 5, system = 7, count = 9 };
-  HyperfineCommand timed{std::move(command)};
   timing.for_each_match(lines, [&](const Match& match) {
-    const auto time = [&](Group group) { return printed_time(match[group], match[group + 1]); };
     if (match[deviation].empty()) {
-      timed.summary = {time(mean).value, 0, 1};
+      timed.summary = {time_at(match, mean).value, 0, 1};
     } else if (!match[count].empty()) {
       const int runs = run_count(printed_decimal(match[count]).value);
-      timed.summary = printed_mean(time(mean), time(deviation).value / std::sqrt(runs), runs);
+      timed.summary =
+          printed_mean(time_at(match, mean), time_at(match, deviation).value / std::sqrt(runs), runs);
     }
-    timed.user = time(user).value;
-    timed.system = time(system).value;
+    timed.user = time_at(match, user).value;
+    timed.system = time_at(match, system).value;
   });
+}
+
+void read_version_2_text(std::string_view lines, int runs, HyperfineCommand& timed) {
+  static const Pattern timing = with_times(R"(Wall Time +@T@(?: +\S+ +@T@)?\s)");
+  enum Group : std::size_t { mean = 1, deviation = 3 };
+  timing.for_each_match(lines, [&](const Match& match) {
+    if (runs == 1) {
+      timed.summary = {time_at(match, mean).value, 0, 1};
+    } else if (!match[deviation].empty()) {
+      timed.summary =
+          printed_mean(time_at(match, mean), time_at(match, deviation).value / std::sqrt(runs), runs);
+    }
+  });
+}
+
+/// `heading` has the command and, since version 2, its number of runs. `lines` reach to the next one.
+HyperfineCommand command_from_text(const Match& heading, std::string_view lines) {
+  HyperfineCommand timed{trim(heading[1])};
+  if (heading[2].empty()) {
+    read_version_1_text(lines, timed);
+  } else {
+    read_version_2_text(lines, run_count(printed_decimal(heading[2]).value), timed);
+  }
   if (!timed.summary) {
     throw InputError(
-        "hyperfine's result for '{}' cannot be read to the end. Get the whole file, or remove what "
-        "is cut off.",
+        "hyperfine's wall time for '{}' is missing or cut off. Get the whole file, or remove that command.",
         timed.command);
   }
   if (contains(lines, "Ignoring non-zero exit code")) {
@@ -101,33 +132,56 @@ HyperfineCommand command_from_text(std::string command, std::string_view lines) 
   return timed;
 }
 
+/// Each time, with whether its run succeeded. Version 2 has `measurements`.
+std::vector<std::pair<double, bool>> runs_in(const Json& entry) {
+  std::vector<std::pair<double, bool>> runs;
+  if (entry.contains("measurements")) {
+    std::ranges::transform(entry.at("measurements"), std::back_inserter(runs), [](const Json& run) {
+      return std::pair(run.at("time_wall_clock").at("value").get<double>(), run.at("exit_code") == 0);
+    });
+    return runs;
+  }
+  for (const auto& time : entry.at("times")) {
+    const bool succeeded = !entry.contains("exit_codes") || entry.at("exit_codes").at(runs.size()) == 0;
+    runs.emplace_back(time.get<double>(), succeeded);
+  }
+  return runs;
+}
+
+std::optional<double> mean_of_part(const Json& entry, const std::string& part) {
+  const Json::json_pointer in_version_2("/summary/time_" + part + "/mean");
+  return entry.contains(in_version_2) ? entry.at(in_version_2).get<double>()
+                                      : optional_field<double>(entry, part.c_str());
+}
+
 }  // namespace
 
 void read_hyperfine_json(const ResultFile& file, const Json& commands, Collector& results) {
   std::vector<HyperfineCommand> all;
   for (const auto& entry : commands) {
-    HyperfineCommand& timed =
-        all.emplace_back(HyperfineCommand{.command = entry.at("command"),
-                                          .user = optional_field<double>(entry, "user"),
-                                          .system = optional_field<double>(entry, "system")});
-    const auto times = entry.at("times").get<std::vector<double>>();
-    for (std::size_t run = 0; run < times.size(); ++run) {
-      if (!entry.contains("exit_codes") || entry.at("exit_codes").at(run) == 0) {
-        timed.times.push_back(times[run]);
+    HyperfineCommand& timed = all.emplace_back(HyperfineCommand{
+        .command =
+            optional_field<std::string>(entry, "name").value_or(entry.at("command").get<std::string>()),
+        .user = mean_of_part(entry, "user"),
+        .system = mean_of_part(entry, "system")});
+    const auto runs = runs_in(entry);
+    for (const auto& [time, succeeded] : runs) {
+      if (succeeded) {
+        timed.times.push_back(time);
       }
     }
-    if (timed.times.size() < times.size()) {
-      timed.failed = fmt::format("{} of {}", times.size() - timed.times.size(), counted(times.size(), "run"));
+    if (timed.times.size() < runs.size()) {
+      timed.failed = fmt::format("{} of {}", runs.size() - timed.times.size(), counted(runs.size(), "run"));
     }
   }
   add_commands(file, all, results);
 }
 
 bool read_hyperfine_text(const ResultFile& file, Collector& results) {
-  if (!contains(file.text, "[User:")) {
+  if (!contains(file.text, "[User:") && !contains(file.text, "Wall Time")) {
     return false;
   }
-  static const Pattern heading(R"(^[ \t>]*Benchmark #?\d+: (.*))");
+  static const Pattern heading(R"(^[ \t>]*Benchmark #?\d+: (.*?)(?: \((\d+) runs?\))?[ \t]*$)");
   const std::string text = plain_output(file.text);
   std::vector<Match> headings;
   heading.for_each_match(text, [&](const Match& match) { headings.push_back(match); });
@@ -135,27 +189,37 @@ bool read_hyperfine_text(const ResultFile& file, Collector& results) {
   for (std::size_t index = 0; index < headings.size(); ++index) {
     const auto* const end =
         index + 1 < headings.size() ? headings[index + 1][0].data() : std::to_address(text.end());
-    all.push_back(
-        command_from_text(trim(headings[index][1]), {std::to_address(headings[index][0].end()), end}));
+    all.push_back(command_from_text(headings[index], {std::to_address(headings[index][0].end()), end}));
   }
   add_commands(file, all, results);
   return !all.empty();
 }
 
 bool read_hyperfine_csv(const ResultFile& file, Collector& results) {
+  std::string prefix;
   auto sheet = CsvSheet::find(file.text, {"command", "mean", "stddev", "user", "system", "max"});
+  if (!sheet) {
+    prefix = "time_wall_clock_";  // Since version 2.
+    sheet = CsvSheet::find(file.text,
+                           {"command", prefix + "unit", prefix + "mean", prefix + "stddev", prefix + "max"});
+  }
   if (!sheet) {
     return false;
   }
   std::vector<HyperfineCommand> all;
-  sheet->for_each_record({"mean", "stddev", "user", "system"}, [&] {
-    // The fewest runs that can give this deviation.
-    const double deviation = std::abs(sheet->number("stddev"));
+  sheet->for_each_record({prefix + "mean", prefix + "stddev", "user", "system"}, [&] {
+    const double unit = prefix.empty() ? 1 : in_seconds(sheet->cell(prefix + "unit"));
+    const auto seconds = [&](const std::string& column) {
+      return sheet->cell(column).empty() ? std::nullopt : std::optional(scaled(sheet->number(column), unit));
+    };
+    const double deviation = std::abs(seconds(prefix + "stddev").value_or(0));
+    // The fewest runs that can give that.
     const int runs = deviation > 0 ? 2 : 1;
     all.push_back({.command = sheet->cell("command"),
-                   .summary = RunSummary{sheet->number("mean"), deviation / std::sqrt(runs), runs},
-                   .user = sheet->number("user"),
-                   .system = sheet->number("system")});
+                   .summary = RunSummary{scaled(sheet->number(prefix + "mean"), unit),
+                                         deviation / std::sqrt(runs), runs},
+                   .user = seconds("user"),
+                   .system = seconds("system")});
   });
   results.input().warnings.emplace_back(
       "hyperfine's CSV does not count its runs, so each mean is taken to be of two. Its JSON has them all.");
