@@ -84,8 +84,13 @@ class Member(Machine):
         return sorted(path.name for path in self.root.glob("var/lib/bootsift/runs/*"))
 
     def is_lock_awaited(self):
-        inode = (self.root / "var/lib/bootsift-fleet/lock").stat().st_ino
-        return any("->" in line and f":{inode} " in line for line in Path("/proc/locks").open())
+        """In a container, /proc/locks hides a lock whose first holder has ended."""
+        def awaits(process):
+            with suppress(OSError):
+                is_flock = (process / "comm").read_text() == "flock\n"
+                return is_flock and (process / "fd/9").samefile(self.root / "var/lib/bootsift-fleet/lock")
+
+        return any(map(awaits, Path("/proc").glob("[0-9]*")))
 
     def installed(self):
         return (self.root / "usr/local/bin/bootsift").read_text()

@@ -92,7 +92,7 @@ def rpm(path, files, payload="w3.zstdio", install=""):
         )
         macros = {
             "_topdir": top.parent, "_dbpath": top.parent, "_rpmdir": path.parent, "_rpmfilename": path.name,
-            "_binary_payload": payload, "__os_install_post": "%{nil}",
+            "_binary_payload": payload, "__os_install_post": "%{nil}", "_rpmformat": 4,
         }
         return ["rpmbuild", "-bb", *(f"--define={name} {value}" for name, value in macros.items()), spec]
 

@@ -207,6 +207,11 @@ def test_a_damaged_archive_is_refused(machine, kind, harm):
     assert f"{path} is damaged or cut short" in refusal(machine, matrix("kernel"))
 
 
+def test_an_rpm_of_format_6_is_not_called_damaged(machine):
+    (machine.work / "k.rpm").write_bytes(b"\xed\xab\xee\xdb\4".ljust(4096, b"\0"))
+    assert "rpm2archive" in refusal(machine, matrix("k.rpm"))
+
+
 def test_a_tarball_that_is_cut_between_two_files_is_refused(machine):
     path = tarball(machine.work / "k.tar", kernel_files(R))
     with tarfile.open(path) as archive:

@@ -51,6 +51,17 @@ std::shared_ptr<git_commit> find_commit(git_repository* repository, const git_oi
   return {commit, git_commit_free};
 }
 
+std::vector<git_oid> parents_of(const git_commit* commit) {
+  constexpr std::string_view key = "parent ";
+  std::vector<git_oid> parents;
+  for (const auto& line : split(git_commit_raw_header(commit), "\n")) {
+    if (line.starts_with(key)) {
+      parents.push_back(oid_of(line.substr(key.size())));
+    }
+  }
+  return parents;
+}
+
 std::string_view content_of(const git_blob* blob) {
   return {static_cast<const char*>(git_blob_rawcontent(blob)),
           static_cast<std::size_t>(git_blob_rawsize(blob))};

@@ -36,6 +36,9 @@ std::shared_ptr<git_commit> commit_at(git_repository* repository, const git_oid&
 /// Null if the repository lacks it.
 std::shared_ptr<git_commit> find_commit(git_repository* repository, const git_oid& oid);
 
+/// As the commit itself names them. Since 1.7, libgit2 hides those that a shallow clone lacks.
+std::vector<git_oid> parents_of(const git_commit* commit);
+
 std::string_view content_of(const git_blob* blob);
 
 /// The program git, for what libgit2 does not do: mail and patches. It too reads nobody's settings.

@@ -28,13 +28,10 @@ Strings contents_at(git_commit* commit, const Strings& paths) {
 /// A merge changes the paths only if it differs there from every parent.
 bool changes_paths(git_repository* repository, git_commit* commit, const Strings& paths) {
   const Strings own = contents_at(commit, paths);
-  for (unsigned parent = 0; parent < git_commit_parentcount(commit); ++parent) {
-    const auto before = find_commit(repository, *git_commit_parent_id(commit, parent));
-    if (before && contents_at(before.get(), paths) == own) {
-      return false;
-    }
-  }
-  return true;
+  return std::ranges::none_of(parents_of(commit), [&](const git_oid& parent) {
+    const auto before = find_commit(repository, parent);
+    return before && contents_at(before.get(), paths) == own;
+  });
 }
 
 CommitRange complete_range(git_repository* repository, const git_oid& good, const git_oid& bad) {
@@ -186,19 +183,20 @@ Candidates Repository::history(const std::string& good, const std::string& bad, 
     }
     const bool is_merge_base = kept.size() < all.merge_bases;
     kept.push_back(paths.empty() || is_merge_base || changes_paths(repository, commit.get(), paths));
-    for (unsigned parent = 0; parent < git_commit_parentcount(commit.get()); ++parent) {
-      const git_oid* const parent_oid = git_commit_parent_id(commit.get(), parent);
-      const auto known = indices.find(id_of(parent_oid));
+    const std::vector<git_oid> named_parents = parents_of(commit.get());
+    for (const git_oid& parent : named_parents) {
+      const std::string parent_id = id_of(&parent);
+      const auto known = indices.find(parent_id);
       if (known != indices.end()) {
         parents.push_back(known->second);
       }
-      if (id_of(parent_oid) == good && git_commit_parentcount(commit.get()) > 1) {
+      if (parent_id == good && named_parents.size() > 1) {
         merges_with_good.push_back(id_of(&oid));
       }
       const bool is_candidate = known != indices.end() && kept[known->second];
-      if (kept.back() && !is_merge_base && !is_candidate && id_of(parent_oid) != good &&
-          find_commit(repository, *parent_oid)) {
-        outside_parents[id_of(&oid)].push_back(id_of(parent_oid));
+      if (kept.back() && !is_merge_base && !is_candidate && parent_id != good &&
+          find_commit(repository, parent)) {
+        outside_parents[id_of(&oid)].push_back(parent_id);
       }
     }
     const char* const subject = git_commit_summary(commit.get());

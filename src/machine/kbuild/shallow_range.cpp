@@ -10,13 +10,8 @@ using CommitSet =
     std::set<git_oid, decltype([](const git_oid& a, const git_oid& b) { return git_oid_cmp(&a, &b) < 0; })>;
 
 std::vector<git_oid> known_parents(git_repository* repository, const git_oid& oid) {
-  std::vector<git_oid> parents;
-  if (const auto commit = find_commit(repository, oid)) {
-    for (unsigned parent = 0; parent < git_commit_parentcount(commit.get()); ++parent) {
-      parents.push_back(*git_commit_parent_id(commit.get(), parent));
-    }
-  }
-  return parents;
+  const auto commit = find_commit(repository, oid);
+  return commit ? parents_of(commit.get()) : std::vector<git_oid>{};
 }
 
 /// Adds `tip` and its ancestors to `seen`, and gives those that were new to it, parents first.

@@ -203,6 +203,12 @@ std::string read_archive(const fs::path& archive, const Visitor& visit) {
     if (head == deb_magic) {
       return read_deb(archive, std::move(stream), visit);
     }
+    // Its lead has 4 for a version, and its files are in a cpio of rpm's own that libarchive does not read.
+    if (head.starts_with(std::string(rpm_magic) + '\4')) {
+      throw InputError(
+          "{0} is in format 6 of RPM. Convert it with `rpm2archive {0} >kernel.tgz`, and name that.",
+          archive.string());
+    }
     read_entries(archive, head.starts_with(rpm_magic) ? payload_of_rpm(stream) : stream, visit);
     return "";
   } catch (const DamagedData& damage) {
