@@ -47,6 +47,12 @@ RebootRequest system_request(const Strings& arguments) {
   return {tool(arguments), "`" + join(arguments, " ") + "`"};
 }
 
+/// An orderly shutdown, as logind would begin it. `systemctl reboot -i` is no use: since systemd 257 even
+/// root needs polkit's leave for that, and a server may have no polkit.
+RebootRequest past_inhibitors(const std::string& target) {
+  return system_request({"systemctl", "start", "--no-block", "--job-mode=replace-irreversibly", target});
+}
+
 RebootRequest usual_request(const Machine& machine, const BootSettings& settings, const Origin& origin,
                             bool insists) {
   const bool by_kexec = holds_kexec_trial(machine);
@@ -59,12 +65,13 @@ RebootRequest usual_request(const Machine& machine, const BootSettings& settings
   if (!machine.runs_systemd()) {
     return system_request(by_kexec ? Strings{"kexec", "-e"} : Strings{"reboot"});
   }
+  if (insists) {
+    // Any argument for the firmware is in place from the earlier tries.
+    return past_inhibitors(by_kexec ? "kexec.target" : "reboot.target");
+  }
   Strings arguments{"systemctl", by_kexec ? "kexec" : "reboot"};
   if (holds_tryboot_trial(machine)) {
     arguments.emplace_back("--reboot-argument=0 tryboot");
-  }
-  if (insists) {
-    arguments.emplace_back("-i");  // The one spelling of --check-inhibitors=no that every version takes.
   }
   return system_request(arguments);
 }
@@ -72,8 +79,7 @@ RebootRequest usual_request(const Machine& machine, const BootSettings& settings
 /// For a machine that would otherwise stay in a trial. The second stops no service, but unmounts or syncs.
 std::vector<RebootRequest> last_resorts(const Machine& machine) {
   if (machine.runs_systemd()) {
-    return {system_request({"systemctl", "reboot", "-i"}),
-            system_request({"systemctl", "reboot", "--force"})};
+    return {past_inhibitors("reboot.target"), system_request({"systemctl", "reboot", "--force"})};
   }
   return {system_request({"reboot"}), system_request({"reboot", "-f"})};
 }
