@@ -45,11 +45,14 @@ def mirrors() -> list[str]:
 @functools.cache
 def sources() -> list[str]:
     """Debian 12, as lines of a sources.list."""
-    if found := mirrors():
-        return [f"deb {uri} bookworm{'-security' * ('security' in uri)} main" for uri in found]
+    own = [f"deb {uri} bookworm{'-security' * ('security' in uri)} main" for uri in mirrors()]
+    if any("security" in line for line in own):
+        return own
+    # sid has no mirror for security updates, and another distribution has none at all.
     show = '--setup-hook=cat "$1/etc/apt/sources.list"'
     chosen = run("mmdebstrap", "--variant=custom", "--skip=update", show, "bookworm", "/dev/null")
-    return re.findall("^deb .*", chosen.stdout + chosen.stderr, re.MULTILINE)
+    lines = re.findall("^deb .*", chosen.stdout + chosen.stderr, re.MULTILINE)
+    return own + [line for line in lines if not own or "security" in line]
 
 
 def mmdebstrap_options() -> list[str]:
