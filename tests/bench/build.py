@@ -78,7 +78,7 @@ class ByHand:
 def bisection_step(directory):
     """Every commit changes one file. Each `resume` that builds one is followed by two steps by hand.
 
-    The first gets a release of its own, as a kernel that is to be installed must. The second keeps it.
+    The first gets a release of its own, as under CONFIG_LOCALVERSION_AUTO. The second keeps it.
     """
     machine = Machine(directory)
     lines = ((history.LEAVES[0], f"const int planted_{number} = 1;") for number in range(COMMITS))
@@ -86,12 +86,11 @@ def bisection_step(directory):
     with linux.workshop() as workshop:
         kconfig = workshop.networked_kconfig()
     (machine.work / "kconfig").write_text(kconfig)
-    (machine.work / "slow").write_text("\n".join(made.commits[CULPRIT:]))
+    (machine.work / "slow").write_text("\n".join(["bad", *made.commits[CULPRIT:]]))
     ccache_settings = directory / "ccache.conf"
     env = linux.shared_ccache() | {"CCACHE_CONFIGPATH": str(ccache_settings)}
-    post = 'cd "$BOOTSIFT_PLAN_DIR" && echo "$BOOTSIFT_COMMIT" | tee -a built >"$BOOTSIFT_RELEASE"'
-    build = toml_keys({"repo": "linux", "kconfig": "kconfig", "jobs": JOBS, "post": post, "layouts": False})
-    score = 'grep -qf slow "$(cat "$ROOT/proc/sys/kernel/osrelease")" && echo score 500 || echo score 1000'
+    build = toml_keys({"repo": "linux", "kconfig": "kconfig", "jobs": JOBS, "layouts": False})
+    score = 'grep -q "^$BOOTSIFT_CONFIG" slow && echo score 500 || echo score 1000'
     plan = machine.plan(
         f"{BISECT}\n[build]\n{build}\n[build.env]\n{toml_keys(env)}\n{benchmark(score)}", boots=None
     )
@@ -102,13 +101,18 @@ def bisection_step(directory):
     # From here on nobody may find what another has just compiled.
     ccache_settings.write_text("recache = true\n")
 
+    def kept_kernels():
+        return set(machine.root.glob("var/lib/bootsift/kernels/*"))
+
     ours, plain_steps, renamed_steps = [], [], []
     while machine.reboot_requests():
-        earlier = len(machine.lines("built"))
+        earlier = kept_kernels()
         machine.reboot()
         cost = timed(run_slowly, machine, "resume")
-        if built := machine.lines("built")[earlier:]:
-            (commit,) = built
+        if built := kept_kernels() - earlier:
+            assert len(built) == 1
+            (head,) = machine.root.glob("var/lib/bootsift/build/*/source/.git/HEAD")
+            commit = head.read_text().strip()
             ours.append(cost)
             localversion = f"-g{commit[:12]}"
             renamed_steps.append(timed(clone.build, commit, localversion))

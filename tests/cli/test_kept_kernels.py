@@ -88,6 +88,48 @@ def test_kernels_of_one_release_each_boot_with_their_own_modules(machine, repo):
     assert not (machine.root / "lib/modules/7.0").exists()
 
 
+def changing(repo, name):
+    """Six commits that each rewrite one file, and with the fourth of which it says that it is slow."""
+    commits = [repo.commit(name, text=f"{number} {'slow' * (number > 3)}\n") for number in range(1, 7)]
+    repo.git("tag", "bad")
+    return commits[3]
+
+
+MODULE_SCORE = benchmark(
+    'grep -q slow "$ROOT/lib/modules/$(cat "$ROOT/proc/sys/kernel/osrelease")/kernel/main.ko" '
+    "&& echo score 800 || echo score 1000"
+)
+
+
+@pytest.mark.parametrize("post", [None, "true"])
+def test_points_that_differ_only_in_c_files_share_a_release_and_keep_their_modules(machine, repo, post):
+    culprit = changing(repo, "main.c")
+    answer = machine.finish(bisection(MODULE_SCORE, {"command": None, "post": post}, revert=False))["bisect"]
+    assert answer["culprits"] == [culprit] and len(answer["points"]) > 3
+    booted = len({release for release, _ in machine.history[:-1]})
+    assert booted == (len(answer["points"]) if post else 2)
+
+
+def test_a_changed_header_means_another_release(machine, repo):
+    changing(repo, "main.h")
+    repo.commit("slow.c")
+    repo.git("tag", "-f", "bad")
+    answer = machine.finish(bisection(build={"command": None}, revert=False))["bisect"]
+    assert len({release for release, _ in machine.history[:-1]}) == len(answer["points"]) > 2
+
+
+def test_another_build_of_the_same_release_is_not_measured(machine, repo):
+    changing(repo, "main.c")
+    machine.write(
+        "proc/sys/kernel/version", "#1 SMP\n"
+    )  # as if the loader always took the first of a release
+    machine.start(bisection(MODULE_SCORE, {"command": None, "layouts": False}, revert=False))
+    report = machine.run_to_end(status=None)
+    good, bad, *between = report["configs"]
+    assert (good["status"], bad["status"]) == ("measured", "measured") and between
+    assert all(point["boots"] == 0 and "booted instead" in point["problem"] for point in between)
+
+
 def test_a_commit_that_changes_no_built_file_costs_no_boot(machine, repo):
     repo.commit("drivers/main.c")
     repo.git("tag", "-f", "good")

@@ -78,11 +78,13 @@ def link(tmp_path, workshop):
         yield BuilderLink(server, tmp_path)
 
 
-def guest_files(plan, link, made, workshop, build="layouts = false", kconfig='["kconfig"]'):
+def guest_files(
+    plan, link, made, workshop, build="layouts = false", kconfig='["kconfig"]', post=RECORD_BUILD
+):
     env = "".join(f"{name} = {json.dumps(value)}\n" for name, value in linux.shared_ccache().items())
     files = guest.plan_runner(
         f'{plan}\n[build]\nrepo = "linux"\nkconfig = {kconfig}\nhost = "{link.host}"\n{build}\n'
-        f"post = '{RECORD_BUILD}'\n\n[build.env]\n{env}"
+        f"post = '{post}'\n\n[build.env]\n{env}"
     )
     files.copy(f"{guest.PLAN_DIRECTORY}/linux", made.repository)
     files.write(f"{guest.PLAN_DIRECTORY}/kconfig", workshop.networked_kconfig())
@@ -156,6 +158,23 @@ def test_a_bisection_outlasts_its_builder_being_stopped(image, tmp_path, link, w
     assert [booted.count(point["label"]) for point in points] == [point["boots"] for point in points]
     # A built kernel has itself reached the builder, through its own virtio_net module.
     assert any(running in commit_of for _, _, running in finished.builds)
+
+
+def test_kernels_that_share_a_release_each_boot_as_themselves(image, tmp_path, link, workshop):
+    made = history.create_whole(
+        tmp_path / "linux", history.planted((0, history.CULPRIT, history.CULPRIT + 1))
+    )
+    files = guest_files(BISECTION, link, made, workshop, post="")
+    files.update(link.files_for_small())
+    disk = small.create(image, files, cmdline=f"{small.CMDLINE} random.trust_cpu=on", megabytes=2560)
+
+    with Machine(disk, extra_args=link.qemu_arguments()) as machine:
+        machine.wait_for_power_off(timeout=2 * PATIENCE, patience=PATIENCE)
+
+    finished = bisection.Finished(disk, machine.console.lines, [])
+    bisection.assert_found(finished, made.commits[1])
+    assert len({trial.release for trial in finished.trials}) == 2
+    assert len({config["kernel_build"] for config in finished.report["configs"]}) == 3
 
 
 def test_the_planted_commit_is_found_with_layouts_proved_reverted_and_profiled(

@@ -43,6 +43,11 @@ bool may_change_kconfig(std::string_view path) {
   return contains(path, "Kconfig") || bearing_of(path) == Bearing::possible;
 }
 
+bool may_change_module_interface(std::string_view path) {
+  const Bearing bearing = bearing_of(path);
+  return bearing == Bearing::possible || (bearing == Bearing::if_read && !path.ends_with(".c"));
+}
+
 bool is_among_inputs(const std::string& path, const Strings& words) {
   return std::ranges::any_of(
       words, [&](const std::string& word) { return contains(without_dots(word), "/" + path); });

@@ -20,6 +20,10 @@ Bearing bearing_of(std::string_view path);
 /// Whether a change to this file can change what olddefconfig makes of a kconfig.
 bool may_change_kconfig(std::string_view path);
 
+/// Whether it can change what modules and the kernel take each other's types and functions to be, under one
+/// kconfig. A .c file alone cannot.
+bool may_change_module_interface(std::string_view path);
+
 /// Whether one of the words of Kbuild's .cmd files names this file.
 bool is_among_inputs(const std::string& path, const Strings& words);
 

@@ -3,6 +3,7 @@
 #include "core/base/embedded.hpp"
 #include "core/kernel/build_inputs.hpp"
 #include "core/kernel/kconfig.hpp"
+#include "machine/kbuild/build_memo.hpp"
 #include "machine/kbuild/configure.hpp"
 #include "machine/kbuild/kept_kernels.hpp"
 #include "machine/kbuild/kernel_source.hpp"
@@ -204,7 +205,11 @@ class MakeSource final : public CompiledSource {
   }
 
   void fill(const fs::path& directory, const std::string& localversion) override {
-    workplace_->variables["BOOTSIFT_LOCALVERSION"] = localversion;
+    const auto shared = release_to_share();
+    use_release(shared.value_or(localversion));
+    if (shared) {
+      workplace_->variables["KBUILD_BUILD_VERSION"] = build_number_from(own_identity());
+    }
     if (can_be_padded_) {
       make_->begin_layout(order_.layouts.front());
     } else {
@@ -213,6 +218,8 @@ class MakeSource final : public CompiledSource {
     make_->build_kernel(has_modules_);
     has_layouts_ = can_be_padded_ && make_->was_padded();
     workplace_->deliver(directory);
+    write_file(directory / localversion_file, shared.value_or(localversion) + "\n");
+    write_file(directory / build_number_file, workplace_->variables.at("KBUILD_BUILD_VERSION") + "\n");
     const std::string identity = identity_of_twin().value_or(own_identity());
     write_file(directory / lineage_file, join({recipe_, revision_.tree, identity}, "\n") + "\n");
   }
@@ -220,7 +227,7 @@ class MakeSource final : public CompiledSource {
   [[nodiscard]] bool has_layouts() const override { return has_layouts_; }
 
   void relink(const fs::path& directory, const std::string& localversion, const std::string& seed) override {
-    workplace_->variables["BOOTSIFT_LOCALVERSION"] = localversion;
+    use_release(localversion);
     make_->begin_layout(seed);
     make_->build_image();
     if (!make_->was_padded()) {
@@ -248,17 +255,37 @@ class MakeSource final : public CompiledSource {
 
   /// Kconfig probes more of the machine than `toolchain` shows, so its answer is kept for one run only.
   std::string final_kconfig(const std::string& wanted) {
-    const LastKconfig last(bench_ / "last-kconfig",
-                           digest(join({order_.run, environment(), make_->toolchain(), wanted,
-                                        join(spec_.options, " "), spec_.modules_in_use},
-                                       "\n")));
-    if (const auto known = order_.from_scratch ? std::nullopt : last.find(source_, revision_)) {
+    const BuildMemo last(bench_ / "last-kconfig",
+                         digest(join({order_.run, environment(), make_->toolchain(), wanted,
+                                      join(spec_.options, " "), spec_.modules_in_use},
+                                     "\n")));
+    if (const auto known =
+            order_.from_scratch ? std::nullopt : last.find(source_, revision_, may_change_kconfig)) {
       make_->use(*known);
       return *known;
     }
     const std::string kconfig = configure(*make_, wanted, spec_, order_.inputs, source_, revision_);
     last.keep(revision_, kconfig);
     return kconfig;
+  }
+
+  [[nodiscard]] BuildMemo last_release() const {
+    return {bench_ / "last-release", digest(order_.run + recipe_)};
+  }
+
+  /// A new release has Kbuild compile several files again, and link every module. So a point of a search
+  /// keeps the last one where it is safe: the two take turns with their modules, which is done while the last
+  /// may still be running. `post` may use DKMS, which builds once for a release.
+  [[nodiscard]] std::optional<std::string> release_to_share() const {
+    if (order_.config.role != Role::search_point || order_.from_scratch || !settings_.post.empty()) {
+      return std::nullopt;
+    }
+    return last_release().find(source_, revision_, may_change_module_interface);
+  }
+
+  void use_release(const std::string& localversion) {
+    workplace_->variables["BOOTSIFT_LOCALVERSION"] = localversion;
+    last_release().keep(revision_, localversion);
   }
 
   [[nodiscard]] std::string own_identity() const { return digest(recipe_ + revision_.tree); }

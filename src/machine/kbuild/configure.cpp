@@ -1,6 +1,5 @@
 #include "machine/kbuild/configure.hpp"
 
-#include "core/kernel/build_inputs.hpp"
 #include "core/kernel/kconfig_obedience.hpp"
 #include "core/kernel/kconfig_search.hpp"
 #include "core/kernel/kconfig_trim.hpp"
@@ -72,24 +71,6 @@ std::string configure(Make& make, const std::string& wanted, const BuildSpec& sp
       asked.names().empty() ? KconfigRules{} : read_kconfig_rules(source.kconfig_files(revision.tree), full);
   full.lay_over(trimming_lines(full, local_kconfig(make, in_use), asked, rules, in_use.btf));
   return make.complete(full.text());
-}
-
-std::optional<std::string> LastKconfig::find(const SourceTree& source, const Revision& revision) const {
-  const std::string text = read_if_present(file_).value_or("");
-  const std::size_t first_line_end = text.find('\n');
-  const Strings origin = split(text.substr(0, first_line_end));
-  if (origin.size() != 2 || origin[0] != request_) {
-    return std::nullopt;
-  }
-  const auto changed = source.changed_paths(revision.tree, origin[1]);
-  if (!changed || std::ranges::any_of(*changed, may_change_kconfig)) {
-    return std::nullopt;
-  }
-  return text.substr(first_line_end + 1);
-}
-
-void LastKconfig::keep(const Revision& revision, const std::string& kconfig) const {
-  write_file(file_, fmt::format("{} {}\n{}", request_, revision.tree, kconfig));
 }
 
 void require_options(const Config& config, const std::string& final_kconfig, const SourceTree& source,

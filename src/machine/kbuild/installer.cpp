@@ -104,7 +104,8 @@ class Installer {
 
   void link_layout(const std::string& key, const std::string& seed) {
     empty_staging();
-    source_->relink(staging_, localversion(key), seed);
+    source_->relink(staging_, read_fact(kept_.directory(key) / localversion_file).value_or(localversion(key)),
+                    seed);
     if (!is_present(staging_ / "vmlinuz")) {
       throw BuildFault(BuildBlame::unknown, "the build must leave `vmlinuz` in $BOOTSIFT_OUT");
     }

@@ -31,6 +31,17 @@ struct BuildOrder {
   std::optional<std::string> good_kconfig;
 };
 
+/// What the built-in build leaves beside a kernel: the end of its release, which it may share with others,
+/// and the number that `uname -v` gives, by which it is then told from them.
+constexpr const char* localversion_file = "localversion";
+constexpr const char* build_number_file = "build-number";
+
+/// Such a number, which is the same for the same text.
+inline std::string build_number_from(std::string_view text) {
+  constexpr std::uint64_t limit = 2'147'483'646;
+  return std::to_string(std::stoull(digest(text), nullptr, 16) % limit + 1);
+}
+
 /// Where a kernel comes from: the built-in build or a `command`, here or on another host, or a package. A
 /// source only names its kernel and fills a directory. What follows is the same for all (installer.hpp).
 class KernelSource {

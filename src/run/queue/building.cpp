@@ -43,13 +43,11 @@ bool wants_layouts(const StoredPlan& plan, const State& state, const Config& con
 /// The same after a power cut, and no other config's or run's.
 Strings layout_seeds(const State& state, ConfigId config) {
   constexpr int seeds_ahead = 5;
-  constexpr std::uint64_t seed_limit = 2'147'483'646;
   const auto record = state.builds.find(config);
   const int first = record == state.builds.end() ? 0 : record->second.layouts;
   Strings seeds;
   for (int number = first; number < first + seeds_ahead; ++number) {
-    const std::string hash = digest(fmt::format("{} {} {}", state.spec.token, config, number));
-    seeds.push_back(std::to_string(std::stoull(hash, nullptr, 16) % seed_limit + 1));
+    seeds.push_back(build_number_from(fmt::format("{} {} {}", state.spec.token, config, number)));
   }
   return seeds;
 }
@@ -114,14 +112,18 @@ std::optional<event::BuildEnded> run_open_build(const Machine& machine, const St
   }
 }
 
-std::optional<std::string> layout_mismatch(const Machine& machine, const StoredPlan& plan,
-                                           const Config& booted) {
-  const std::string& layout = booted.kernel.layout;
-  const auto version = machine.fact("/proc/sys/kernel/version");
-  if (layout.empty() || !plan.build.command.empty() || !version || version->starts_with("#" + layout + " ")) {
+std::optional<std::string> build_mismatch(const Machine& machine, const StoredPlan& plan,
+                                          const Config& booted) {
+  if (!booted.build || !plan.build.command.empty()) {
     return std::nullopt;
   }
-  return fmt::format("build '{}' of this kernel booted instead of #{}", *version, layout);
+  const std::string& layout = booted.kernel.layout;
+  const auto number = layout.empty() ? read_fact(kept_directory(booted) / build_number_file) : layout;
+  const auto version = machine.fact("/proc/sys/kernel/version");
+  if (!number || !version || version->starts_with("#" + *number + " ")) {
+    return std::nullopt;
+  }
+  return fmt::format("build '{}' of this kernel booted instead of #{}", *version, *number);
 }
 
 std::optional<event::Withdrawn> bring_own_modules(const Machine& machine, const State& state,

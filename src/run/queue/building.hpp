@@ -10,9 +10,9 @@ namespace bootsift {
 std::optional<event::BuildEnded> run_open_build(const Machine& machine, const StoredPlan& plan,
                                                 const State& state);
 
-/// The layouts of a kernel share its release. Those of the built-in build tell theirs in `uname -v`.
-std::optional<std::string> layout_mismatch(const Machine& machine, const StoredPlan& plan,
-                                           const Config& booted);
+/// Layouts share a release, and so may builds. Those of the built-in build tell theirs in `uname -v`.
+std::optional<std::string> build_mismatch(const Machine& machine, const StoredPlan& plan,
+                                          const Config& booted);
 
 /// Makes sure that a kept kernel will find its own modules when it boots, or says why it would not.
 std::optional<event::Withdrawn> bring_own_modules(const Machine& machine, const State& state,

@@ -85,7 +85,7 @@ event::Verified RealHost::inspect(const State& state) {
   if (const auto mismatch = kernel_mismatch(machine_, state)) {
     return {.mismatch = *mismatch};
   }
-  if (const auto mismatch = layout_mismatch(machine_, plan_, trial_config(state))) {
+  if (const auto mismatch = build_mismatch(machine_, plan_, trial_config(state))) {
     return {.mismatch = *mismatch};
   }
   const bool ends_here = state.boot.trial.value().trial.benchmarks.empty();
