@@ -1,10 +1,11 @@
 """`compare` on a million samples, on many machines and on long logs, each beside a peer."""
 
+import functools
 import json
 import subprocess
 import sys
 import tempfile
-import time
+import timeit
 from pathlib import Path
 
 from machine import BOOTSIFT
@@ -14,9 +15,9 @@ from test_compare_logs import FORMS
 
 
 def seconds(*command):
-    began = time.monotonic()
-    subprocess.run(command, check=True, stdout=subprocess.DEVNULL)
-    return time.monotonic() - began
+    """The best of three, since a shared machine can stall any one run."""
+    run = functools.partial(subprocess.run, command, check=True, stdout=subprocess.DEVNULL)
+    return min(timeit.repeat(run, number=1, repeat=3))
 
 
 def many_machines(directory):

@@ -8,6 +8,10 @@
 namespace bootsift {
 namespace {
 
+/// By default Boost computes in long double, which takes several times as long.
+using StudentsT = boost::math::students_t_distribution<
+    double, boost::math::policies::policy<boost::math::policies::promote_double<false>>>;
+
 double variance_of_mean(const Level& level) {
   return std::pow(std::max(*level.sd, smallest_log_sd), 2) / level.count;
 }
@@ -89,12 +93,12 @@ WelchTest WelchTest::with_noise(double variance) const {
 }
 
 double WelchTest::p_value() const {
-  const boost::math::students_t distribution(degrees_of_freedom);
+  const StudentsT distribution(degrees_of_freedom);
   return 2 * cdf(complement(distribution, std::max(std::abs(difference) - rounding, 0.0) / standard_error));
 }
 
 double WelchTest::half_width(double alpha) const {
-  const boost::math::students_t distribution(degrees_of_freedom);
+  const StudentsT distribution(degrees_of_freedom);
   return quantile(complement(distribution, alpha / 2)) * standard_error + rounding;
 }
 
