@@ -62,8 +62,10 @@ def run_matrix(image, files):
     return disk, "\n".join(machine.console.lines)
 
 
-def test_the_package_runs_a_matrix_and_its_removal_disarms(image, tmp_path):
+def test_the_package_is_clean_runs_a_matrix_and_its_removal_disarms(image, tmp_path):
     package = run(str(CHECKOUT / "scripts/package"), tmp_path).stdout.strip()
+    run("lintian", "--allow-root", "--display-info", "--fail-on", "error,warning,info", package)
+    assert "/usr/share/doc/bootsift/CHANGELOG.md" in run("dpkg-deb", "--contents", package).stdout
     files = owner_who_installs(run("dpkg-deb", "--field", package, "Depends").stdout.strip().split(", "))
     files.copy("/root/packages/bootsift.deb", tmp_path / package)
     files.script(guest.AFTER_RUN, REMOVAL)
