@@ -27,6 +27,8 @@ until grub-editenv list | grep -q bootsift_next=1; do sleep 1; done
 dpkg --purge bootsift
 echo "guest: removed"
 """
+# Without systemd, `bootsift start` writes one. It cannot be an override, since only Debian 12 knows this tag.
+NO_INIT_SCRIPT = "package-supports-alternative-init-but-no-init.d-script"
 LIBRARIES = (
     "libarchive13 libboost-filesystem1.74.0 libcsv3 libfmt9 libgit2-1.5 libpugixml1v5 libre2-9 "
     "libsqlite3-0 libtomlplusplus3 libutf8proc2"
@@ -64,7 +66,8 @@ def run_matrix(image, files):
 
 def test_the_package_is_clean_runs_a_matrix_and_its_removal_disarms(image, tmp_path):
     package = run(str(CHECKOUT / "scripts/package"), tmp_path).stdout.strip()
-    run("lintian", "--allow-root", "--display-info", "--fail-on", "error,warning,info", package)
+    findings = run("lintian", "--allow-root", "--display-info", "--fail-on", "none", package).stdout
+    assert [line for line in findings.splitlines() if NO_INIT_SCRIPT not in line] == []
     assert "/usr/share/doc/bootsift/CHANGELOG.md" in run("dpkg-deb", "--contents", package).stdout
     files = owner_who_installs(run("dpkg-deb", "--field", package, "Depends").stdout.strip().split(", "))
     files.copy("/root/packages/bootsift.deb", tmp_path / package)
