@@ -1,6 +1,7 @@
 """One plan week after week, and the bisection plan for what it finds."""
 
 import json
+import re
 import tomllib
 
 import pytest
@@ -54,7 +55,11 @@ def test_drift_cancels_and_a_step_is_marked_once(machine):
         "work: stepped to worse at 6.14.0 (run 2), 0.90"
     )
     machine.run("history", "weekly", "--output", machine.work / "page.html")
-    assert (machine.work / "page.html").read_text().count('class="ring"') == 1
+    page = (machine.work / "page.html").read_text()
+    assert page.count('class="ring"') == 1
+    strokes = re.findall(r"([ML])[\d.]+ ([\d.]+)", re.search(r' d="(M12.50 [^"]*)"', page)[1])
+    assert [pen for pen, _ in strokes] == ["M", "L", "L", "M"], "a new baseline is no recovery"
+    assert float(strokes[1][1]) - float(strokes[0][1]) > 50, "the step fills half of the chart's height"
     assert "The history of other: 1 run" in machine.run("history").stdout
     assert "Did you mean 'weekly'" in machine.run("history", "weakly", status=2).stderr
 

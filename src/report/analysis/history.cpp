@@ -65,16 +65,13 @@ class LineCollector {
   std::map<Strings, std::size_t> indexes_;
 };
 
-/// The nearest earlier point whose ratio means the same: it has the same baseline, or both only change flags.
+/// The nearest earlier point that is comparable.
 /// A kernel that has none steps from its own baseline, so that a new baseline is no step by itself.
 std::optional<std::pair<std::string, Effect>> level_before(const HistoryLine& line, std::size_t index) {
   const HistoryPoint& point = line.points[index];
-  const auto only_changes_flags = [](const HistoryPoint& one) { return one.kernel == one.baseline_kernel; };
   while (index-- > 0) {
     const HistoryPoint& earlier = line.points[index];
-    const bool is_comparable = earlier.baseline_kernel == point.baseline_kernel ||
-                               (only_changes_flags(earlier) && only_changes_flags(point));
-    if (is_comparable && earlier.effect.variance > 0) {
+    if (earlier.is_comparable_with(point) && earlier.effect.variance > 0) {
       return std::pair(earlier.kernel, earlier.effect);
     }
   }

@@ -24,6 +24,12 @@ struct HistoryPoint {
     std::string from_kernel;
   };
   std::optional<Step> step;
+
+  /// Whether both ratios mean the same: they have one baseline, or both only change flags.
+  [[nodiscard]] bool is_comparable_with(const HistoryPoint& other) const {
+    return baseline_kernel == other.baseline_kernel ||
+           (kernel == baseline_kernel && other.kernel == other.baseline_kernel);
+  }
 };
 
 /// One metric, under one set of flags, across kernels and runs.
@@ -33,6 +39,7 @@ struct HistoryLine {
   /// The config's flags and sysctls, and the baseline's.
   std::string settings;
   std::string baseline_settings;
+  /// In the order of their places.
   std::vector<HistoryPoint> points;
 
   /// "syscall", or "syscall, pti=on vs pti=off".

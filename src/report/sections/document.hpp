@@ -96,6 +96,8 @@ struct Curve {
   std::vector<std::optional<double>> values;
   /// The steps to point out.
   std::set<std::size_t> ringed;
+  /// The steps that are not joined to the one before.
+  std::set<std::size_t> detached;
 };
 
 struct CurveChart {
@@ -106,6 +108,8 @@ struct CurveChart {
   std::string axis;
   Strings steps;
   std::vector<Curve> curves;
+  /// Ratios are drawn around one, and other values from zero.
+  bool is_of_ratios = false;
 };
 
 struct FlameBox {

@@ -45,8 +45,26 @@ doc::Lines step_lines(const History& history) {
   return block;
 }
 
+doc::Curve curve_of(const HistoryLine& line, std::size_t places) {
+  doc::Curve curve{fmt::format("{} ({} is better)", line.title(), spelling(line.metric.better))};
+  curve.values.resize(places);
+  const HistoryPoint* before = nullptr;
+  for (const auto& point : line.points) {
+    curve.values[point.place] = std::exp(point.effect.change);
+    if (point.step) {
+      curve.ringed.insert(point.place);
+    }
+    if (before != nullptr && !before->is_comparable_with(point)) {
+      curve.detached.insert(point.place);
+    }
+    before = &point;
+  }
+  return curve;
+}
+
 doc::Section line_charts(const History& history) {
-  doc::CurveChart blank{.caption = "The ratio to each run's own baseline", .axis = "kernel"};
+  doc::CurveChart blank{
+      .caption = "The ratio to each run's own baseline", .axis = "kernel", .is_of_ratios = true};
   for (const auto& [kernel, run] : history.places) {
     blank.steps.push_back(kernel);
   }
@@ -55,19 +73,13 @@ doc::Section line_charts(const History& history) {
     if (index % doc::CurveChart::most_curves == 0) {
       section.blocks.emplace_back(blank);
     }
-    const HistoryLine& line = history.lines[index];
-    doc::Curve curve{fmt::format("{} ({} is better)", line.title(), spelling(line.metric.better))};
-    curve.values.resize(history.places.size());
-    for (const auto& point : line.points) {
-      curve.values[point.place] = std::exp(point.effect.change);
-      if (point.step) {
-        curve.ringed.insert(point.place);
-      }
-    }
-    std::get<doc::CurveChart>(section.blocks.back()).curves.push_back(std::move(curve));
+    std::get<doc::CurveChart>(section.blocks.back())
+        .curves.push_back(curve_of(history.lines[index], history.places.size()));
   }
   section.blocks.emplace_back(
-      doc::Paragraph{"A dot for each run of a kernel, with a ring where the line stepped.", true});
+      doc::Paragraph{"A dot for each run of a kernel, with a ring where the line stepped. A line breaks "
+                     "where the baseline changed.",
+                     true});
   return section;
 }
 

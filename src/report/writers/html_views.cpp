@@ -87,8 +87,22 @@ View strip_view(const doc::Strip& strip, const ValueAxis& axis) {
   return {{"dots", dots}, {"cross", cross}};
 }
 
+/// Spans one and every ratio, with some room, so that a step of a few percent shows.
+std::pair<double, double> ratio_range(const doc::CurveChart& chart) {
+  constexpr double step = 0.02;
+  double low = 1;
+  double high = 1;
+  for (const auto& curve : chart.curves) {
+    for (const auto& value : curve.values) {
+      low = std::min(low, value.value_or(1));
+      high = std::max(high, value.value_or(1));
+    }
+  }
+  return {std::max(0.0, step * (std::round(low / step) - 1)), step * (std::round(high / step) + 1)};
+}
+
 /// From zero, or from the lowest value if that is below, to a round number.
-std::pair<double, double> curve_range(const doc::CurveChart& chart) {
+std::pair<double, double> value_range(const doc::CurveChart& chart) {
   double low = 0;
   double high = 0;
   for (const auto& curve : chart.curves) {
@@ -155,7 +169,7 @@ View strips_view(const doc::StripChart& chart) {
 View curves_view(const doc::CurveChart& chart) {
   // More labels than this would overprint on a phone.
   constexpr std::size_t most_labels = 6;
-  const auto range = curve_range(chart);
+  const auto range = chart.is_of_ratios ? ratio_range(chart) : value_range(chart);
   const auto across = [&](std::size_t step) {
     return (static_cast<double>(step) + 0.5) * 100 / static_cast<double>(chart.steps.size());
   };
@@ -177,8 +191,8 @@ View curves_view(const doc::CurveChart& chart) {
     std::string path;
     for (std::size_t step = 0; step < curve.values.size(); ++step) {
       if (const auto& value = curve.values[step]) {
-        path += fmt::format("{}{:.2f} {:.2f}", step > 0 && curve.values[step - 1] ? "L" : "M", across(step),
-                            down(*value));
+        const bool is_joined = step > 0 && curve.values[step - 1] && !curve.detached.contains(step);
+        path += fmt::format("{}{:.2f} {:.2f}", is_joined ? "L" : "M", across(step), down(*value));
         drawn["points"].push_back({{"x", across(step)},
                                    {"y", down(*value)},
                                    {"step", chart.steps[step]},
