@@ -1,5 +1,7 @@
 #include "machine/kbuild/build_memo.hpp"
 
+#include <fmt/format.h>
+
 namespace bootsift {
 
 std::optional<std::string> BuildMemo::find(const SourceTree& source, const Revision& revision,
