@@ -60,7 +60,7 @@ bool is_gzip_cut_short(const ImageReader& initrd, std::uint64_t at) {
 
 /// Steps from block to block of one frame, by RFC 8878, without unpacking any.
 bool is_zstd_cut_short(const ImageReader& initrd, std::uint64_t at, std::uint64_t size) {
-  const auto descriptor = little_endian(initrd(at + 4, 1), 0, 1);
+  const auto descriptor = static_cast<unsigned>(little_endian(initrd(at + 4, 1), 0, 1));
   const bool has_window = (descriptor & 0x20U) == 0;
   const std::array<std::uint64_t, 4> dictionary_sizes{0, 1, 2, 4};
   const std::array<std::uint64_t, 4> length_sizes{has_window ? 0U : 1U, 2, 4, 8};
