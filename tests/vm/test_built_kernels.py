@@ -57,10 +57,12 @@ def test_a_built_kernel_boots_with_its_modules_and_an_initrd_from_mkinitramfs(im
     files = with_repository(f"{PLAN}command = '\"$BOOTSIFT_PLAN_DIR/take-over\" {release}'\n", tmp_path)
     files.script(f"{guest.PLAN_DIRECTORY}/take-over", TAKE_OVER)
     files.script(f"{guest.PLAN_DIRECTORY}/witness", "ls -d /run/initramfs; modprobe dummy; cat /proc/modules")
+    files.write("/etc/initramfs-tools/conf.d/quick", "COMPRESSLEVEL=1\n")
     disk = full.create(image, files)
 
     with Machine(disk) as machine:
-        machine.wait_for_power_off()
+        # mkinitramfs is silent for five minutes under emulation, and for much longer on a busy host.
+        machine.wait_for_power_off(patience=2400)
 
     home, trial, last = guest.boots(machine.console.lines)
     assert (trial.release, last) == (release, home)
