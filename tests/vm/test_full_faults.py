@@ -93,7 +93,8 @@ def test_a_lost_root_and_emergency_mode_both_come_home(image):
     assert held[-1] == "block"
 
     at_login, broadcast = terminal.read_text(errors="replace").split("Broadcast message", 1)
-    assert "bootsift" in at_login and "prompts" in at_login
+    # Every user sees the login message, and the plan's name is private.
+    assert "bootsift: run 1 is going" in at_login and "prompts" not in at_login
     # wall folds its text at the terminal's width, even inside a word.
     unfolded = "".join(broadcast.split())
     assert "rebootsthismachinein1s" in unfolded
